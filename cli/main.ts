@@ -1,0 +1,44 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { z } from 'zod';
+import { messageOf } from '../data/errors.ts';
+
+/** Each has a file in `commands/`, loaded only when it is run. */
+const VERBS: Record<string, string> = {
+  init: 'add the config, spec and workflow to this project',
+  doctor: 'check the browser, ffmpeg, data, keys and models',
+  download: 'fetch a dataset from the Hugging Face hub',
+  sample: 'draw another sample dataset',
+  report: 'merge runs or shards and write the reports',
+  judge: 'judge a saved run again, or with another judge',
+  label: 'label a run by hand in the browser',
+  agreement: "measure a judge's agreement with human labels",
+  compare: 'compare two agents or runs task by task',
+  import: "turn another tool's trajectories into a run folder",
+  export: 'write a run in the Online-Mind2Web layout',
+  generate: 'draft tasks from your own videos',
+  verify: 'review drafted tasks in the browser',
+  personas: 'generate Persona2Web users, histories and tasks',
+};
+
+const verbModule = z.object({ define: z.custom<(command: Command) => void>((value) => typeof value === 'function') });
+
+async function main(): Promise<void> {
+  const program = new Command('ego2web').description('Tools around Ego2Web and Persona2Web runs.').showHelpAfterError();
+  const [first, second] = process.argv.slice(2);
+  for (const [verb, summary] of Object.entries(VERBS)) {
+    const command = program.command(verb).description(summary);
+    if (verb === (first === 'help' ? second : first)) {
+      verbModule.parse(await import(`./commands/${verb}.js`)).define(command);
+    }
+  }
+  await program.parseAsync();
+}
+
+try {
+  await main();
+} catch (error) {
+  const isOurBug = error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError;
+  console.error(isOurBug ? error.stack : messageOf(error));
+  process.exitCode = 1;
+}

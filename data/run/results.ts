@@ -1,0 +1,98 @@
+import type { Task } from '../task.ts';
+import { judgeKey, type Attempt } from './attempt.ts';
+import type { PlannedProject } from './projects.ts';
+import type { AttemptError, Episode, JudgeIdentity, Verdict } from './records.ts';
+import type { RunFolder } from './runFolder.ts';
+
+export const OUTCOMES = ['passed', 'failed', 'blocked', 'error', 'unjudged', 'missing'] as const;
+export type Outcome = (typeof OUTCOMES)[number];
+
+/** What is known of one project's attempt at one task. */
+export interface TaskResult {
+  project: string;
+  task: Task;
+  repeat: number;
+  run: RunFolder;
+  attempt: Attempt;
+  outcome: Outcome;
+  episode?: Episode;
+  /** Every judge's verdict, oldest first. */
+  verdicts: Verdict[];
+  /** The verdict behind the outcome. */
+  verdict?: Verdict;
+  error?: AttemptError;
+}
+
+export interface ResultQuery {
+  project: string;
+  task: Task;
+  repeat: number;
+  /** Scores by this judge in place of those that the test asserted on. */
+  judge?: JudgeIdentity;
+  /** Scores an episode that no test asserted on. Without it, the episode's first verdict does. */
+  defaultJudge?: JudgeIdentity;
+}
+
+/** A wall only makes an episode `blocked` if it failed: an agent may meet one after its work is done. */
+export function outcomeOfVerdict(episode: Episode, verdict: Verdict): Outcome {
+  return verdict.outcome === 'failed' && episode.block ? 'blocked' : verdict.outcome;
+}
+
+function scoringJudges(attempt: Attempt, verdicts: Verdict[], query: ResultQuery): JudgeIdentity[] {
+  if (query.judge) return [query.judge];
+  const asserted = attempt.assertedJudges();
+  if (asserted.length > 0) return asserted;
+  const fallback = query.defaultJudge ?? verdicts[0]?.judge;
+  return fallback ? [fallback] : [];
+}
+
+/** One failed check decides; a pass needs every check's verdict. */
+function decidingVerdict(verdicts: Verdict[], judges: JudgeIdentity[]): Verdict | undefined {
+  const given = judges.flatMap((judge) => verdicts.find((each) => judgeKey(each.judge) === judgeKey(judge)) ?? []);
+  return (
+    given.find((verdict) => verdict.outcome === 'failed') ??
+    given.find((verdict) => verdict.outcome === 'unjudged') ??
+    (given.length === judges.length ? given[0] : undefined)
+  );
+}
+
+export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
+  const { project, task, repeat } = query;
+  const attempt = run.attempt(project, task, repeat);
+  const episode = attempt.episode();
+  const verdicts = episode ? attempt.verdicts(episode) : [];
+  const known = { project, task, repeat, run, attempt, episode, verdicts };
+  const verdict = episode && decidingVerdict(verdicts, scoringJudges(attempt, verdicts, query));
+  if (episode && verdict) return { ...known, verdict, outcome: outcomeOfVerdict(episode, verdict) };
+  const error = attempt.error();
+  return { ...known, error, outcome: error ? 'error' : episode ? 'unjudged' : 'missing' };
+}
+
+const isScored = (result: TaskResult): boolean => ['passed', 'failed', 'blocked'].includes(result.outcome);
+
+/** The first finished episode counts, so a re-run is no second chance; among copies of it, the one that got furthest. */
+function byPrecedence(a: TaskResult, b: TaskResult): number {
+  if (!a.episode || !b.episode) return Number(!a.episode) - Number(!b.episode) || Number(!a.error) - Number(!b.error);
+  return (
+    a.episode.startedAt.localeCompare(b.episode.startedAt) ||
+    a.episode.id.localeCompare(b.episode.id) ||
+    Number(isScored(b)) - Number(isScored(a)) ||
+    b.verdicts.length - a.verdicts.length ||
+    (a.verdict?.judgedAt ?? '').localeCompare(b.verdict?.judgedAt ?? '')
+  );
+}
+
+/** Exactly one result for each planned task and repeat, whatever the order of `runs`, read one at a time. */
+export function* projectResults(
+  runs: RunFolder[],
+  { project, tasks, repeats, setup }: PlannedProject,
+  judge?: JudgeIdentity,
+): Generator<TaskResult> {
+  for (const task of tasks.filter(({ excluded }) => excluded === undefined)) {
+    for (let repeat = 0; repeat < repeats; repeat++) {
+      const query = { project, task, repeat, judge, defaultJudge: setup.judge };
+      const [result] = runs.map((run) => readResult(run, query)).sort(byPrecedence);
+      if (result) yield result;
+    }
+  }
+}
