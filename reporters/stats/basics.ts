@@ -1,0 +1,33 @@
+export function sum(values: readonly number[]): number {
+  return values.reduce((total, value) => total + value, 0);
+}
+
+/** A share of nothing is unknown, not 0. */
+export function ratio(part: number, whole: number): number | null {
+  return whole === 0 ? null : part / whole;
+}
+
+export function mean(values: readonly number[]): number | null {
+  return ratio(sum(values), values.length);
+}
+
+export function count<T>(items: readonly T[], test: (item: T) => boolean): number {
+  return items.reduce((total, item) => total + Number(test(item)), 0);
+}
+
+/** Groups keep the order in which their keys first appear. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    const group = groups.get(key);
+    if (group) group.push(item);
+    else groups.set(key, [item]);
+  }
+  return groups;
+}
+
+/** One figure for each group, such as a score for each domain. */
+export function perGroup<T, R>(items: T[], keyOf: (item: T) => string, figure: (group: T[]) => R): Record<string, R> {
+  return Object.fromEntries([...groupBy(items, keyOf)].map(([key, group]) => [key, figure(group)]));
+}

@@ -1,0 +1,58 @@
+import type { Outcome } from '../../data/run/results.ts';
+import { count, groupBy, ratio } from './basics.ts';
+import { clusteredWilson, type Cluster, type Interval } from './interval.ts';
+
+export interface Attempted {
+  task: { id: string };
+  outcome: Outcome;
+}
+
+/** Rates and the interval are null while no task is scored. */
+export interface Score extends Record<Outcome, number> {
+  total: number;
+  /** passed / (passed + failed + blocked). */
+  successRate: number | null;
+  interval: Interval | null;
+  successRateWithoutBlocked: number | null;
+  /** The final rate if every error, unjudged and missing task were to fail, and if all were to pass. */
+  possibleRange: Interval | null;
+}
+
+/** The other outcomes say nothing of the agent. */
+export function isScored({ outcome }: { outcome: Outcome }): boolean {
+  return outcome === 'passed' || outcome === 'failed' || outcome === 'blocked';
+}
+
+export const scoredCount = ({ passed, failed, blocked }: Score): number => passed + failed + blocked;
+
+export const isComplete = (score: Score): boolean => score.total > 0 && scoredCount(score) === score.total;
+
+/** By task id; a task with no scored repeat has none. */
+export function clustersOf(attempts: Attempted[]): Map<string, Cluster> {
+  const byTask = [...groupBy(attempts.filter(isScored), ({ task }) => task.id)];
+  return new Map(
+    byTask.map(([id, repeats]) => [
+      id,
+      { passed: count(repeats, ({ outcome }) => outcome === 'passed'), scored: repeats.length },
+    ]),
+  );
+}
+
+export function scoreOf(attempts: Attempted[]): Score {
+  const tally = (wanted: Outcome): number => count(attempts, ({ outcome }) => outcome === wanted);
+  const [total, passed, failed, blocked] = [attempts.length, tally('passed'), tally('failed'), tally('blocked')];
+  const scored = passed + failed + blocked;
+  return {
+    total,
+    passed,
+    failed,
+    blocked,
+    error: tally('error'),
+    unjudged: tally('unjudged'),
+    missing: tally('missing'),
+    successRate: ratio(passed, scored),
+    interval: scored === 0 ? null : clusteredWilson([...clustersOf(attempts).values()]),
+    successRateWithoutBlocked: ratio(passed, passed + failed),
+    possibleRange: total === 0 ? null : [passed / total, (passed + total - scored) / total],
+  };
+}
