@@ -42,6 +42,8 @@ export interface AgentContext {
 export interface Agent {
   /** Recorded with every score. */
   readonly name: string;
+  /** Set to false by an agent that calls no model, so that `EGO2WEB_MODEL` is not recorded with its score. */
+  readonly usesModel?: boolean;
   /** Opens the browser's debugging port, for `browser.cdpUrl()`. */
   readonly needsCdp?: boolean;
   /** Runs once before any browser starts. Throw to stop the run with a message, such as an install command. */

@@ -72,12 +72,20 @@ export class Attempt {
     return readRecord(this.file('error.json'), attemptErrorSchema);
   }
 
-  saveError(message: string): void {
-    writeRecord(this.file('error.json'), { formatVersion: FORMAT_VERSION, at: new Date().toISOString(), message });
+  saveError(message: string, { cutOff }: { cutOff?: boolean } = {}): void {
+    const at = new Date().toISOString();
+    writeRecord(this.file('error.json'), { formatVersion: FORMAT_VERSION, at, message, cutOff });
   }
 
   clearError(): void {
     fs.rmSync(this.file('error.json'), { force: true });
+  }
+
+  /** Makes room for a new start. A finished episode is paid for, so it is moved aside and never deleted. */
+  reset(): void {
+    const episode = this.episode();
+    if (episode) fs.renameSync(this.dir, `${this.dir}.superseded-${fileNameFor(episode.id)}`);
+    else fs.rmSync(this.dir, { recursive: true, force: true });
   }
 
   private file(...segments: string[]): string {

@@ -90,6 +90,8 @@ export const episodeSchema = z.object({
   steps: z.array(stepSchema),
   answer: z.string().nullable(),
   ending: z.enum(['answered', 'stopped', 'step-limit', 'time-limit', 'cost-limit']),
+  /** Why the agent stopped without an answer. */
+  endingDetail: z.string().optional(),
   /** The wall that the agent stood before at the end. */
   block: blockSchema.optional(),
   /** The item ids in the sample shop's cart at the end. */
@@ -129,7 +131,13 @@ export type Verdict = z.infer<typeof verdictSchema>;
 export const assertionsSchema = z.object({ formatVersion, judges: z.array(judgeIdentitySchema) });
 
 /** Why our side or a provider could not finish an attempt. */
-export const attemptErrorSchema = z.object({ formatVersion, at: z.string(), message: z.string() });
+export const attemptErrorSchema = z.object({
+  formatVersion,
+  at: z.string(),
+  message: z.string(),
+  /** The run was stopped, such as by its money cap, so the task is missing and nothing broke. */
+  cutOff: z.boolean().optional(),
+});
 export type AttemptError = z.infer<typeof attemptErrorSchema>;
 
 export const GOAL_CHECK: JudgeIdentity = { name: 'goal' };

@@ -65,7 +65,8 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   const verdict = episode && decidingVerdict(verdicts, scoringJudges(attempt, verdicts, query));
   if (episode && verdict) return { ...known, verdict, outcome: outcomeOfVerdict(episode, verdict) };
   const error = attempt.error();
-  return { ...known, error, outcome: error ? 'error' : episode ? 'unjudged' : 'missing' };
+  if (error) return { ...known, error, outcome: error.cutOff ? 'missing' : 'error' };
+  return { ...known, outcome: episode ? 'unjudged' : 'missing' };
 }
 
 const isScored = (result: TaskResult): boolean => ['passed', 'failed', 'blocked'].includes(result.outcome);

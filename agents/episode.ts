@@ -1,0 +1,38 @@
+import { errors } from '@playwright/test';
+import type { Episode } from '../data/run/records.ts';
+import { CapReachedError, UnreadableReplyError } from '../models/errors.ts';
+import type { Agent, AgentContext } from './agent.ts';
+import { StepLimitError } from './browser/actions.ts';
+import type { Deadline } from './deadline.ts';
+
+export type Ending = Pick<Episode, 'ending' | 'endingDetail' | 'answer'>;
+
+/** The errors that are the agent's own doing. They end an episode, which is then judged like any other. */
+function endingFor(error: unknown): Omit<Ending, 'answer'> | undefined {
+  if (error instanceof StepLimitError) return { ending: 'step-limit' };
+  if (error instanceof CapReachedError && error.scope === 'task') return { ending: 'cost-limit' };
+  if (error instanceof UnreadableReplyError || error instanceof errors.TimeoutError) {
+    return { ending: 'stopped', endingDetail: error.message.split('\n')[0] };
+  }
+  return undefined;
+}
+
+function rejectOnAbort(signal: AbortSignal): Promise<never> {
+  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason), { once: true }));
+}
+
+/** Lets an agent work until it answers or meets a limit. Anything else that stops it is thrown, and never scored. */
+export async function playEpisode(agent: Agent, context: AgentContext, deadline: Deadline): Promise<Ending> {
+  try {
+    context.signal.throwIfAborted();
+    // The race holds the limit against an agent that ignores its signal.
+    const answer = await Promise.race([agent.run(context), rejectOnAbort(context.signal)]);
+    return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
+  } catch (error) {
+    const ending = deadline.signal.aborted ? { ending: 'time-limit' as const } : endingFor(error);
+    if (!ending) throw error;
+    return { ...ending, answer: null };
+  } finally {
+    deadline.cancel();
+  }
+}
