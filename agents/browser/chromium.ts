@@ -1,0 +1,27 @@
+import { accessSync, constants, statSync } from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../../data/errors.ts';
+
+const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
+
+/** The browser to launch: `EGO2WEB_CHROMIUM`, else the first on the PATH, else undefined for Playwright's own. */
+export function findChromium(env: NodeJS.ProcessEnv = process.env): string | undefined {
+  const folders = (env.PATH ?? '').split(path.delimiter).filter(Boolean);
+  const onPath = (name: string): string[] => folders.map((folder) => path.resolve(folder, name));
+  const wanted = env.EGO2WEB_CHROMIUM?.trim();
+  if (!wanted) return PROGRAMS.flatMap(onPath).find(isProgram);
+  const found = [path.resolve(wanted), ...onPath(wanted)].find(isProgram);
+  if (found) return found;
+  throw new InputError(
+    `EGO2WEB_CHROMIUM is "${wanted}", but there is no such program. Give the path of Chromium or Chrome, or unset it.`,
+  );
+}
+
+function isProgram(file: string): boolean {
+  try {
+    accessSync(file, constants.X_OK);
+    return statSync(file).isFile();
+  } catch {
+    return false;
+  }
+}
