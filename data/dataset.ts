@@ -1,0 +1,119 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { TASK_FILE, UNVERIFIED_FILE, videoFile } from './dataset/layout.ts';
+import { listProblems, readTaskRows, type TaskRow } from './dataset/rows.ts';
+import { InputError } from './errors.ts';
+import { displayPath } from './files.ts';
+import { hashOf } from './names.ts';
+import { packagePath } from './paths.ts';
+import { readSettings } from './settings.ts';
+import type { Benchmark, Dataset, Task } from './task.ts';
+import { VideoError } from './video/probe.ts';
+import { openVideo } from './video/video.ts';
+
+export const SAMPLE_PATH = packagePath('data', 'sample', 'dataset');
+
+const TASK_FILES = [TASK_FILE, 'ego2web.jsonl', 'ego2web.csv'];
+
+/** Where `ego2web download` puts a dataset. */
+export function downloadFolder(benchmark: Benchmark): string {
+  return path.resolve('datasets', benchmark);
+}
+
+/** A download only gets its folder's name once it is whole and checked. */
+export function downloadedDataset(benchmark: Benchmark): string | undefined {
+  const dir = downloadFolder(benchmark);
+  return fs.existsSync(dir) && fs.readdirSync(dir).length > 0 ? dir : undefined;
+}
+
+function taskFileAt(source: string): string {
+  if (!fs.existsSync(source)) {
+    throw new InputError(
+      `${displayPath(source)} does not exist. Set EGO2WEB_DATA to a dataset folder or a task file, ` +
+        'or fetch the official dataset with `npx ego2web download`.',
+    );
+  }
+  if (!fs.statSync(source).isDirectory()) return source;
+  const file = TASK_FILES.map((name) => path.join(source, name)).find((each) => fs.existsSync(each));
+  if (file) return file;
+  throw new InputError(
+    `${displayPath(source)} has no ${TASK_FILES.join(', ')}. Set EGO2WEB_DATA to the task file itself.`,
+  );
+}
+
+function readRows(file: string, withUnverified: boolean): TaskRow[] {
+  const dir = path.dirname(file);
+  const draftFile = path.join(dir, UNVERIFIED_FILE);
+  const rows = file === draftFile ? [] : readTaskRows(file);
+  const hasDrafts = file === draftFile || (path.basename(file) === TASK_FILE && fs.existsSync(draftFile));
+  const drafts = hasDrafts ? readTaskRows(draftFile, rows) : [];
+  if (withUnverified) rows.push(...drafts.map((row) => ({ ...row, task: { ...row.task, unverified: true } })));
+  if (rows.length > 0) return rows;
+  if (drafts.length === 0)
+    throw new InputError(`${displayPath(file)} holds no tasks. Add a row, or name another file.`);
+  throw new InputError(
+    `${displayPath(dir)} holds only unverified drafts (${drafts.length}). Review them with \`npx ego2web verify\`, ` +
+      'or set EGO2WEB_UNVERIFIED=1 to run them as they are.',
+  );
+}
+
+const loaded = new Map<string, Dataset>();
+const placeOf = new WeakMap<Task, string>();
+
+/** Reads a dataset folder or a task file. It never opens a video. */
+export function loadDataset(fileOrFolder: string, { unverified = readSettings().unverified ?? false } = {}): Dataset {
+  const source = path.resolve(fileOrFolder);
+  const file = taskFileAt(source);
+  const { ctimeMs, ino, size } = fs.statSync(file);
+  const key = JSON.stringify([source, unverified, ctimeMs, ino, size]);
+  const dataset = loaded.get(key) ?? toDataset(source, path.dirname(file), readRows(file, unverified));
+  loaded.set(key, dataset);
+  return dataset;
+}
+
+function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
+  for (const { task, place } of rows) placeOf.set(task, place);
+  const tasks = rows.map(({ task }) => task);
+  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
+  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
+  return {
+    benchmark: 'ego2web',
+    name: source === SAMPLE_PATH ? 'the sample' : name,
+    isSample,
+    hash: hashOf(tasks),
+    size: tasks.length,
+    path: source,
+    dir,
+    tasks,
+    contextFile: (task) => videoFile(dir, task.video?.id ?? ''),
+  };
+}
+
+/** Refuses, before any money is spent, tasks whose video is missing, cut off or not a video. */
+export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<void> {
+  const wanted = new Set(tasks.filter((task) => task.video && task.excluded === undefined).map(({ id }) => id));
+  const users = dataset.tasks.filter(({ id }) => wanted.has(id));
+  const firstUser = new Map(users.toReversed().map((task) => [dataset.contextFile(task), task]));
+  const checks = users
+    .filter((task) => firstUser.get(dataset.contextFile(task)) === task)
+    .map(async (task) => {
+      const problem = await problemWith(dataset.contextFile(task));
+      return problem ? [`${placeOf.get(task) ?? dataset.name}, task ${task.id}: ${problem}`] : [];
+    });
+  const problems = (await Promise.all(checks)).flat();
+  if (problems.length === 0) return;
+  throw new InputError(
+    `${listProblems(problems)}\nPut the videos in place (\`npx ego2web download\` fetches the official ones), ` +
+      'or give those rows an "excluded" reason.',
+  );
+}
+
+async function problemWith(file: string): Promise<string | undefined> {
+  try {
+    await openVideo(file);
+    return undefined;
+  } catch (error) {
+    if (error instanceof VideoError) return error.message;
+    throw error;
+  }
+}

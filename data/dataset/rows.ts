@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { InputError, messageOf } from '../errors.ts';
+import { quoted, readTable, type Row } from '../table.ts';
+import { DOMAINS, goalSchema, type Span, type Task } from '../task.ts';
+import { parseSpans } from './clues.ts';
+import { domainNamed } from './domains.ts';
+import { VIDEO_FOLDER } from './layout.ts';
+import { detectSites, siteTag } from './sites.ts';
+
+const COLUMNS = ['id', 'vid', 'instruction', 'domain', 'visual_clues'];
+const MAX_TASKS = 100_000;
+const MAX_TEXT = 10_000;
+const PROBLEMS_SHOWN = 10;
+
+// Each message completes the sentence "<column> <value> ...".
+const text = z.string('must be text').max(MAX_TEXT, `is longer than the limit of ${MAX_TEXT} characters`);
+const texts = z.union([text.transform((one) => [one]), z.array(text)], 'must be text, or a list of texts');
+const name = z
+  .union([text, z.int().transform(String)], 'must be text or a whole number')
+  .refine((value) => !/\p{Cc}/u.test(value), 'must be one line of plain text');
+
+function toSpans(written: string[], context: z.RefinementCtx): Span[] {
+  try {
+    return written.filter((each) => !/^\s*(\[\s*\])?\s*$/.test(each)).flatMap(parseSpans);
+  } catch (error) {
+    context.addIssue(`${messageOf(error)}. Write a span as 01:05-01:10, or leave it empty for the whole video`);
+    return [];
+  }
+}
+
+function fromJsonText(value: unknown): unknown {
+  try {
+    return typeof value === 'string' ? JSON.parse(value) : value;
+  } catch {
+    return value;
+  }
+}
+
+const rowSchema = z.object({
+  // Data frames write the id 7 as 7.0.
+  id: name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1')),
+  vid: name.refine(
+    (vid) => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(vid),
+    `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`,
+  ),
+  instruction: text,
+  domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
+  visual_clues: texts.transform(toSpans).default([]),
+  start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
+  sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),
+  goal: z.preprocess(fromJsonText, goalSchema).optional(),
+  excluded: z.coerce.string().transform(exclusionReason).optional(),
+});
+
+function exclusionReason(cell: string): string | undefined {
+  if (/^(false|no|0)$/i.test(cell)) return undefined;
+  return /^(true|yes|1)$/i.test(cell) ? 'no reason given' : cell;
+}
+
+function toTask(row: z.infer<typeof rowSchema>): Task {
+  return {
+    id: row.id,
+    instruction: row.instruction,
+    domain: row.domain,
+    sites: row.sites ? [...new Set(row.sites)] : detectSites(row.instruction),
+    video: { id: row.vid, clues: row.visual_clues },
+    ...(row.start_url && { startUrl: row.start_url }),
+    ...(row.goal && { goal: row.goal }),
+    ...(row.excluded && { excluded: row.excluded }),
+  };
+}
+
+function describeIssue({ place, cells }: Row, { path: [key], message }: z.core.$ZodIssue): string {
+  const column = String(key);
+  if (cells[column] === undefined) return `${place}: ${column} is missing. Fill it in, or remove the row.`;
+  const problem = column === 'goal' ? `is not a page, cart or answer goal (${message})` : message;
+  return `${place}: ${column} ${quoted(cells[column])} ${problem}.`;
+}
+
+function checkColumns(rows: Row[]): void {
+  const [first] = rows;
+  if (!first) return;
+  if (rows.length > MAX_TASKS) throw new InputError(`${rows[MAX_TASKS]?.place}: past the limit of ${MAX_TASKS} tasks.`);
+  const missing = COLUMNS.filter((column) => !rows.some(({ cells }) => column in cells));
+  if (missing.length === 0) return;
+  throw new InputError(
+    `${first.place}: there is no column ${missing.join(', ')}. ` +
+      `A task list needs ${COLUMNS.join(', ')}; this one has ${quoted(Object.keys(first.raw).join(', '))}.`,
+  );
+}
+
+/** Shows the first few of many problems, so that they can be mended in one go. */
+export function listProblems(problems: string[]): string {
+  const hidden = problems.length - PROBLEMS_SHOWN;
+  return [...problems.slice(0, PROBLEMS_SHOWN), ...(hidden > 0 ? [`... and ${hidden} more.`] : [])].join('\n');
+}
+
+export interface TaskRow {
+  task: Task;
+  place: string;
+}
+
+/** Reads a task list whose ids must differ from one another and from those of `earlier`. */
+export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
+  const rows = readTable(file, COLUMNS);
+  checkColumns(rows);
+  const places = new Map(earlier.map(({ task, place }) => [task.id, place]));
+  const problems: string[] = [];
+  const tasks = rows.flatMap((row) => {
+    const { data, error } = rowSchema.safeParse(row.cells);
+    if (error) problems.push(...error.issues.map((issue) => describeIssue(row, issue)));
+    if (!data) return [];
+    const twin = places.get(data.id);
+    if (twin) problems.push(`${row.place}: duplicate id ${quoted(data.id)}, also at ${twin}. Give each task its own.`);
+    else places.set(data.id, row.place);
+    return { task: toTask(data), place: row.place };
+  });
+  if (problems.length > 0) throw new InputError(listProblems(problems));
+  return tasks;
+}

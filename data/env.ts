@@ -1,0 +1,37 @@
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import type * as Dotenv from 'dotenv';
+import { InputError } from './errors.ts';
+import { displayPath } from './files.ts';
+import { readText } from './table/text.ts';
+
+/** Other tools share this file, so only lines about our own variables are checked. */
+const OURS = /^\s*(?:export\s+|setx?\s+"?|\$env:)?((?:EGO2WEB|GEMINI|OPENAI|ANTHROPIC|HF)_\w+)/i;
+
+/** Sets the variables in `dir/.env` that the environment leaves unset or empty. */
+export function loadDotEnv(dir: string = process.cwd()): void {
+  const file = path.join(dir, '.env');
+  // A Python virtual environment often has this name.
+  if (!fs.existsSync(file) || fs.statSync(file).isDirectory()) return;
+  const text = readText(file, 1).replace(/[\u200B\u2060\uFEFF]/g, '');
+  const dotenv: typeof Dotenv = createRequire(import.meta.url)('dotenv');
+  const values = dotenv.parse(text);
+  text.split('\n').forEach((line, index) => {
+    const problem = problemWith(OURS.exec(line)?.[1], values);
+    if (problem) throw new InputError(`${displayPath(file)}, line ${index + 1}: ${problem}.`);
+  });
+  for (const [name, value] of Object.entries(values)) {
+    if (value) process.env[name] ||= value;
+  }
+}
+
+/** Never shows the value, which may be a key. */
+function problemWith(name: string | undefined, values: Record<string, string>): string | undefined {
+  if (name === undefined) return undefined;
+  const value = values[name];
+  if (value === undefined) return `this does not set a variable. Write it as NAME=value`;
+  if (name !== name.toUpperCase()) return `write ${name} in capitals`;
+  if (/^["'“”‘’„]|["“”]$/.test(value)) return `${name} has curly or unmatched quotes around its value. Remove them`;
+  return undefined;
+}

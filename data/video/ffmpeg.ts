@@ -1,0 +1,75 @@
+import { spawn } from 'node:child_process';
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+import pLimit from 'p-limit';
+import { InputError } from '../errors.ts';
+
+const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
+  darwin: 'brew install ffmpeg',
+  win32: 'winget install ffmpeg',
+};
+
+/** Real containers only: ffmpeg would follow a playlist named `.mp4` to other files and addresses. */
+const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg';
+
+const limit = pLimit(availableParallelism());
+
+export interface FfmpegOutput {
+  stdout: Buffer;
+  stderr: string;
+}
+
+/** ffmpeg ran and failed. */
+export class FfmpegError extends Error {
+  override name = 'FfmpegError';
+  readonly stderr: string;
+
+  constructor(stderr: string, ending: string) {
+    super(`ffmpeg failed (${ending}): ${stderr.trim().split('\n').slice(-3).join(' ')}`);
+    this.stderr = stderr;
+  }
+}
+
+function notFound(): InputError {
+  const chosen = process.env.EGO2WEB_FFMPEG;
+  if (chosen) return new InputError(`EGO2WEB_FFMPEG is "${chosen}", which does not run. Correct it or unset it.`);
+  const install = INSTALL[process.platform] ?? 'sudo apt-get install ffmpeg';
+  return new InputError(`ffmpeg was not found. Install it with \`${install}\`, or set EGO2WEB_FFMPEG to its path.`);
+}
+
+function run(args: string[]): Promise<FfmpegOutput> {
+  return new Promise((resolve, reject) => {
+    const child = spawn(process.env.EGO2WEB_FFMPEG || 'ffmpeg', args, { stdio: ['ignore', 'pipe', 'pipe'] });
+    const stdout: Buffer[] = [];
+    let stderr = '';
+    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
+    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk));
+    child.on('error', () => reject(notFound()));
+    child.on('close', (code, signal) => {
+      if (code === 0) resolve({ stdout: Buffer.concat(stdout), stderr });
+      else reject(new FfmpegError(stderr, signal ?? `exit code ${code}`));
+    });
+  });
+}
+
+/** Runs the system's ffmpeg quietly, overwriting its output, with at most one process per core. */
+export function ffmpeg(args: string[]): Promise<FfmpegOutput> {
+  return limit(run, ['-nostdin', '-hide_banner', '-nostats', '-v', 'error', '-y', ...args]);
+}
+
+/** Gives ffmpeg's version, or says how to install it. */
+export async function requireFfmpeg(): Promise<string> {
+  const output = await ffmpeg(['-version']).catch(() => undefined);
+  const version = /ffmpeg version (\S+)/.exec(String(output?.stdout))?.[1];
+  if (!version) throw notFound();
+  return version;
+}
+
+/** The arguments that read a user's video, whatever its name looks like. */
+export function input(file: string): string[] {
+  return ['-protocol_whitelist', 'file', '-format_whitelist', CONTAINERS, '-i', `file:${path.resolve(file)}`];
+}
+
+/** Square pixels, even sides, and at most 1280 pixels each way. ffmpeg has already applied the rotation. */
+export const FIT =
+  "scale=iw*sar:ih,scale='min(1280,iw)':'min(1280,ih)':force_original_aspect_ratio=decrease:force_divisible_by=2,setsar=1";

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+import { InputError } from '../errors.ts';
+import { displayPath } from '../files.ts';
+import { ffmpeg, FfmpegError, input, type FfmpegOutput } from './ffmpeg.ts';
+
+/** A video file is missing, cut off or not a video. */
+export class VideoError extends InputError {}
+
+export const probeSchema = z.object({
+  seconds: z.number(),
+  /** When each frame appears, in whole milliseconds rounded down, in order. */
+  frameTimes: z.array(z.number()),
+  pixels: z.number(),
+  /** Upright 8-bit H.264 in MP4 or MOV, which every browser and provider takes as it is. */
+  isPlayable: z.boolean(),
+  audioCodec: z.string().optional(),
+});
+export type Probe = z.infer<typeof probeSchema>;
+
+/** A video file with what is known of it. */
+export interface Source extends Probe {
+  path: string;
+  hash: string;
+}
+
+const CUT_OFF = /partial file|ended prematurely|moov atom not found|Truncating packet/i;
+const NO_TIMESTAMP = '-9223372036854775808';
+
+/** Lists the packets without decoding them. Headers can lack a duration or outlive a cut-off file; packets cannot. */
+export async function probe(file: string): Promise<Probe> {
+  const { stdout, stderr } = await listPackets(file);
+  const listing = stdout.toString();
+  const packets = packetsIn(listing);
+  if (CUT_OFF.test(stderr) || /F=0x[23]\b.*\n$/.test(listing.slice(-200))) throw unreadable(file, 'is truncated');
+  if (packets.length === 0) throw unreadable(file, 'is not a video');
+  const [, width, height] = /^#dimensions 0: (\d+)x(\d+)/m.exec(listing) ?? [];
+  const [header = ''] = stderr.split(/^(?:Output #0|Stream mapping)/m);
+  return {
+    seconds: Math.round(packets.reduce((end, { time, length }) => Math.max(end, time + length), 1)) / 1000,
+    frameTimes: [...new Set(packets.map(({ time }) => Math.floor(time)))].sort((a, b) => a - b),
+    pixels: Number(width) * Number(height),
+    isPlayable: /^Input #0, mov,.*Video: h264 [^\n]*, yuvj?420p[(,]/ms.test(header) && !/display ?matrix/i.test(header),
+    audioCodec: /Stream #0.*: Audio: (\w+)/.exec(header)?.[1],
+  };
+}
+
+async function listPackets(file: string): Promise<FfmpegOutput> {
+  try {
+    return await ffmpeg(['-v', 'info', ...input(file), '-map', '0:V:0', '-c', 'copy', '-f', 'framecrc', '-']);
+  } catch (error) {
+    if (!(error instanceof FfmpegError) || !/Invalid|matches no streams|End of file/.test(error.stderr)) throw error;
+    // ffmpeg tries anything named .mp4 as one, and says when the content gave it no reason to.
+    const isCutOff = CUT_OFF.test(error.stderr) && !/low score/.test(error.stderr);
+    throw unreadable(file, isCutOff ? 'is truncated' : 'is not a video');
+  }
+}
+
+function unreadable(file: string, problem: 'is truncated' | 'is not a video'): VideoError {
+  const remedy = problem === 'is truncated' ? 'Copy or download it again' : 'Replace it with an MP4, MOV or WebM file';
+  return new VideoError(`${displayPath(file)} ${problem}. ${remedy}.`);
+}
+
+/** In milliseconds. Packets before time 0 are there only for decoding, as in a video trimmed on a phone. */
+function packetsIn(listing: string): { time: number; length: number }[] {
+  const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(listing) ?? [];
+  const milliseconds = (ticks: string | undefined): number =>
+    (Number(ticks) * 1000 * Number(numerator)) / Number(denominator);
+  return [...listing.matchAll(/^0, +(-?\d+), +(-?\d+), +(\d+)/gm)]
+    .map(([, decodeAt, showAt, length]) => ({
+      time: milliseconds(showAt === NO_TIMESTAMP ? decodeAt : showAt),
+      length: milliseconds(length),
+    }))
+    .filter(({ time }) => time >= 0);
+}
+
+/** The index of the frame on screen at a time, which at a variable rate may have appeared long before. */
+export function frameIndexAt({ frameTimes }: Probe, seconds: number): number {
+  return Math.max(
+    0,
+    frameTimes.findLastIndex((time) => time <= seconds * 1000 + 1e-6),
+  );
+}

@@ -1,0 +1,33 @@
+import type { Span } from '../task.ts';
+
+const SHORTEST_SPAN_SECONDS = 1;
+
+/** Spans as they can be shown: inside the video, at least a second long, in order and apart. None means all of it. */
+export function fitSpans(spans: Span[], seconds: number): Span[] {
+  if (spans.length === 0) return [{ start: 0, end: seconds }];
+  const inside = spans.map((span) => {
+    const start = Math.max(0, Math.min(span.start, seconds - SHORTEST_SPAN_SECONDS));
+    return { start, end: Math.min(seconds, Math.max(span.end, start + SHORTEST_SPAN_SECONDS)) };
+  });
+  const merged: Span[] = [];
+  for (const span of inside.sort((a, b) => a.start - b.start)) {
+    const last = merged.at(-1);
+    if (last && span.start <= last.end) last.end = Math.max(last.end, span.end);
+    else merged.push(span);
+  }
+  return merged;
+}
+
+/** The middles of `count` slots, shared out by length. Each span gets one before any gets a second. */
+export function spreadOver(spans: Span[], count: number): number[] {
+  const shares = spans.map(({ start, end }) => ({ start, length: end - start, slots: 0 }));
+  for (let given = 0; given < count; given++) {
+    const [neediest] = shares.toSorted(
+      (a, b) => Math.sign(a.slots) - Math.sign(b.slots) || b.length / (b.slots + 0.5) - a.length / (a.slots + 0.5),
+    );
+    if (neediest) neediest.slots++;
+  }
+  return shares.flatMap(({ start, length, slots }) =>
+    Array.from({ length: slots }, (_, slot) => Math.round((start + (length * (slot + 0.5)) / slots) * 1000) / 1000),
+  );
+}
