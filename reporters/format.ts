@@ -1,0 +1,43 @@
+import type { Interval } from './stats/interval.ts';
+
+/** Stands for a figure that does not exist, such as a rate over no tasks. */
+export const NONE = '–';
+
+const points = (rate: number): string => (rate * 100).toFixed(1);
+
+export const percent = (rate: number | null | undefined): string => (rate == null ? NONE : `${points(rate)}%`);
+
+export const range = (interval: Interval | null | undefined): string => interval?.map(points).join('–') ?? NONE;
+
+export const signedPoints = (difference: number): string => `${difference > 0 ? '+' : ''}${points(difference)}`;
+
+export const decimal = (value: number | null | undefined, digits: number): string => value?.toFixed(digits) ?? NONE;
+
+export const integer = (value: number): string => Math.round(value).toLocaleString('en');
+
+export const plural = (amount: number, noun: string): string => `${integer(amount)} ${noun}${amount === 1 ? '' : 's'}`;
+
+/** Null is a price that nobody knows, which must never read as free. */
+export function dollars(usd: number | null): string {
+  if (usd === null) return 'unknown';
+  if (usd > 0 && usd < 0.0001) return '<$0.0001';
+  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+}
+
+/** `1:05`. */
+export function clock(seconds: number): string {
+  const whole = Math.round(seconds);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, '0')}`;
+}
+
+/** `a, b and c`, or past `limit`, `a, b and 7 more`. */
+export function listed(items: string[], limit = Infinity): string {
+  const shown = items.length > limit ? [...items.slice(0, limit), `${integer(items.length - limit)} more`] : items;
+  return new Intl.ListFormat('en-GB').format(shown);
+}
+
+export function shortened(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
+}
+
+export const distinct = (texts: string[]): string[] => [...new Set(texts)];

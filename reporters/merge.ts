@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../data/errors.ts';
+import { displayPath, listFolder, writeAtomically } from '../data/files.ts';
+import { plannedProjects } from '../data/run/projects.ts';
+import type { JudgeIdentity } from '../data/run/records.ts';
+import { projectResults, type TaskResult } from '../data/run/results.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import { isSameJudge } from './rows.ts';
+
+/** What a run folder holds beside its attempts. Files of one name have one content, or one is the other's start. */
+const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', 'plans'];
+
+const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? -1;
+
+/** Follows no link, since a run from elsewhere could point one at any file of this machine. */
+function copyWhere(from: string, to: string, isWanted: (from: string, to: string) => boolean): void {
+  const entry = fs.lstatSync(from, { throwIfNoEntry: false });
+  if (entry?.isDirectory()) {
+    for (const child of listFolder(from)) copyWhere(child, path.join(to, path.basename(child)), isWanted);
+  } else if (entry?.isFile() && isWanted(from, to)) {
+    writeAtomically(to, fs.readFileSync(from));
+  }
+}
+
+function* resultsFromElsewhere(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): Generator<TaskResult> {
+  for (const project of plannedProjects(runs)) {
+    for (const result of projectResults(runs, project, judge)) if (result.run.dir !== out.dir) yield result;
+  }
+}
+
+function refuseToOverwrite(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
+  if (out.plans().length === 0) return;
+  plannedProjects([...runs, out]);
+  for (const { project, task, repeat, episode } of resultsFromElsewhere(runs, out, judge)) {
+    const held = out.attempt(project, task, repeat).episode();
+    if (held && episode && held.id !== episode.id) {
+      throw new InputError(
+        `${displayPath(out.dir)} already holds another episode of ${project} #${task.id}, which merging would ` +
+          'overwrite. Give --out a new folder.',
+      );
+    }
+  }
+}
+
+function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: TaskResult, out: RunFolder): void {
+  const target = out.attempt(project, task, repeat);
+  const held = target.episode();
+  if (!held) return copyWhere(attempt.dir, target.dir, () => true);
+  if (!episode) return;
+  copyWhere(attempt.dir, target.dir, (_, to) => !fs.existsSync(to));
+  const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
+  for (const verdict of verdicts) {
+    if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);
+  }
+}
+
+/**
+ * Makes `out` a run folder with the results that count, each at the path that it has in its own run. So its report
+ * finds its media, and it can be labelled and judged again. What `out` has gained since an earlier merge stays.
+ */
+export function mergeInto(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
+  const others = runs.filter(({ dir }) => dir !== out.dir);
+  if (others.length === 0) return;
+  refuseToOverwrite(runs, out, judge);
+  for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out);
+  for (const run of others) {
+    for (const folder of SHARED_FOLDERS)
+      copyWhere(run.path(folder), out.path(folder), (from, to) => sizeOf(from) > sizeOf(to));
+  }
+}

@@ -1,0 +1,46 @@
+import { judgeLabel } from '../data/run/attempt.ts';
+import { describeSetup, type PlannedProject } from '../data/run/projects.ts';
+import type { JudgeIdentity, Setup } from '../data/run/records.ts';
+import type { DatasetInfo } from '../data/task.ts';
+import { distinct } from './format.ts';
+import { judgesOf } from './judges.ts';
+import { isSameJudge, type Row } from './rows.ts';
+
+/** What produced a score. */
+export interface Provenance extends Omit<Setup, 'judge'> {
+  dataset: DatasetInfo;
+  /** The agent's model as its provider named it. Two names mean that it changed during the run. */
+  reportedModels: string[];
+  /** The judges whose verdicts made the score. */
+  judges: (JudgeIdentity & { reportedModels: string[] })[];
+}
+
+const modelsOf = (records: { reportedModels: string[] }[]): string[] =>
+  distinct(records.flatMap(({ reportedModels }) => reportedModels)).sort();
+
+export function provenanceOf(
+  { dataset, setup: { judge: planned, ...setup } }: PlannedProject,
+  rows: Row[],
+): Provenance {
+  const verdicts = rows.flatMap(({ verdict }) => verdict ?? []);
+  const judges = judgesOf(verdicts).map(({ judge }) => ({
+    ...judge,
+    reportedModels: modelsOf(verdicts.filter((verdict) => isSameJudge(verdict.judge, judge))),
+  }));
+  if (judges.length === 0 && planned) judges.push({ ...planned, reportedModels: [] });
+  return { dataset, ...setup, reportedModels: modelsOf(rows), judges };
+}
+
+/** As named, printable settings, in the same words as a refused resume uses. */
+export function describeProvenance({ dataset, reportedModels, judges, ...setup }: Provenance): Record<string, string> {
+  const settings = {
+    dataset: dataset.name,
+    'dataset hash': dataset.hash,
+    ...describeSetup(setup),
+    'model as reported': reportedModels.join(', '),
+    judge: judges.map(judgeLabel).join(' + '),
+    'judge prompt': judges.flatMap(({ promptHash }) => promptHash ?? []).join(' + '),
+    'judge as reported': modelsOf(judges).join(', '),
+  };
+  return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== ''));
+}

@@ -1,0 +1,81 @@
+import type { Label } from '../data/labels/store.ts';
+import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
+import { outcomeOfVerdict, type Outcome, type TaskResult } from '../data/run/results.ts';
+import type { Task } from '../data/task.ts';
+import { distinct } from './format.ts';
+
+export interface RowVerdict extends Pick<Verdict, 'judge' | 'outcome' | 'scores' | 'failureType' | 'reportedModels'> {
+  /** The episode's outcome if this verdict scores it. */
+  gives: Outcome;
+}
+
+/** A result without its steps and reasoning, so that thousands fit in memory while episodes stream past. */
+export interface Row {
+  project: string;
+  task: Task;
+  repeat: number;
+  outcome: Outcome;
+  episodeId?: string;
+  /** The agent's actions: opening the start page is not one. */
+  steps?: number;
+  seconds?: number;
+  ending?: string;
+  answer?: string;
+  error?: string;
+  reportedModels: string[];
+  retrievalMethods: string[];
+  /** The one of `verdicts` behind the outcome. */
+  verdict?: RowVerdict;
+  verdicts: RowVerdict[];
+  labels: Label[];
+}
+
+function brief(episode: Episode, verdict: Verdict): RowVerdict {
+  const { judge, outcome, scores, failureType, reportedModels } = verdict;
+  return { judge, outcome, scores, failureType, reportedModels, gives: outcomeOfVerdict(episode, verdict) };
+}
+
+export function rowOf(result: TaskResult, labels: Label[]): Row {
+  const { project, task, repeat, outcome, episode } = result;
+  const verdicts = episode ? result.verdicts.map((verdict) => brief(episode, verdict)) : [];
+  return {
+    project,
+    task,
+    repeat,
+    outcome,
+    episodeId: episode?.id,
+    steps: episode?.steps.filter(({ index }) => index > 0).length,
+    seconds: episode && episode.durationMs / 1000,
+    ending: episode?.ending,
+    answer: episode?.answer ?? undefined,
+    error: result.error?.message,
+    reportedModels: episode?.reportedModels ?? [],
+    retrievalMethods: distinct(episode?.retrievals?.map(({ method }) => method) ?? []),
+    verdict: result.verdict && verdicts[result.verdicts.indexOf(result.verdict)],
+    verdicts,
+    labels,
+  };
+}
+
+export const isGoalCheck = (judge: JudgeIdentity): boolean => judge.name === GOAL_CHECK.name;
+
+/** An unreadable verdict is no opinion. */
+export function successOf(verdict: RowVerdict | undefined): boolean | undefined {
+  return verdict && verdict.outcome !== 'unjudged' ? verdict.outcome === 'passed' : undefined;
+}
+
+export function verdictBy({ verdicts }: Row, wanted: JudgeIdentity): RowVerdict | undefined {
+  return verdicts.find(({ judge }) => isSameJudge(judge, wanted));
+}
+
+export function isSameJudge(a: JudgeIdentity, b: JudgeIdentity): boolean {
+  return a.name === b.name && a.model === b.model && a.promptHash === b.promptHash;
+}
+
+export const votesOf = ({ labels }: Row): boolean[] => labels.map(({ success }) => success);
+
+/** The scoring judge's type, or else another's: the goal check gives none. */
+export function failureTypeOf({ outcome, verdict, verdicts }: Row): string | undefined {
+  if (outcome !== 'failed' && outcome !== 'blocked') return undefined;
+  return verdict?.failureType ?? verdicts.find(({ failureType }) => failureType)?.failureType;
+}

@@ -1,0 +1,68 @@
+import { plural, shortened } from '../format.ts';
+import type { Row } from '../rows.ts';
+import type { Summary } from '../summary.ts';
+import { figureColumns, tableOf, type Table } from '../table.ts';
+import { detailTables } from '../tables/index.ts';
+import { provenanceLines, scoreTable } from '../tables/scores.ts';
+import { printable } from './layout.ts';
+
+// A job summary in GitHub Actions may hold 1 MiB, so the lists are cut short.
+const ID_LIMIT = 200;
+const TASK_LIMIT = 50;
+const TEXT_LIMIT = 200;
+
+const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
+
+function escaped(text: string): string {
+  return printable(text)
+    .trim()
+    .replace(/[\\`*_[\]|~$]/g, '\\$&')
+    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '');
+}
+
+const isIndented = (text: string): boolean => text.startsWith('  ');
+
+/** A leading `#`, `-` or `1.` would open a block of its own. */
+function bullet(note: string): string {
+  return `${isIndented(note) ? '  ' : ''}- ${escaped(note).replace(/^(\d*)([#+.)-])/, '$1\\$2')}`;
+}
+
+function markdownTable(table: Table, level = '###'): string {
+  const cell = (text: string, column: number): string =>
+    (column === 0 && isIndented(text) ? '&emsp;' : '') + escaped(text);
+  const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
+  const rule = figureColumns(table).map((isFigure) => (isFigure ? '--:' : '---'));
+  const grid = [table.header.map(cell), rule, ...table.rows.map((row) => row.map(cell))].map(line);
+  return [`${level} ${escaped(table.title)}`, grid.join('\n'), table.notes.map(bullet).join('\n')]
+    .join('\n\n')
+    .trimEnd();
+}
+
+function notPassedTables(rows: Row[]): Table[] {
+  const notPassed = rows.filter(({ outcome }) => outcome !== 'passed' && outcome !== 'missing');
+  const rest = notPassed.length - TASK_LIMIT;
+  const table = tableOf(
+    'Tasks that did not pass',
+    notPassed.slice(0, TASK_LIMIT),
+    [
+      ['Agent', ({ project }) => project],
+      ['Task', ({ task }) => `#${task.id}`],
+      ['Outcome', ({ outcome }) => outcome],
+      ['Instruction', ({ task }) => shortened(task.instruction, TEXT_LIMIT)],
+      ['Answer or error', ({ error, answer }) => shortened(error ?? answer ?? '', TEXT_LIMIT)],
+    ],
+    rest > 0 ? [`results.csv and report.html have ${plural(rest, 'other')}.`] : [],
+  );
+  return notPassed.length > 0 ? [table] : [];
+}
+
+export function renderMarkdown(summary: Summary, rows: Row[]): string {
+  const tables = [...Object.values(detailTables(summary)).flat(), ...notPassedTables(rows)];
+  const blocks = [
+    markdownTable(scoreTable(summary, ID_LIMIT), '##'),
+    ...tables.map((table) => markdownTable(table)),
+    '### Set-up',
+    provenanceLines(summary).map(bullet).join('\n'),
+  ];
+  return `${blocks.join('\n\n')}\n`;
+}
