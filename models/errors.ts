@@ -3,6 +3,9 @@ export class ModelError extends Error {
   override name = 'ModelError';
 }
 
+/** The last try was sent and never answered, so the provider may have billed it. */
+export class CutOffError extends ModelError {}
+
 /** Every later call would fail too (a missing or dead key, a spent quota, a retired model), so the run stops. */
 export class FatalModelError extends ModelError {
   override name = 'FatalModelError';

@@ -1,0 +1,120 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import type { Connection } from './connection.ts';
+import { CutOffError, FatalModelError, ModelError } from './errors.ts';
+import { causesOf, failureIn, HttpFailure, type NoAnswer } from './http.ts';
+import { redact } from './secrets.ts';
+
+export interface Diagnosis {
+  /** How often this kind of failure is worth another try. */
+  retries: number;
+  /** The wait that the provider asked for. */
+  askedMs?: number;
+  /** What to throw when no try is left. It has no `cause`, since SDK errors carry keys. */
+  error: ModelError;
+}
+
+/** A provider that asks for a longer wait has closed for the day. */
+const LONGEST_WAIT_MS = 15 * 60_000;
+const LONGEST_QUOTE = 600;
+const DEAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
+// Not "exceeded your current quota": Gemini says that of its per-minute limits too.
+const SPENT_QUOTA =
+  /insufficient_quota|billing_(hard_limit|not_active|error)|credit balance|credits are depleted|usage limits|spend(ing)? (cap|limit)|per[ _-]?day|limit: 0\b/i;
+const RETIRED = /model_not_found|model.{0,80}(decommissioned|retired|no longer (available|supported))/i;
+/** Refusals with status 403 that concern one request and not the key. */
+const ONE_REQUEST = /access the File|flagged|moderation/i;
+
+const errorBody = z.union([
+  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
+  z.object({ error: z.string() }).transform(({ error }) => error),
+  z.object({ message: z.string() }).transform(({ message }) => message),
+]);
+
+function messageIn(body: string): string {
+  try {
+    return errorBody.parse(JSON.parse(body));
+  } catch {
+    return body;
+  }
+}
+
+/** Someone else's words on one safe line. Keys go first, so that shortening cannot leave half of one. */
+function quote(words: string): string {
+  const line = stripVTControlCharacters(redact(words)).replace(/[\s\p{Cc}]+/gu, ' ');
+  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line.trim();
+}
+
+function askedWait({ headers, body }: HttpFailure): number | undefined {
+  const retryAfter = headers.get('retry-after') ?? undefined;
+  const retryInfo = /"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1];
+  const asked = [
+    Number(headers.get('retry-after-ms') ?? undefined),
+    Number(retryInfo) * 1000,
+    Number(retryAfter) * 1000,
+    Date.parse(retryAfter ?? '') - Date.now(),
+  ].find(Number.isFinite);
+  return asked === undefined ? undefined : Math.max(0, Math.ceil(asked));
+}
+
+/** What to do about a failure that every later call would meet too. */
+function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: Connection): string | undefined {
+  const { status, body } = failure;
+  if (status >= 500) return undefined;
+  if (status === 401 || DEAD_KEY.test(body)) return `The key for ${id} was rejected. Check ${keyVariable}.`;
+  if (status === 402 || SPENT_QUOTA.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS) {
+    return `The quota for ${id} is spent. Add credit or wait for it to renew, then resume the run.`;
+  }
+  if (status === 404 || status === 410 || RETIRED.test(body)) {
+    return `The model ${id} is unknown or retired. Name a current one, or check ${urlVariable}.`;
+  }
+  if ((status === 403 && !ONE_REQUEST.test(body)) || /location is not supported/i.test(body)) {
+    return `The key in ${keyVariable} may not use ${id}. Check its permissions and region.`;
+  }
+  return undefined;
+}
+
+function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis {
+  const { status, body } = failure;
+  const said = `The provider said (HTTP ${status}): ${quote(messageIn(body))}`;
+  const problem = lastingProblem(failure, connection);
+  if (problem) return { retries: 0, error: new FatalModelError(`${problem} ${said}`) };
+  const askedMs = askedWait(failure);
+  if (status === 429) {
+    const advice = `The rate limit on ${connection.id} did not lift. Resume the run with fewer --workers.`;
+    return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
+  }
+  const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);
+  return {
+    retries: mayPass && (askedMs ?? 0) <= LONGEST_WAIT_MS ? 8 : 0,
+    askedMs,
+    error: new ModelError(`A call to ${connection.id} failed. ${said}`),
+  };
+}
+
+function diagnoseSilence({ kind, detail, mayBeBilled }: NoAnswer, { id, url, urlVariable }: Connection): Diagnosis {
+  if (kind === 'unreachable') {
+    const advice = `Check the network, that the server is running, and ${urlVariable}.`;
+    const message = `Cannot reach ${new URL(url).origin} for ${id} (${quote(detail)}). ${advice}`;
+    return { retries: 6, error: new FatalModelError(message) };
+  }
+  const Failure = mayBeBilled ? CutOffError : ModelError;
+  return kind === 'late'
+    ? { retries: 2, error: new Failure(`${id} gave no answer in ${detail}. EGO2WEB_MODEL_TIMEOUT sets the seconds.`) }
+    : { retries: 6, error: new Failure(`The connection to ${id} broke before the answer came (${quote(detail)}).`) };
+}
+
+/** Decides what a failed try means, in the same way for every provider. */
+export function diagnose(error: unknown, connection: Connection): Diagnosis {
+  const failure = failureIn(error);
+  if (failure instanceof HttpFailure) return diagnoseAnswer(failure, connection);
+  if (failure) return diagnoseSilence(failure, connection);
+  const ours = causesOf(error).find((cause) => cause instanceof ModelError);
+  if (ours) return { retries: 0, error: ours };
+  // A JSON error quotes a few characters of the body, which could be the start of a key.
+  const reason = error instanceof SyntaxError ? 'its reply was not JSON.' : quote(causesOf(error)[0]?.message ?? '');
+  return {
+    retries: error instanceof SyntaxError ? 2 : 0,
+    error: new ModelError(`A call to ${connection.id} failed: ${reason}`),
+  };
+}

@@ -1,0 +1,88 @@
+import { readCount } from './connection.ts';
+
+/** Also the longest that Node's own `fetch` waits for a reply. */
+const DEFAULT_TIMEOUT_SECONDS = 300;
+const NEVER_CONNECTED = /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|E(HOST|NET)UNREACH|CONNECT_TIMEOUT|CERT|SSL|bad port/;
+
+/** The provider answered with an error. The body may echo a key, so this error never leaves the retry loop. */
+export class HttpFailure extends Error {
+  readonly status: number;
+  readonly body: string;
+  readonly headers: Headers;
+
+  constructor(status: number, body: string, headers = new Headers()) {
+    super(`HTTP ${status}`);
+    this.status = status;
+    this.body = body;
+    this.headers = headers;
+  }
+}
+
+/** The provider did not answer. The message stays plain, since SDKs replace errors that speak of timeouts. */
+export class NoAnswer extends Error {
+  readonly kind: 'unreachable' | 'dropped' | 'late';
+  readonly detail: string;
+  readonly mayBeBilled: boolean;
+
+  constructor(kind: NoAnswer['kind'], detail: string, request: { url: string; method?: string }) {
+    super('No answer');
+    this.kind = kind;
+    this.detail = detail;
+    this.mayBeBilled = kind !== 'unreachable' && request.method === 'POST' && !request.url.includes('/upload/');
+  }
+}
+
+/** An error, then its cause, and so on. */
+export function causesOf(error: unknown): Error[] {
+  return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
+}
+
+interface Dispatcher {
+  dispatch(options: object, handler: unknown): boolean;
+}
+
+/** Node's own dispatcher, proxy settings included, without its limits on waiting. A model on a CPU can need that. */
+const patientDispatcher: Dispatcher = {
+  dispatch(options, handler) {
+    const versions = [2, 1].map((version) => Symbol.for(`undici.globalDispatcher.${version}`));
+    const current: Dispatcher = versions.map((symbol) => Reflect.get(globalThis, symbol)).find(Boolean);
+    return current.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
+  },
+};
+
+function whyUnanswered(error: unknown): [NoAnswer['kind'], string] {
+  const root = causesOf(error).at(-1);
+  const detail = String(root && 'code' in root ? root.code : root?.message);
+  if (/(HEADERS|BODY)_TIMEOUT/.test(detail)) return ['late', `${DEFAULT_TIMEOUT_SECONDS} s`];
+  return [NEVER_CONNECTED.test(detail) ? 'unreachable' : 'dropped', detail];
+}
+
+/** The `fetch` under all three SDKs. It gives them one deadline and one form of failure, with its headers kept. */
+export async function providerFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
+  const seconds = readCount('EGO2WEB_MODEL_TIMEOUT', 1) ?? DEFAULT_TIMEOUT_SECONDS;
+  const deadline = new AbortController();
+  const timer = setTimeout(() => deadline.abort(), seconds * 1000);
+  const signal = AbortSignal.any([deadline.signal, ...(init.signal ? [init.signal] : [])]);
+  const patience = seconds > DEFAULT_TIMEOUT_SECONDS ? { dispatcher: patientDispatcher } : {};
+  try {
+    const response = await fetch(input, { ...init, ...patience, signal });
+    const body = await response.text();
+    if (!response.ok) throw new HttpFailure(response.status, body, response.headers);
+    return new Response(body || null, response);
+  } catch (error) {
+    if (error instanceof HttpFailure || init.signal?.aborted) throw error;
+    const request = { url: input instanceof Request ? input.url : String(input), method: init.method };
+    if (deadline.signal.aborted) throw new NoAnswer('late', `${seconds} s`, request);
+    throw new NoAnswer(...whyUnanswered(error), request);
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** The failure from `providerFetch` that an SDK wrapped in an error of its own. */
+export function failureIn(error: unknown): HttpFailure | NoAnswer | undefined {
+  return causesOf(error).find((cause) => cause instanceof HttpFailure || cause instanceof NoAnswer);
+}
+
+/** Leaves deadlines and retries to us. An SDK's debug log is off because it prints what providers echo. */
+export const SDK_OPTIONS = { fetch: providerFetch, maxRetries: 0, timeout: 2 ** 31 - 1, logLevel: 'off' } as const;

@@ -1,0 +1,168 @@
+import { z } from 'zod';
+import { CapReachedError, CutOffError, ModelError } from './errors.ts';
+import { mostUsageOf } from './estimate.ts';
+import type { Model, ModelReply, ModelRequest, Usage } from './model.ts';
+import { costOf, unknownPrice, type Prices } from './prices.ts';
+import { pause } from './retry.ts';
+
+export type Purpose = 'agent' | 'video' | 'judge' | 'history' | 'authoring';
+
+interface Call {
+  scope?: { project: string; taskKey: string; repeat: number };
+  purpose: Purpose;
+  model: string;
+}
+
+type Outcome =
+  | { status: 'answered'; tokens: Usage; usd: number | null; reportedModel?: string }
+  | { status: 'rejected' | 'cut-off' };
+type Settle = (outcome: Outcome) => void;
+type Paid = Pick<ModelReply, 'usage'> & { reportedModel?: string };
+
+/** The account that all workers of a run share. */
+export interface Ledger {
+  /** Notes a call that is about to be sent, and holds money for it until it is settled. */
+  begin(call: Call, reservedUsd?: number): Settle;
+  spend(): { usd: number; reservedUsd: number };
+  exclusively<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export interface MeterOptions {
+  ledger: Ledger;
+  scope?: Call['scope'];
+  /** For everything in the ledger. */
+  maxUsd?: number;
+  /** For the `agent` calls through this meter, so that a capped attempt is still judged. */
+  maxTaskUsd?: number;
+  prices?: Prices;
+  /** Told of the same time as `ModelRequest.onWait`, for every call. */
+  onWait?: (milliseconds: number, purpose: Purpose) => void;
+}
+
+const CAP_POLL_MS = 100;
+const tokenCount = z.number().nonnegative().default(0);
+/** A user's own model or agent can report anything. */
+const usageSchema = z.object({
+  inputTokens: tokenCount,
+  cachedInputTokens: tokenCount,
+  cacheWriteTokens: tokenCount,
+  outputTokens: tokenCount,
+});
+
+const dollars = (usd: number): string => `$${Number(usd.toPrecision(4))}`;
+
+/** Writes every call to the ledger, and refuses calls once a cap is reached. Make one for each attempt. */
+export class Meter {
+  readonly #options: MeterOptions;
+  readonly #reported = new Map<Purpose, Set<string>>();
+  #agentUsd = 0;
+
+  constructor(options: MeterOptions) {
+    this.#options = options;
+  }
+
+  wrap(model: Model, purpose: Purpose): Model {
+    return {
+      id: model.id,
+      acceptsVideo: model.acceptsVideo,
+      generate: (request) => this.count(model.id, purpose, request, (watched) => model.generate(watched)),
+    };
+  }
+
+  /** Meters any paid call. `send` gets the request with the meter's own listeners added. */
+  async count<T extends Paid>(
+    model: string,
+    purpose: Purpose,
+    request: ModelRequest,
+    send: (request: ModelRequest) => Promise<T>,
+  ): Promise<T> {
+    const call = { scope: this.#options.scope, purpose, model };
+    let waitingUntil = 0;
+    const watched: ModelRequest = {
+      ...request,
+      onWait: (milliseconds, past) => {
+        if (!past) waitingUntil = Date.now() + milliseconds;
+        request.onWait?.(milliseconds, past);
+        this.#options.onWait?.(milliseconds, purpose);
+      },
+      onCutOff: () => {
+        this.#options.ledger.begin(call)({ status: 'cut-off' });
+        request.onCutOff?.();
+      },
+    };
+    const settle = await this.#admit(call, watched);
+    waitingUntil = 0;
+    let reply: T;
+    try {
+      reply = await send(watched);
+    } catch (error) {
+      const inFlight = error instanceof CutOffError || (request.signal?.aborted && Date.now() >= waitingUntil);
+      settle({ status: inFlight ? 'cut-off' : 'rejected' });
+      throw error;
+    }
+    this.#settlePaid(call, settle, reply);
+    return reply;
+  }
+
+  /** Counts a call that was made by other means, then throws if a cap forbids the next one. */
+  record(model: string, purpose: Purpose, usage: Usage): void {
+    const call = { scope: this.#options.scope, purpose, model };
+    this.#settlePaid(call, this.#options.ledger.begin(call), { usage });
+    if (this.#isCapped(purpose) && costOf(model, usageSchema.parse(usage), this.#options) === null)
+      throw unknownPrice(model);
+    this.#checkCaps(purpose);
+  }
+
+  /** The models that answered, as their providers named them. */
+  reportedModels(purpose: Purpose): string[] {
+    return [...(this.#reported.get(purpose) ?? [])].sort();
+  }
+
+  #isCapped(purpose: Purpose): boolean {
+    return this.#options.maxUsd !== undefined || (purpose === 'agent' && this.#options.maxTaskUsd !== undefined);
+  }
+
+  /** Throws at a cap. Otherwise says whether the run's cap leaves room beside the calls in flight. */
+  #checkCaps(purpose: Purpose): boolean {
+    const { ledger, maxUsd, maxTaskUsd = Infinity } = this.#options;
+    if (purpose === 'agent' && this.#agentUsd >= maxTaskUsd) {
+      throw new CapReachedError(`The agent has spent the task's cap of ${dollars(maxTaskUsd)}.`, 'task');
+    }
+    if (maxUsd === undefined) return true;
+    const { usd, reservedUsd } = ledger.spend();
+    if (usd < maxUsd) return usd + reservedUsd < maxUsd;
+    const remedy = 'Raise EGO2WEB_MAX_USD and resume to finish it.';
+    throw new CapReachedError(`The run has spent ${dollars(usd)} of its cap of ${dollars(maxUsd)}. ${remedy}`, 'run');
+  }
+
+  /** Near the run's cap, calls wait for those in flight, so that they cannot all cross it together. */
+  async #admit(call: Call, request: ModelRequest): Promise<Settle> {
+    const { ledger, maxUsd } = this.#options;
+    // Also without a cap, so that unreadable prices stop a call before it is paid for.
+    const mostUsd = costOf(call.model, mostUsageOf(request), this.#options);
+    if (mostUsd === null && this.#isCapped(call.purpose)) throw unknownPrice(call.model);
+    const begin = async (): Promise<Settle | undefined> => {
+      request.signal?.throwIfAborted();
+      return this.#checkCaps(call.purpose) ? ledger.begin(call, mostUsd ?? 0) : undefined;
+    };
+    for (;;) {
+      const settle = await (maxUsd === undefined ? begin() : ledger.exclusively(begin));
+      if (settle) return settle;
+      await pause(CAP_POLL_MS, request);
+    }
+  }
+
+  #settlePaid({ model, purpose }: Call, settle: Settle, { usage, reportedModel }: Paid): void {
+    const { data: tokens, error } = usageSchema.safeParse(usage ?? {});
+    if (!tokens) {
+      settle({ status: 'cut-off' });
+      throw new ModelError(`${model} reported token counts that cannot be read.\n${z.prettifyError(error)}`);
+    }
+    // A server that reports no tokens has not thereby said that the call was free.
+    const counted = tokens.inputTokens + tokens.outputTokens > 0;
+    const usd = counted ? costOf(model, tokens, { prices: this.#options.prices, reportedModel }) : null;
+    settle({ status: 'answered', tokens, usd, reportedModel });
+    if (purpose === 'agent') this.#agentUsd += usd ?? 0;
+    this.#reported.set(purpose, (this.#reported.get(purpose) ?? new Set<string>()).add(reportedModel ?? model));
+  }
+}

@@ -1,0 +1,70 @@
+import Anthropic from '@anthropic-ai/sdk';
+import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
+import type { Connection } from '../connection.ts';
+import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
+import { SDK_OPTIONS } from '../http.ts';
+import type { Message, ModelReply, ModelRequest, Part, Usage } from '../model.ts';
+import { withoutBlanks } from './content.ts';
+
+const MOST_CACHE_MARKS = 4;
+const STOPS: Partial<Record<Anthropic.StopReason, ModelReply['stop']>> = {
+  end_turn: 'complete',
+  stop_sequence: 'complete',
+  tool_use: 'complete',
+  refusal: 'refused',
+};
+
+function blocksOf(part: Part): Anthropic.ContentBlockParam[] {
+  if (part.type !== 'image') return part.type === 'text' ? [{ type: 'text', text: part.text }] : [];
+  const media_type = part.mimeType as Anthropic.Base64ImageSource['media_type'];
+  return [{ type: 'image', source: { type: 'base64', media_type, data: part.data.toString('base64') } }];
+}
+
+/** Of too many marks, keeps the first, which covers the video, and the latest. */
+function cacheMarks(messages: Message[]): Set<Message> {
+  const [first, ...later] = messages.filter(({ cache }) => cache);
+  return new Set(first && [first, ...later.slice(1 - MOST_CACHE_MARKS)]);
+}
+
+function messagesOf(messages: Message[]): Anthropic.MessageParam[] {
+  const marked = cacheMarks(messages);
+  return messages.flatMap((message) => {
+    const native = (message.native ?? []) as Anthropic.ContentBlockParam[];
+    const content = [...native, ...withoutBlanks(message.parts).flatMap(blocksOf)];
+    const last = content.pop();
+    if (!last) return [];
+    const mark = marked.has(message) ? { cache_control: { type: 'ephemeral' as const } } : {};
+    return { role: message.role, content: [...content, { ...last, ...mark }] };
+  });
+}
+
+/** Anthropic alone leaves cached tokens out of its input count. */
+function usageOf(usage: Anthropic.Usage): Usage {
+  const cachedInputTokens = usage.cache_read_input_tokens ?? 0;
+  const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
+  const inputTokens = usage.input_tokens + cachedInputTokens + cacheWriteTokens;
+  return { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens: usage.output_tokens };
+}
+
+export async function send({ name, key, url }: Connection, request: ModelRequest): Promise<ModelReply> {
+  const client = new Anthropic({ apiKey: key, baseURL: url, ...SDK_OPTIONS });
+  // Not `parse`, which throws on a truncated reply and so loses its usage.
+  const reply = await client.messages.create(
+    {
+      model: name,
+      max_tokens: request.maxOutputTokens ?? DEFAULT_MAX_OUTPUT_TOKENS,
+      system: request.system || undefined,
+      messages: messagesOf(request.messages),
+      tools: request.tools as Anthropic.ToolUnion[] | undefined,
+      output_config: request.schema && { format: zodOutputFormat(request.schema) },
+    },
+    { signal: request.signal },
+  );
+  return {
+    text: reply.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    stop: STOPS[reply.stop_reason ?? 'end_turn'] ?? 'truncated',
+    usage: usageOf(reply.usage),
+    reportedModel: reply.model,
+    native: reply.content,
+  };
+}

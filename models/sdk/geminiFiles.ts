@@ -1,0 +1,108 @@
+import { createHash } from 'node:crypto';
+import { FileState, type GoogleGenAI } from '@google/genai';
+import { z } from 'zod';
+import type { Connection } from '../connection.ts';
+import { ModelError } from '../errors.ts';
+import { failureIn, HttpFailure } from '../http.ts';
+import type { CallOptions, Part } from '../model.ts';
+import { pause } from '../retry.ts';
+
+/** Gives the stored value for `key` if it satisfies `schema`, or else computes it once across workers. */
+export type Remember = <T>(key: unknown, schema: z.ZodType<T>, compute: () => Promise<T>) => Promise<T>;
+type Video = Extract<Part, { type: 'video' }>;
+
+const MINUTE = 60_000;
+const LIFETIME_MS = 48 * 60 * MINUTE;
+/** A file this close to its end could expire while a request waits. */
+const EXPIRY_MARGIN_MS = 10 * MINUTE;
+const LONGEST_PROCESSING_MS = 15 * MINUTE;
+
+const uploadSchema = z.object({ name: z.string(), uri: z.string(), expiresAt: z.number() });
+type Upload = z.infer<typeof uploadSchema>;
+
+/** What this process has seen of each file, by its URI. */
+const states = new Map<string, 'active' | 'gone'>();
+const usableUpload = uploadSchema.refine(
+  ({ uri, expiresAt }) => states.get(uri) !== 'gone' && expiresAt > Date.now() + EXPIRY_MARGIN_MS,
+);
+
+const inMemory = new Map<string, Promise<unknown>>();
+const rememberInProcess: Remember = (key, schema, compute) => {
+  const name = JSON.stringify(key);
+  const value = Promise.resolve(inMemory.get(name))
+    .then((stored) => schema.parse(stored))
+    .catch(compute);
+  inMemory.set(name, value);
+  return value;
+};
+
+class UnprocessedVideo extends Error {}
+
+/** Whether a new upload could mend this. Google answers 403 for a file that has expired or was deleted. */
+export function isFileGone(error: unknown): boolean {
+  if (error instanceof UnprocessedVideo) return true;
+  const failure = failureIn(error);
+  return failure instanceof HttpFailure && [403, 404].includes(failure.status) && /\bfiles?\b/i.test(failure.body);
+}
+
+/** The videos that one request shows to Gemini. */
+export class Uploads {
+  readonly #client: GoogleGenAI;
+  readonly #options: CallOptions;
+  readonly #remember: Remember;
+  /** A file belongs to one account at one address. The key itself is never stored. */
+  readonly #account: string;
+  readonly #used = new Set<string>();
+
+  constructor(client: GoogleGenAI, { key, url }: Connection, options: CallOptions, remember = rememberInProcess) {
+    this.#client = client;
+    this.#options = options;
+    this.#remember = remember;
+    this.#account = createHash('sha256').update(`${url} ${key}`).digest('hex');
+  }
+
+  /** The URI of the video once Gemini can read it. It is uploaded only if no worker has a usable copy there. */
+  async uriOf(video: Video): Promise<string> {
+    const key = ['gemini-file', this.#account, video.hash];
+    const started = Date.now();
+    const upload = await this.#remember(key, usableUpload, () => this.#upload(video));
+    this.#used.add(upload.uri);
+    if (states.get(upload.uri) !== 'active') {
+      this.#options.onWait?.(Date.now() - started, true);
+      await this.#untilActive(upload, video);
+    }
+    return upload.uri;
+  }
+
+  /** After Gemini has missed a file: each is looked up again before its next use. */
+  distrust(): void {
+    for (const uri of this.#used) if (states.get(uri) === 'active') states.delete(uri);
+  }
+
+  async #upload({ path, mimeType, hash }: Video): Promise<Upload> {
+    const file = await this.#client.files.upload({ file: path, config: { mimeType, displayName: `ego2web-${hash}` } });
+    return uploadSchema.parse({
+      ...file,
+      expiresAt: Date.parse(file.expirationTime ?? '') || Date.now() + LIFETIME_MS,
+    });
+  }
+
+  async #untilActive({ name, uri }: Upload, video: Video): Promise<void> {
+    for (let waited = 0; waited < LONGEST_PROCESSING_MS;) {
+      const config = { abortSignal: this.#options.signal };
+      const file = await this.#client.files.get({ name, config }).catch((error: unknown) => {
+        if (isFileGone(error)) states.set(uri, 'gone');
+        throw error;
+      });
+      if (file.state === FileState.ACTIVE) return void states.set(uri, 'active');
+      if (file.state === FileState.FAILED) {
+        states.set(uri, 'gone');
+        throw new UnprocessedVideo(`Gemini could not process ${video.path}. ${file.error?.message ?? ''}`);
+      }
+      const wait = Math.min(100 + Math.round(waited / 2), 5000);
+      await pause(wait, this.#options);
+      waited += wait;
+    }
+    throw new ModelError(`Gemini was still processing ${video.path} after ${LONGEST_PROCESSING_MS / MINUTE} minutes.`);
+  }
+}
