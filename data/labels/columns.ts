@@ -1,0 +1,58 @@
+import { InputError } from '../errors.ts';
+import { columnKey, quoted } from '../table.ts';
+
+export type TableKind = 'label' | 'verdict';
+
+/** The headers that each field goes by, most telling first. They are compared without case, spaces or punctuation. */
+const HEADERS = {
+  task_id: ['task_id', 'task_no', 'id', 'task'],
+  agent: ['agent', 'agent_name', 'agent_id', 'project', 'model_name', 'model', 'system'],
+  label: ['label', 'human_label', 'human', 'trajectory_success', 'success', 'successful', 'passed', 'result'],
+  verdict: ['verdict', 'judge_verdict', 'published_verdict', 'predicted_label', 'prediction', 'outcome'],
+  annotator: ['annotator', 'annotator_name', 'annotator_id', 'rater', 'labeller', 'labeler', 'reviewer', 'person'],
+  repeat: ['repeat'],
+  judge: ['judge', 'judge_name'],
+  domain: ['domain'],
+  note: ['note', 'notes', 'comment', 'comments'],
+  website: ['website_score', 'website'],
+  preference: ['preference_score', 'preference'],
+  intent: ['intent_score', 'intent'],
+};
+type Field = keyof typeof HEADERS;
+const FIELDS = Object.keys(HEADERS).filter((name): name is Field => name in HEADERS);
+
+/** Where each field is in one table, by that table's own spelling of the header. */
+export type Columns = Partial<Record<Field, string>>;
+
+export const COLUMNS_HELP = 'name the columns where they differ, such as agent=model,task_id=case,label=ok';
+
+const bare = (header: string): string => columnKey(header).replaceAll('_', '');
+
+/** Reads `agent=model,label=ok`. */
+export function parseColumnsFlag(flag = ''): Columns {
+  const pairs = flag.split(/,(?=[^,=]*=)/).filter((pair) => pair.trim());
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const [, name = '', header] = /^([^=]*)=\s*(.*\S)/.exec(pair) ?? [];
+      const field = FIELDS.find((each) => bare(each) === bare(name));
+      if (field && header) return [field, header];
+      throw new InputError(
+        `--columns has ${quoted(pair)}, but takes field=header for the fields ${FIELDS.join(', ')}.`,
+      );
+    }),
+  );
+}
+
+/** What tells the header row from a title above it. */
+export function expectedHeaders(named: Columns): string[] {
+  return [...Object.values(named).map(columnKey), ...HEADERS.task_id, 'taskid', 'agent', 'label', 'verdict'];
+}
+
+/** One flag serves two tables in `ego2web agreement`, so a named header that is absent gives way to the usual ones. */
+export function findColumns(headers: string[], named: Columns): Columns {
+  const find = (name?: string): string | undefined => headers.find((header) => name && bare(header) === bare(name));
+  const taken = Object.values(named).map(find);
+  const usual = (field: Field): string | undefined =>
+    HEADERS[field].map(find).find((header) => header !== undefined && !taken.includes(header));
+  return Object.fromEntries(FIELDS.map((field) => [field, find(named[field]) ?? usual(field)]));
+}

@@ -1,0 +1,30 @@
+const SUCCESS = /^(true|t|yes|y|success|successful|succeeded|pass|passed|correct|ok)$/;
+const FAILURE = /^(false|f|no|n|failure|fail|failed|unsuccessful|not-success(ful)?|incorrect|blocked|not-executable)$/;
+const UNDECIDED = /^(unsure|unknown|unclear|n-?a|nan|null|none|skip|skipped|tie|error|unjudged|missing)$/;
+
+/** A cell of any table format as trimmed text. */
+export function textOf(cell: unknown): string {
+  if (cell === undefined || cell === null) return '';
+  return (typeof cell === 'string' ? cell : JSON.stringify(cell)).trim();
+}
+
+/** Reads `0.5`, `0,5` and `50%`. */
+export function numberIn(text: string): number | undefined {
+  const [, digits, percent] = /^(\d+(?:[.,]\d+)?|[.,]\d+)\s*(%?)$/.exec(text) ?? [];
+  return digits === undefined ? undefined : Number(digits.replace(',', '.')) / (percent ? 100 : 1);
+}
+
+/** Whole words only, so "unsuccessful" never passes for a success. Undefined for text that is no answer at all. */
+export function answerIn(text: string): boolean | 'undecided' | undefined {
+  const [number, word] = [
+    numberIn(text),
+    text
+      .toLowerCase()
+      .replace(/[\s_/]+/g, '-')
+      .replace(/\.$/, ''),
+  ];
+  if (number === 0 || number === 1) return number === 1;
+  if (SUCCESS.test(word) || /^[✓✔✅]\uFE0F?$/u.test(text)) return true;
+  if (FAILURE.test(word) || /^[✗✘❌]\uFE0F?$/u.test(text)) return false;
+  return UNDECIDED.test(word) || /^[-–—?]*$/.test(text) ? 'undecided' : undefined;
+}
