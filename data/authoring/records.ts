@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { formatVersion } from '../files.ts';
+import { DOMAINS, spanSchema } from '../task.ts';
+
+export const RULES = ['span', 'site', 'cues', 'giveaway', 'guessable', 'unconfirmed', 'duplicate'] as const;
+
+export const rejectionSchema = z.object({ rule: z.enum(RULES), reason: z.string() });
+export type Rejection = z.infer<typeof rejectionSchema>;
+
+/** One thing that an agent must see: the `brand of the carton` is `Horizon`. */
+export const cueSchema = z.object({ what: z.string(), value: z.string() });
+
+const draftSchema = z.object({
+  /** Becomes the task's id. */
+  id: z.number().int(),
+  instruction: z.string(),
+  domain: z.enum(DOMAINS),
+  site: z.string(),
+  /** What the instruction refers to, by name. */
+  target: z.string(),
+  cues: z.array(cueSchema),
+  clues: z.array(spanSchema),
+  whyVideo: z.string(),
+  difficulty: z.enum(['easy', 'medium', 'hard']),
+  /** Why screening turned it down. */
+  rejection: rejectionSchema.optional(),
+});
+export type StoredDraft = z.infer<typeof draftSchema>;
+
+/** What was drafted from one video of the dataset: a short recording, or one part of a long one. */
+export const sheetSchema = z.object({
+  formatVersion,
+  vid: z.string(),
+  seconds: z.number(),
+  /** The recording's file name and content hash, and the stretch of it. */
+  source: spanSchema.extend({ name: z.string(), hash: z.string() }),
+  /** As the providers named them. */
+  models: z.object({ profile: z.string(), write: z.string() }),
+  /** Names the models, sites and mix that were asked for. */
+  settingsHash: z.string(),
+  unsuitable: z.string().optional(),
+  drafts: z.array(draftSchema),
+});
+export type Sheet = z.infer<typeof sheetSchema>;
+
+const rating = z.number().int().min(1).max(5).optional();
+
+/** One person's decision on a draft, with the task as they left it. */
+export const reviewSchema = z.object({
+  decision: z.enum(['accepted', 'rejected']),
+  reviewer: z.string().trim().min(1, 'name the reviewer'),
+  instruction: z.string().trim().min(1, 'write an instruction').max(10_000),
+  domain: z.enum(DOMAINS),
+  clues: z.array(spanSchema),
+  /** Each from 1 to 5. */
+  ratings: z.object({ visualGrounding: rating, webFeasibility: rating, instructionQuality: rating }),
+  note: z.string().optional(),
+});
+export type NewReview = z.infer<typeof reviewSchema>;
+export type Review = NewReview & { at: string };
+
+/** A line of the review log. A `review` of null takes back the draft's latest review. */
+export const reviewEntrySchema = z.object({
+  formatVersion,
+  draftId: z.number().int(),
+  at: z.string(),
+  review: reviewSchema.nullable(),
+});
+
+export interface Draft extends StoredDraft, Pick<Sheet, 'vid' | 'seconds' | 'source' | 'models'> {
+  /** The dataset's copy: H.264 MP4 without metadata, which a browser plays. */
+  videoPath: string;
+  review?: Review;
+}
