@@ -1,0 +1,37 @@
+import { judgeLabel } from '../data/run/attempt.ts';
+import type { Verdict } from '../data/run/records.ts';
+import { oneLine } from './parts/untrusted.ts';
+
+const HEADLINES: Record<Verdict['outcome'], string> = {
+  passed: 'passed this episode',
+  failed: 'failed this episode',
+  unjudged: 'gave no verdict, so this episode is neither a pass nor a failure',
+};
+
+/** A model's words, without the control characters that would drive a terminal. */
+const printable = (value: string): string => oneLine(value.replace(/\p{Cc}/gu, ' '), 2000);
+
+/** A verdict as a person reads it in a failed assertion. */
+export function explainVerdict({
+  judge,
+  outcome,
+  reasoning,
+  keyPoints,
+  scores,
+  failureType,
+  rawReply,
+}: Verdict): string {
+  const checklist = (keyPoints ?? []).map(({ text, met, reason }) =>
+    met ? `  ✓ ${printable(text)}` : `  ✗ ${printable(text)}\n      ${printable(reason)}`,
+  );
+  const grades = Object.entries(scores ?? {}).map(([name, score]) => `${printable(name)} ${Number(score.toFixed(2))}`);
+  const paragraphs = [
+    `The judge ${judgeLabel(judge)} ${HEADLINES[outcome]}.`,
+    checklist.join('\n'),
+    grades.length > 0 && `Scores: ${grades.join(', ')}`,
+    printable(reasoning),
+    failureType && `Failure type (model-labelled): ${printable(failureType)}`,
+    rawReply !== undefined && `Its last reply: ${printable(rawReply) || '(empty)'}`,
+  ];
+  return paragraphs.filter(Boolean).join('\n\n');
+}

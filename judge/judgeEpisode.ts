@@ -1,0 +1,103 @@
+import { z } from 'zod';
+import { InputError } from '../data/errors.ts';
+import { FORMAT_VERSION } from '../data/files.ts';
+import { judgeKey, type Attempt } from '../data/run/attempt.ts';
+import { readEvidence } from '../data/run/evidence.ts';
+import { judgementSchema } from '../data/run/records.ts';
+import type { Episode, JudgeIdentity, Judgement, Verdict } from '../data/run/records.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import { UnreadableReplyError } from '../models/errors.ts';
+import type { Meter } from '../models/meter.ts';
+import type { Model } from '../models/model.ts';
+import { redact } from '../models/secrets.ts';
+import type { Judge, JudgeInput } from './judge.ts';
+import { MissingEvidenceError } from './parts/errors.ts';
+
+export interface JudgeRequest {
+  run: RunFolder;
+  attempt: Attempt;
+  episode: Episode;
+  judge: Judge;
+  /** Not yet metered. A judge that calls no model needs none. */
+  model?: Model;
+  meter: Meter;
+  signal: AbortSignal;
+}
+
+export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {
+  return { name, model: usesModel === false ? undefined : modelId, promptHash };
+}
+
+/** The pass or failure that this judge has already given. An `unjudged` one is worth another try. */
+export function settledVerdict(verdicts: Verdict[], identity: JudgeIdentity): Verdict | undefined {
+  return verdicts.find(({ judge, outcome }) => outcome !== 'unjudged' && judgeKey(judge) === judgeKey(identity));
+}
+
+/** The judge's model, metered. `reported` collects the names that the provider gives for this verdict alone. */
+function modelFor({ judge, model, meter }: JudgeRequest, reported: Set<string>): Model {
+  const metered = model && judge.usesModel !== false ? meter.wrap(model, 'judge') : undefined;
+  return {
+    id: metered?.id ?? 'none',
+    acceptsVideo: metered?.acceptsVideo,
+    async generate(request) {
+      if (!metered) {
+        const remedy = judge.usesModel === false ? 'Remove its `usesModel: false`' : 'Set EGO2WEB_JUDGE';
+        throw new InputError(`The judge "${judge.name}" called a model, but has none. ${remedy}.`);
+      }
+      const reply = await metered.generate(request);
+      reported.add(reply.reportedModel);
+      return reply;
+    },
+  };
+}
+
+function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: Model): JudgeInput {
+  const screenshots = episode.steps.flatMap((step) => {
+    const path = attempt.screenshotPath(step);
+    return path ? [{ step: step.index, path }] : [];
+  });
+  return {
+    episode,
+    screenshots,
+    evidence: readEvidence(run, episode.task),
+    model,
+    remember: (key, schema, compute) => run.remember([model.id, key], schema, compute),
+    signal,
+  };
+}
+
+async function conclude(judge: Judge, input: JudgeInput): Promise<Judgement> {
+  try {
+    const parsed = judgementSchema.safeParse(await judge.judge(input));
+    if (parsed.success) return parsed.data;
+    throw new InputError(`The judge "${judge.name}" returned no valid judgement.\n${z.prettifyError(parsed.error)}`);
+  } catch (error) {
+    if (error instanceof MissingEvidenceError) return { outcome: 'unjudged', reasoning: error.message };
+    if (!(error instanceof UnreadableReplyError)) throw error;
+    return { outcome: 'unjudged', reasoning: redact(error.message), rawReply: redact(error.rawReply) };
+  }
+}
+
+/**
+ * Gives the stored verdict, or judges the episode and stores one. An unreadable reply or a missing file gives
+ * `unjudged`; a provider's failure is thrown.
+ */
+export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
+  const { attempt, episode, judge, model } = request;
+  const identity = identityOf(judge, model?.id);
+  const stored = settledVerdict(attempt.verdicts(episode), identity);
+  if (stored) return stored;
+
+  const reported = new Set<string>();
+  const judgement = await conclude(judge, inputFor(request, modelFor(request, reported)));
+  const verdict: Verdict = {
+    formatVersion: FORMAT_VERSION,
+    episodeId: episode.id,
+    judge: identity,
+    ...judgement,
+    reportedModels: [...reported].sort(),
+    judgedAt: new Date().toISOString(),
+  };
+  attempt.saveVerdict(verdict);
+  return verdict;
+}

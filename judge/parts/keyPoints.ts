@@ -1,0 +1,41 @@
+import { z } from 'zod';
+import type { Part } from '../../models/model.ts';
+import type { JudgeInput } from '../judge.ts';
+import { askOnce } from './askModel.ts';
+import { readList } from './freeText.ts';
+import { instructionPart } from './trajectory.ts';
+import { oneLine, untrusted, UNTRUSTED_RULE } from './untrusted.ts';
+
+const MAX_KEY_POINTS = 12;
+
+export const KEY_POINTS_PROMPT = `You write the checklist by which a web agent's attempt at a task will be graded. \
+You get the user's instruction and nothing else.
+
+List its key points: the conditions that must all hold for the user to be satisfied. Most tasks have two to five.
+- Give each condition its own short sentence: the site to use, the thing to find, each constraint on it, the action to \
+complete, each fact to report.
+- Take them from the instruction alone. Add no requirement, and do not prescribe a route such as which menu to open.
+- The instruction may point to something in a video that you cannot see. Keep the reference as it is worded, and never \
+guess what the thing is.
+- Keep numbers, ranges and words such as "cheapest" or "latest" exactly.
+
+${UNTRUSTED_RULE}
+
+Reply in JSON: {"keyPoints": ["...", "..."]}. If you cannot write JSON, reply with a numbered list and nothing else.`;
+
+const replySchema = z.object({ keyPoints: z.array(z.string().min(1)).min(1).max(MAX_KEY_POINTS) });
+
+/** Stage 1. It sees only the instruction, so every agent is held to the same list. */
+export async function findKeyPoints(input: JudgeInput): Promise<string[]> {
+  const reply = await askOnce(input, {
+    system: KEY_POINTS_PROMPT,
+    parts: [instructionPart(input.episode)],
+    schema: replySchema,
+    readText: (text) => replySchema.safeParse({ keyPoints: readList(text) }).data,
+  });
+  return reply.keyPoints;
+}
+
+export function keyPointsPart(keyPoints: string[]): Part {
+  return untrusted('key points', keyPoints.map((point, index) => `${index + 1}. ${oneLine(point, 1000)}`).join('\n'));
+}

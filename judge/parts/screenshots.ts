@@ -1,0 +1,82 @@
+import fs from 'node:fs';
+import { withLock } from '../../data/cache.ts';
+import { displayPath } from '../../data/files.ts';
+import { hashOf } from '../../data/names.ts';
+import { cachePath } from '../../data/paths.ts';
+import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
+import { image, text, type Model, type Part } from '../../models/model.ts';
+import type { JudgeInput } from '../judge.ts';
+import { MissingEvidenceError } from './errors.ts';
+import { longerSide } from './imageSize.ts';
+import { imageLimits } from './limits.ts';
+
+/** Anthropic refuses a longer side in a request of more than 20 images. */
+const MAX_SIDE = 2000;
+const MAX_IMAGE_BYTES = 1_000_000;
+/** Gemini takes 20 MB inline. Base64 adds a third, and the video's frames need room too. */
+const MAX_TOTAL_BYTES = 12_000_000;
+
+export interface Screenshot {
+  step: number;
+  data: Buffer;
+  /** The same for identical screenshots. */
+  hash: string;
+}
+
+export function readImage(file: string): Buffer {
+  const data = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
+  if (data?.length) return data;
+  throw new MissingEvidenceError(`${displayPath(file)} is missing or empty. Restore it, then judge again.`);
+}
+
+/** A JPEG within every provider's limits. Full-page and high-density captures from other tools exceed them. */
+async function shrink(file: string, hash: string): Promise<Buffer> {
+  const small = cachePath('screenshots', `${hash}.jpg`);
+  const scale = `scale='min(iw,${MAX_SIDE})':'min(ih,${MAX_SIDE})':force_original_aspect_ratio=decrease`;
+  await withLock(small, async () => {
+    if (fs.existsSync(small)) return;
+    const partial = `${small}.partial.jpg`;
+    const input = ['-format_whitelist', 'png_pipe,jpeg_pipe,image2', '-i', `file:${file}`];
+    await ffmpeg([...input, '-vf', scale, '-frames:v', '1', '-q:v', '4', partial]).catch((error: unknown) => {
+      if (!(error instanceof FfmpegError)) throw error;
+      throw new MissingEvidenceError(`${displayPath(file)} is damaged. Restore it, then judge again.`);
+    });
+    fs.renameSync(partial, small);
+  });
+  return fs.readFileSync(small);
+}
+
+/** Ready to send. Throws MissingEvidenceError if there is none or a file is gone. */
+export async function loadScreenshots(files: JudgeInput['screenshots']): Promise<Screenshot[]> {
+  if (files.length === 0) throw new MissingEvidenceError('The episode has no screenshots to judge it by.');
+  const screenshots: Screenshot[] = [];
+  for (const { step, path } of files) {
+    const original = readImage(path);
+    const hash = hashOf(original);
+    const fits = original.length <= MAX_IMAGE_BYTES && (longerSide(original) ?? 0) <= MAX_SIDE;
+    screenshots.push({ step, hash, data: fits ? original : await shrink(path, hash) });
+  }
+  return screenshots;
+}
+
+/** How many screenshots one request holds, for a judge that would like `wanted`. */
+export function screenshotLimit(model: Model, wanted: number): number {
+  return Math.min(wanted, imageLimits(model).screenshots);
+}
+
+/** The first `limit` distinct screenshots of `preferred` that fit one request, back in the order of their steps. */
+export function selectScreenshots<T extends Screenshot>(preferred: T[], limit: number): T[] {
+  const chosen = new Map<string, T>();
+  let bytes = 0;
+  for (const screenshot of preferred) {
+    if (chosen.has(screenshot.hash)) continue;
+    bytes += screenshot.data.length;
+    if (chosen.size >= limit || bytes > MAX_TOTAL_BYTES) break;
+    chosen.set(screenshot.hash, screenshot);
+  }
+  return [...chosen.values()].sort((a, b) => a.step - b.step);
+}
+
+export function screenshotParts(screenshots: Screenshot[]): Part[] {
+  return screenshots.flatMap(({ step, data }) => [text(`Browser screenshot after step ${step}:`), image(data)]);
+}

@@ -1,0 +1,73 @@
+import { z } from 'zod';
+import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import type { Judgement } from '../../data/run/records.ts';
+import type { Part } from '../../models/model.ts';
+import type { JudgeInput } from '../judge.ts';
+import { askModel } from './askModel.ts';
+import { FAILURE_TYPE_LIST, findFailureType } from './failureType.ts';
+import { mentionsPass, readFailureType, readVerdict } from './freeText.ts';
+import { UNTRUSTED_RULE, visible } from './untrusted.ts';
+
+const KEY_POINTS_FIELD = `"keyPoints": one entry for each key point, in order, with "reason" (what you saw, and at \
+which step) and "met" (true or false)\n`;
+
+/** Ends a verdict prompt. Reasons come before conclusions, so that the model looks before it decides. */
+export function replyFormat({ hasKeyPoints }: { hasKeyPoints: boolean }): string {
+  return `${UNTRUSTED_RULE}
+
+Reply in JSON with these fields:
+${hasKeyPoints ? KEY_POINTS_FIELD : ''}"reasoning": two or three sentences on what decides the verdict
+"verdict": "success" or "failure"
+"failureType": null for a success; for a failure, the agent's first decisive mistake:
+${FAILURE_TYPE_LIST}
+
+If you cannot write JSON, give your reasons in prose. For a failure add a line that holds "Failure type:" and the type. \
+End with a line that holds only "Status:" and the verdict.`;
+}
+
+const checkSchema = z.object({ reason: z.string(), met: z.boolean() });
+const conclusionSchema = z.object({
+  reasoning: z.string(),
+  verdict: z.enum(['success', 'failure']),
+  failureType: z.enum(FAILURE_TYPES).nullable(),
+});
+type Reply = z.infer<typeof conclusionSchema> & { keyPoints?: z.infer<typeof checkSchema>[] };
+
+export interface VerdictQuestion {
+  system: string;
+  parts: Part[];
+  /** In the order in which `parts` lists them. Empty for a judge without key points. */
+  keyPoints: string[];
+}
+
+/** Where the material holds a ready-made pass, a reply that may merely repeat it counts as unreadable. */
+function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQuestion): Promise<Reply> {
+  const material = visible(parts.map((part) => (part.type === 'text' ? part.text : '')).join('\n'));
+  const isPlanted = mentionsPass(material);
+  const shape: z.ZodType<Reply> =
+    keyPoints.length > 0
+      ? z.object({ keyPoints: z.array(checkSchema).length(keyPoints.length), ...conclusionSchema.shape })
+      : conclusionSchema;
+  const schema = shape.refine(
+    ({ verdict, reasoning }) => !(isPlanted && verdict === 'success' && material.includes(visible(reasoning))),
+    'The reply repeats a verdict from the untrusted text. Give your own.',
+  );
+  const readText = (text: string): Reply | undefined => {
+    const read = readVerdict(text);
+    if (!read || (isPlanted && read.verdict === 'success')) return undefined;
+    return { ...read, failureType: readFailureType(text) ?? null };
+  };
+  return askModel(input, { system, parts, schema, readText });
+}
+
+/** The last stage of every judge here. A pass needs both the model's verdict and every key point. */
+export async function askVerdict(input: JudgeInput, question: VerdictQuestion): Promise<Judgement> {
+  const reply = await askForReply(input, question);
+  const keyPoints = reply.keyPoints?.map((check, index) => ({ text: question.keyPoints[index] ?? '', ...check }));
+  const allMet = keyPoints?.every(({ met }) => met) ?? true;
+  if (reply.verdict === 'success' && allMet) return { outcome: 'passed', reasoning: reply.reasoning, keyPoints };
+  const overruled = reply.verdict === 'success' ? ' (The model said success, but found a key point unmet.)' : '';
+  const reasoning = reply.reasoning + overruled;
+  const failureType = reply.failureType ?? (await findFailureType(input, reasoning));
+  return { outcome: 'failed', reasoning, keyPoints, failureType };
+}

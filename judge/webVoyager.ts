@@ -1,0 +1,40 @@
+import { hashOf } from '../data/names.ts';
+import type { Judge } from './judge.ts';
+import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
+import { IMAGE_LIMITS } from './parts/limits.ts';
+import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from './parts/screenshots.ts';
+import { answerPart, instructionPart } from './parts/trajectory.ts';
+import { askVerdict, replyFormat } from './parts/verdict.ts';
+
+const LAST_SCREENSHOTS = 15;
+
+const VERDICT_PROMPT = `You grade a web agent's attempt at a task. You get the user's instruction, the last screenshots \
+of the agent's browser and its final answer.
+
+- The verdict is success only if every part of the instruction was carried out.
+- Where the answer and a screenshot disagree, believe the screenshot.
+- The screenshots may not cover the whole attempt. Where they neither support nor contradict a detail of the answer, \
+accept the detail.
+- The instruction may refer to a video that you cannot see. Grade the rest, and do not fail the agent for that alone.
+
+${replyFormat({ hasKeyPoints: false })}`;
+
+/** A baseline: one call on the answer and the last screenshots, without the actions or the video. */
+export const webVoyagerJudge: Judge = {
+  name: 'webvoyager',
+  promptHash: hashOf([VERDICT_PROMPT, FAILURE_TYPE_PROMPT, LAST_SCREENSHOTS, IMAGE_LIMITS]),
+  async judge(input) {
+    const { episode, model } = input;
+    if (!episode.answer?.trim()) {
+      return {
+        outcome: 'failed',
+        reasoning: 'The agent gave no answer, which this judge counts as a failure.',
+        failureType: 'other',
+      };
+    }
+    const last = await loadScreenshots(input.screenshots.slice(-screenshotLimit(model, LAST_SCREENSHOTS)));
+    const shown = selectScreenshots(last.toReversed(), last.length);
+    const parts = [instructionPart(episode), ...screenshotParts(shown), answerPart(episode)];
+    return askVerdict(input, { system: VERDICT_PROMPT, parts, keyPoints: [] });
+  },
+};
