@@ -1,0 +1,38 @@
+import fs from 'node:fs';
+import { type Command, InvalidArgumentError } from 'commander';
+import { InputError } from '../../data/errors.ts';
+import { displayPath, listFolder } from '../../data/files.ts';
+import { drawSample } from '../../data/sample/draw/sample.ts';
+import { writeSample } from '../../data/sample/draw/write.ts';
+import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
+import { withRasteriser } from '../rasterise.ts';
+
+function parseSeed(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('It must be a whole number, such as 7.');
+}
+
+function requireEmpty(dir: string): void {
+  if (fs.existsSync(dir) && (!fs.statSync(dir).isDirectory() || listFolder(dir).length > 0)) {
+    throw new InputError(`${displayPath(dir)} is in use, and nothing was written. Give --out a new or empty folder.`);
+  }
+}
+
+async function drawVideoSample(seed: number, out: string): Promise<void> {
+  await requireFfmpeg();
+  const sample = drawSample(seed);
+  console.log(`Drawing ${sample.clips.length} clips…`);
+  await withRasteriser((rasterise) => writeSample(sample, out, rasterise));
+  console.log(`Wrote ${sample.rows.length} tasks. Run them with:`);
+  console.log(`  EGO2WEB_DATA=${displayPath(out)} npx playwright test`);
+}
+
+export function define(command: Command): void {
+  command
+    .requiredOption('--seed <n>', 'the same seed gives the same tasks; the shipped sample is seed 1', parseSeed)
+    .requiredOption('--out <dir>', 'a new or empty folder')
+    .action(async ({ seed, out }: { seed: number; out: string }) => {
+      requireEmpty(out);
+      await drawVideoSample(seed, out);
+    });
+}
