@@ -8,10 +8,14 @@ import { projectResults, type TaskResult } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { isSameJudge } from './rows.ts';
 
-/** What a run folder holds beside its attempts. Files of one name have one content, or one is the other's start. */
+/** What a run folder holds beside its attempts. */
 const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', 'plans'];
 
-const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? -1;
+const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
+
+/** Of two copies of a file that only grows, the longer holds all that the other does. */
+const isAbsentOrShorter = (from: string, to: string): boolean =>
+  isAbsent(from, to) || (to.endsWith('.jsonl') && fs.statSync(to).size < fs.statSync(from).size);
 
 /** Follows no link, since a run from elsewhere could point one at any file of this machine. */
 function copyWhere(from: string, to: string, isWanted: (from: string, to: string) => boolean): void {
@@ -48,7 +52,7 @@ function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: Task
   const held = target.episode();
   if (!held) return copyWhere(attempt.dir, target.dir, () => true);
   if (!episode) return;
-  copyWhere(attempt.dir, target.dir, (_, to) => !fs.existsSync(to));
+  copyWhere(attempt.dir, target.dir, isAbsent);
   const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
   for (const verdict of verdicts) {
     if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);
@@ -65,7 +69,6 @@ export function mergeInto(runs: RunFolder[], out: RunFolder, judge?: JudgeIdenti
   refuseToOverwrite(runs, out, judge);
   for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out);
   for (const run of others) {
-    for (const folder of SHARED_FOLDERS)
-      copyWhere(run.path(folder), out.path(folder), (from, to) => sizeOf(from) > sizeOf(to));
+    for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter);
   }
 }

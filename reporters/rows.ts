@@ -2,6 +2,7 @@ import type { Label } from '../data/labels/store.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../data/run/results.ts';
 import type { Task } from '../data/task.ts';
+import type { CostSplit } from './cost.ts';
 import { distinct } from './format.ts';
 
 export interface RowVerdict extends Pick<Verdict, 'judge' | 'outcome' | 'scores' | 'failureType' | 'reportedModels'> {
@@ -28,6 +29,7 @@ export interface Row {
   verdict?: RowVerdict;
   verdicts: RowVerdict[];
   labels: Label[];
+  cost: CostSplit;
 }
 
 function brief(episode: Episode, verdict: Verdict): RowVerdict {
@@ -35,7 +37,7 @@ function brief(episode: Episode, verdict: Verdict): RowVerdict {
   return { judge, outcome, scores, failureType, reportedModels, gives: outcomeOfVerdict(episode, verdict) };
 }
 
-export function rowOf(result: TaskResult, labels: Label[]): Row {
+export function rowOf(result: TaskResult, labels: Label[] = [], cost: CostSplit = {}): Row {
   const { project, task, repeat, outcome, episode } = result;
   const verdicts = episode ? result.verdicts.map((verdict) => brief(episode, verdict)) : [];
   return {
@@ -54,6 +56,7 @@ export function rowOf(result: TaskResult, labels: Label[]): Row {
     verdict: result.verdict && verdicts[result.verdicts.indexOf(result.verdict)],
     verdicts,
     labels,
+    cost,
   };
 }
 

@@ -4,6 +4,7 @@ import type { PlannedProject } from '../data/run/projects.ts';
 import { GOAL_CHECK } from '../data/run/records.ts';
 import type { Outcome } from '../data/run/results.ts';
 import { DOMAINS } from '../data/task.ts';
+import { costOf, type Cost, type CostSplit } from './cost.ts';
 import { distinct } from './format.ts';
 import { judgesOf } from './judges.ts';
 import { provenanceOf, type Provenance } from './provenance.ts';
@@ -32,6 +33,9 @@ export interface AgentSummary extends Score {
   failureTypes: Record<string, number>;
   meanSteps: number | null;
   meanSeconds: number | null;
+  /** Episodes that ran out of steps, time or money. */
+  endedByLimit: number;
+  cost: Cost;
   /** Task ids. */
   unscored: Record<'error' | 'unjudged' | 'missing', string[]>;
   unverified: string[];
@@ -46,6 +50,7 @@ export interface Summary {
   /** A shard's summary covers its own tasks only. */
   scope: 'run' | 'shard';
   agents: Record<string, AgentSummary>;
+  cost: Cost;
   humanLabels?: {
     episodes: number;
     people: number;
@@ -59,6 +64,7 @@ export interface Summary {
 export interface ProjectRows {
   plan: PlannedProject;
   rows: Row[];
+  spent: CostSplit[];
 }
 
 function rated(row: Row, verdict: RowVerdict | undefined): Rated {
@@ -100,7 +106,7 @@ function goalAgreementOf(rows: Row[]): Record<string, Confusion> | undefined {
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
-function agentSummary({ plan, rows }: ProjectRows): AgentSummary {
+function agentSummary({ plan, rows, spent }: ProjectRows): AgentSummary {
   const score = scoreOf(rows);
   const ids = (test: (row: Row) => boolean | undefined): string[] =>
     distinct(rows.filter(test).map(({ task }) => task.id));
@@ -123,6 +129,8 @@ function agentSummary({ plan, rows }: ProjectRows): AgentSummary {
     ),
     meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
     meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),
+    endedByLimit: count(rows, ({ ending }) => ending?.endsWith('-limit') === true),
+    cost: costOf(spent),
     unscored: { error: idsOf('error'), unjudged: idsOf('unjudged'), missing: idsOf('missing') },
     unverified: ids(({ task }) => task.unverified),
     excluded: plan.tasks.flatMap(({ id, excluded }) => (excluded === undefined ? [] : [{ id, reason: excluded }])),
@@ -131,13 +139,11 @@ function agentSummary({ plan, rows }: ProjectRows): AgentSummary {
 }
 
 function humanLabelsOf(rows: Row[]): Summary['humanLabels'] {
-  const labelled = inDomainOrder(rows).filter(isLabelled);
+  const labelled = rows.filter(isLabelled);
   if (labelled.length === 0) return undefined;
-  // An agent that nobody labelled says nothing of the judge, so no corrected rate may speak for it.
-  const agents = new Set(labelled.map(({ project }) => project));
-  const covered = inDomainOrder(rows).filter(({ project }) => agents.has(project));
   const judges = judgesOf(allVerdicts(labelled)).map(
-    ({ label, judge }) => [label, judgeAgreementOf(covered.map((row) => rated(row, verdictBy(row, judge))))] as const,
+    ({ label, judge }) =>
+      [label, judgeAgreementOf(inDomainOrder(rows).map((row) => rated(row, verdictBy(row, judge))))] as const,
   );
   return {
     episodes: labelled.length,
@@ -148,13 +154,14 @@ function humanLabelsOf(rows: Row[]): Summary['humanLabels'] {
   };
 }
 
-export function summarise(projects: ProjectRows[], scope: Summary['scope']): Summary {
+export function summarise(projects: ProjectRows[], scope: Summary['scope'], spent: CostSplit[]): Summary {
   const agents = projects.map((project) => [project.plan.project, agentSummary(project)] as const);
   return {
     formatVersion: FORMAT_VERSION,
     complete: agents.length > 0 && agents.every(([, { complete }]) => complete),
     scope,
     agents: Object.fromEntries(agents),
+    cost: costOf(spent),
     humanLabels: humanLabelsOf(projects.flatMap(({ rows }) => rows)),
   };
 }

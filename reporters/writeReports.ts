@@ -1,13 +1,16 @@
 import { writeAtomically, writeRecord } from '../data/files.ts';
 import { readLabels } from '../data/labels/store.ts';
-import { plannedProjects } from '../data/run/projects.ts';
+import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
+import { readSpending, type CostSplit } from './cost.ts';
+import { episodeKey, episodeScript } from './html/episode.ts';
+import { reportPage } from './html/page.ts';
 import { mergeInto } from './merge.ts';
 import { rowOf, type Row } from './rows.ts';
 import { groupBy } from './stats/basics.ts';
-import { summarise, type ProjectRows, type Summary } from './summary.ts';
+import { summarise, type Summary } from './summary.ts';
 import { renderCsv } from './text/csv.ts';
 import { renderMarkdown } from './text/markdown.ts';
 
@@ -27,21 +30,31 @@ export async function writeReports(
   const out = new RunFolder(outDir);
   mergeInto(runs, out, judge);
   const labels = groupBy(readLabels(runs), ({ episodeId }) => episodeId);
-  const projects: ProjectRows[] = [];
-  for (const plan of plannedProjects(runs)) {
+  const spending = readSpending(runs);
+
+  const writeEpisodes = (plan: PlannedProject): Row[] => {
     const rows: Row[] = [];
     for (const result of projectResults(runs, plan, judge)) {
-      if (only && !only.has(result.attempt.dir)) continue;
-      const row = rowOf(result, labels.get(result.episode?.id ?? '') ?? []);
+      const { project, task, repeat, attempt, episode } = result;
+      if (only && !only.has(attempt.dir)) continue;
+      const row = rowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
+      writeAtomically(out.path('report', `${episodeKey(row)}.js`), episodeScript(result, row));
       rows.push(row);
     }
-    // Playwright may deal a shard none of a project's tasks.
-    if (!only || rows.length > 0) projects.push({ plan, rows });
-  }
-  const summary = summarise(projects, only ? 'shard' : 'run');
+    return rows;
+  };
+  // A shard answers for its own attempts alone, and Playwright may deal it none of a project's.
+  const spentOn = (rows: Row[], inAll: CostSplit): CostSplit[] => (only ? rows.map(({ cost }) => cost) : [inAll]);
+  const projects = plannedProjects(runs).flatMap((plan) => {
+    const rows = writeEpisodes(plan);
+    return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, spending.onProject(plan.project)) };
+  });
+
   const rows = projects.flatMap((project) => project.rows);
+  const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, spending.onEverything()));
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
   writeAtomically(out.path('results.csv'), renderCsv(rows));
+  writeAtomically(out.path('report.html'), reportPage(summary, rows));
   return summary;
 }

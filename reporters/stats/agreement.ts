@@ -63,11 +63,28 @@ export function agreementOf(episodes: Rated[]): Agreement {
   };
 }
 
+/** Under random labelling, an agent due this many labels gets none about once in 20,000 times. */
+const SURELY_SKIPPED = 10;
+
+/** No corrected rate may speak for an agent that the labelling passed over. */
+function withheldIfSkipped(overall: Agreement, agents: Record<string, Agreement>): Agreement {
+  const [skipped] =
+    Object.entries(agents).find(
+      ([, { n, judged }]) => n === 0 && (judged * overall.n) / overall.judged >= SURELY_SKIPPED,
+    ) ?? [];
+  if (skipped === undefined) return overall;
+  return {
+    ...overall,
+    corrected: null,
+    correctedWithheld: `${skipped} has no labels, so they are not a random sample`,
+  };
+}
+
 export function judgeAgreementOf(episodes: Rated[]): JudgeAgreement {
   const agents = perGroup(episodes, ({ agent }) => agent, agreementOf);
   const withDomain = episodes.filter(({ domain }) => domain !== undefined);
   return {
-    ...agreementOf(episodes),
+    ...withheldIfSkipped(agreementOf(episodes), agents),
     meanOverAgents: mean(Object.values(agents).flatMap(({ rate }) => rate ?? [])),
     agents,
     domains: perGroup(withDomain, ({ domain = '' }) => domain, agreementOf),

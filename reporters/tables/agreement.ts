@@ -1,4 +1,4 @@
-import { decimal, integer, percent, plural, range } from '../format.ts';
+import { decimal, distinct, integer, percent, plural, range } from '../format.ts';
 import type { Agreement, JudgeAgreement, PeopleAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import { ranked, type Summary } from '../summary.ts';
@@ -51,7 +51,8 @@ export function judgeTable(judge: string, agreement: JudgeAgreement): Table {
 export function judgesSideBySide(judges: Record<string, JudgeAgreement>): Table[] {
   const named = Object.entries(judges);
   if (named.length < 2) return [];
-  const agents = [...new Set(named.flatMap(([, { agents }]) => Object.keys(agents)))];
+  const compared = named.flatMap(([, { agents }]) => Object.entries(agents)).filter(([, { n }]) => n > 0);
+  const agents = distinct(compared.map(([agent]) => agent));
   return [
     tableOf('Agreement with human labels, by judge and agent', named, [
       ['Judge', ([judge]) => judge],
@@ -61,15 +62,15 @@ export function judgesSideBySide(judges: Record<string, JudgeAgreement>): Table[
   ];
 }
 
-export function correctedTable(lines: Named<Agreement>[], title = 'Corrected success rate'): Table {
+export function correctedTable(lines: Named<Agreement>[]): Table {
   const withheld = lines.flatMap(([name, each]) =>
-    each.corrected ? [] : [`Withheld for ${name}: ${each.correctedWithheld}.`],
+    each.corrected ? [] : [`Withheld for ${name.trim()}: ${each.correctedWithheld}.`],
   );
   const assumption =
     'An estimate of what people would have scored over every judged episode. It holds only if the labelled ' +
     'episodes were picked at random. Its interval leaves out the luck of the task set.';
   return tableOf(
-    title,
+    'Corrected success rate',
     lines,
     [
       ['Agent', ([name]) => name],

@@ -1,6 +1,7 @@
 import type { Summary } from '../summary.ts';
 import type { Table } from '../table.ts';
 import { goalCheckTables, humanLabelTables } from './agreement.ts';
+import { costTables } from './cost.ts';
 import { judgeScoreTables } from './scores.ts';
 
 /** What every output shows after the scores themselves. A run gets only the tables that apply to it. */
@@ -8,6 +9,6 @@ export function detailTables(summary: Summary): Record<'scores' | 'agreement' | 
   return {
     scores: [...judgeScoreTables(summary)],
     agreement: [...goalCheckTables(summary), ...humanLabelTables(summary)],
-    cost: [],
+    cost: costTables(summary),
   };
 }

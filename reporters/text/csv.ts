@@ -1,11 +1,26 @@
 import { stringify } from 'csv-stringify/sync';
 import { judgeLabel } from '../../data/run/attempt.ts';
+import type { UsageTotal } from '../../data/run/ledger.ts';
+import { costOf } from '../cost.ts';
 import { failureTypeOf, successOf, votesOf, type Row } from '../rows.ts';
 import { humanLabel } from '../stats/agreement.ts';
 
 const bit = (success: boolean | undefined): number | undefined => (success === undefined ? undefined : Number(success));
 
-const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
+type Cell = (row: Row) => string | number | undefined;
+
+function usageColumns(prefix: string, usageOf: (row: Row) => UsageTotal | undefined): Record<string, Cell> {
+  return {
+    [`${prefix}input_tokens`]: (row) => usageOf(row)?.inputTokens,
+    [`${prefix}output_tokens`]: (row) => usageOf(row)?.outputTokens,
+    [`${prefix}usd`]: (row) => {
+      const usd = usageOf(row)?.usd;
+      return usd === null ? 'unknown' : usd;
+    },
+  };
+}
+
+const COLUMNS: Record<string, Cell> = {
   agent: ({ project }) => project,
   task_id: ({ task }) => task.id,
   repeat: ({ repeat }) => repeat,
@@ -21,6 +36,11 @@ const COLUMNS: Record<string, (row: Row) => string | number | undefined> = {
   steps: ({ steps }) => steps,
   seconds: ({ seconds }) => seconds,
   ending: ({ ending }) => ending,
+  ...usageColumns('', ({ cost }) => costOf([cost])),
+  ...usageColumns('agent_', ({ cost }) => cost.agent),
+  ...usageColumns('video_', ({ cost }) => cost.video),
+  ...usageColumns('judge_', ({ cost }) => cost.judge),
+  ...usageColumns('history_', ({ cost }) => cost.history),
   instruction: ({ task }) => task.instruction,
   answer: ({ answer }) => answer,
   error: ({ error }) => error,

@@ -1,0 +1,52 @@
+import type { Command } from 'commander';
+import { loadDotEnv } from '../../data/env.ts';
+import { InputError } from '../../data/errors.ts';
+import { displayPath } from '../../data/files.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
+import { readSettings } from '../../data/settings.ts';
+import { checkMinSuccess } from '../../reporters/gate.ts';
+import { findJudge } from '../../reporters/judges.ts';
+import { renderSummary } from '../../reporters/terminal.ts';
+import { writeReports } from '../../reporters/writeReports.ts';
+
+interface Options {
+  out?: string;
+  judge?: string;
+  allure: boolean;
+  open?: boolean;
+}
+
+function openRuns(dirs: string[]): RunFolder[] {
+  if (dirs.length === 0) return [RunFolder.latest()];
+  const runs = dirs.map((dir) => RunFolder.open(dir));
+  return [...new Map(runs.map((run) => [run.dir, run])).values()];
+}
+
+function destination([first, ...others]: RunFolder[], out: string | undefined): RunFolder {
+  if (out) return new RunFolder(out);
+  if (first && others.length === 0) return first;
+  throw new InputError('Merging several runs needs a folder to write to. Add --out DIR.');
+}
+
+async function report(dirs: string[], options: Options): Promise<void> {
+  loadDotEnv();
+  const { run, minSuccess } = readSettings();
+  const runs = openRuns(dirs.length === 0 && run ? [run] : dirs);
+  const out = destination(runs, options.out);
+  const judge = options.judge === undefined ? undefined : findJudge(runs, options.judge);
+  const summary = await writeReports(runs, out.dir, { judge });
+  const gate = minSuccess === undefined ? undefined : checkMinSuccess(summary, minSuccess);
+  console.log(`${renderSummary(summary, Infinity)}\n\nReport: ${displayPath(out.path('report.html'))}`);
+  if (gate) console.log(gate.message);
+  if (!summary.complete || gate?.ok === false) process.exitCode = 1;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[runs...]', 'run folders or shards (default: EGO2WEB_RUN, or else the latest run)')
+    .option('--out <dir>', 'merge into this folder (default: the run itself)')
+    .option('--judge <name>', "score by this judge's verdicts: its name, its model or both")
+    .option('--no-allure', 'skip the Allure report')
+    .option('--open', 'open the Allure report')
+    .action(report);
+}

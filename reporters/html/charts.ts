@@ -1,0 +1,159 @@
+import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import { html, type Content, type Markup } from '../../data/markup.ts';
+import { OUTCOMES } from '../../data/run/results.ts';
+import { decimal, distinct, integer, percent, range } from '../format.ts';
+import { sum } from '../stats/basics.ts';
+import type { Confusion } from '../stats/confusion.ts';
+import type { Interval } from '../stats/interval.ts';
+import { scoredCount, type Score } from '../stats/score.ts';
+import { byDomain, ranked, type AgentSummary, type Summary } from '../summary.ts';
+import { card, noteList, pill } from './parts.ts';
+
+const at = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
+
+/** A rate on a scale from 0 to 100%, with its interval as a whisker. */
+function bar(rate: number | null, interval?: Interval | null): Markup {
+  const whisker = interval && html`<i style="left:${at(interval[0])};right:${at(1 - interval[1])}"></i>`;
+  const title = interval ? `${percent(rate)}, 95% interval ${range(interval)}` : percent(rate);
+  return html`<span class="bar" title="${title}"><b style="width:${at(rate ?? 0)}"></b>${whisker}</span>`;
+}
+
+function leader([name, agent]: [string, AgentSummary]): Markup {
+  const { provenance, agreement, blocked } = agent;
+  const { corrected } = agreement ?? {};
+  const setup = [provenance.model ?? provenance.agent, provenance.perception].filter(Boolean).join(' · ');
+  const counts = OUTCOMES.filter((outcome) => agent[outcome] > 0).map((outcome) =>
+    pill(outcome, `${integer(agent[outcome])} ${outcome}`),
+  );
+  const asides = [
+    blocked > 0 && `${percent(agent.successRateWithoutBlocked)} without blocked`,
+    corrected && `${percent(corrected.successRate)} corrected by human labels (${range(corrected.interval)})`,
+  ];
+  return html`<div class="leader">
+    <div><strong>${name}</strong> ${!agent.complete && pill('error', 'partial')}<small>${setup}</small></div>
+    <div class="rate"><strong>${percent(agent.successRate)}</strong><small>${range(agent.interval)}</small></div>
+    <div>
+      ${bar(agent.successRate, agent.interval)}
+      <div class="counts">${counts}<small>${asides.filter(Boolean).join(' · ')}</small></div>
+    </div>
+  </div>`;
+}
+
+export function leaderboard(summary: Summary): Markup {
+  const ticks = [0, 25, 50, 75, 100].map((tick) => html`<span>${tick}%</span>`);
+  return html`<div class="card leaderboard">
+    <div class="leader scale">
+      <span>Agent</span><span class="rate">Success, 95% interval</span>
+      <div>${ticks}</div>
+    </div>
+    ${ranked(summary).map(leader)}
+  </div>`;
+}
+
+/** A bar for each group and agent, with the agents side by side, which stays readable for any number of them. */
+function barGrid(summary: Summary, groups: string[], cell: (agent: AgentSummary, group: string) => Content): Markup {
+  const agents = ranked(summary);
+  const head =
+    agents.length > 1 &&
+    html`<thead>
+      <tr>
+        <td></td>
+        ${agents.map(([name]) => html`<th>${name}</th>`)}
+      </tr>
+    </thead>`;
+  const rows = groups.map(
+    (group) =>
+      html`<tr>
+        <th>${group}</th>
+        ${agents.map(([, agent]) => html`<td>${cell(agent, group)}</td>`)}
+      </tr>`,
+  );
+  return html`<div class="scroll">
+    <table class="bars">
+      ${head}
+      <tbody>
+        ${rows}
+      </tbody>
+    </table>
+  </div>`;
+}
+
+function reading(rate: number | null, detail: string, interval?: Interval | null): Markup {
+  return html`<div class="reading">${bar(rate, interval)}<span>${percent(rate)}</span><small>${detail}</small></div>`;
+}
+
+function scoreCell(scores: Record<string, Score>, group: string): Content {
+  const score = Object.hasOwn(scores, group) && scores[group];
+  return score && reading(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
+}
+
+function domainChart(summary: Summary): Content {
+  const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
+  return (
+    domains.length > 0 &&
+    card(
+      'Success by domain',
+      barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain)),
+    )
+  );
+}
+
+function siteChart(summary: Summary): Content {
+  const entries = Object.values(summary.agents).flatMap((agent) => Object.entries(agent.sites));
+  const sites = distinct(entries.sort(([, a], [, b]) => b.total - a.total).map(([site]) => site));
+  return (
+    sites.length > 0 &&
+    card(
+      'Success by site',
+      barGrid(summary, sites, (agent, site) => scoreCell(agent.sites, site)),
+    )
+  );
+}
+
+function failureChart(summary: Summary): Content {
+  const seen = Object.values(summary.agents).flatMap(({ failureTypes }) => Object.keys(failureTypes));
+  if (seen.length === 0) return false;
+  const grid = barGrid(summary, distinct([...FAILURE_TYPES, ...seen]), ({ failureTypes }, type) => {
+    const [failures, typed] = [failureTypes[type] ?? 0, sum(Object.values(failureTypes))];
+    return typed > 0 && reading(failures / typed, `${failures}/${typed}`);
+  });
+  const note = "Model-labelled: the judge's model chose each type. Shares are of the failures that have one.";
+  return html`<div class="failures">${card('Failure types', [grid, noteList([note])])}</div>`;
+}
+
+export function breakdown(summary: Summary): Content {
+  const layout = Object.keys(summary.agents).length > 1 ? 'stack' : 'columns';
+  return html`<div class="${layout}">${domainChart(summary)}${failureChart(summary)}${siteChart(summary)}</div>`;
+}
+
+export function confusionMatrix(
+  title: string,
+  reference: string,
+  { tp, fp, fn, tn, n, rate, kappa }: Confusion,
+): Markup {
+  const cell = (kind: 'same' | 'differs', amount: number): Markup =>
+    html`<td class="${kind}" style="--share:${at(amount / Math.max(n, 1))}">${integer(amount)}</td>`;
+  return card(
+    title,
+    html`<div class="confusion">
+      <div class="rate">
+        <strong>${percent(rate)}</strong><small>agree, of ${integer(n)}</small><small>kappa ${decimal(kappa, 3)}</small>
+      </div>
+      <table>
+        <tr>
+          <td></td>
+          <th>${reference}: success</th>
+          <th>${reference}: failure</th>
+        </tr>
+        <tr>
+          <th>Judge: passed</th>
+          ${cell('same', tp)}${cell('differs', fp)}
+        </tr>
+        <tr>
+          <th>Judge: failed</th>
+          ${cell('differs', fn)}${cell('same', tn)}
+        </tr>
+      </table>
+    </div>`,
+  );
+}

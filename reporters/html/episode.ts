@@ -1,0 +1,194 @@
+import path from 'node:path';
+import type { Label } from '../../data/labels/store.ts';
+import { html, type Content, type Markup } from '../../data/markup.ts';
+import { hashOf } from '../../data/names.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
+import { readEvidence } from '../../data/run/evidence.ts';
+import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
+import type { TaskResult } from '../../data/run/results.ts';
+import type { Goal } from '../../data/task.ts';
+import { costOf } from '../cost.ts';
+import { clock, decimal, plural } from '../format.ts';
+import { isGoalCheck, type Row } from '../rows.ts';
+import { attemptCostTable, isFree } from '../tables/cost.ts';
+import { card, facts, noteList, pill, prose, tableCard } from './parts.ts';
+
+/** Names an episode's file and its link, which stay the same from one report to the next. */
+export const episodeKey = ({ project, task, repeat }: Row): string => hashOf([project, task.id, repeat]);
+
+/** The report lies at the top of a run folder, and a merged folder keeps every file's place. */
+function addressOf({ run }: TaskResult, file: string): string {
+  return path.relative(run.dir, file).split(path.sep).map(encodeURIComponent).join('/');
+}
+
+function picture(address: string, description: string): Markup {
+  return html`<a href="${address}" target="_blank"><img src="${address}" alt="${description}" loading="lazy" /></a>`;
+}
+
+function evidenceCard(result: TaskResult): Content {
+  const evidence = readEvidence(result.run, result.task);
+  if (!evidence) return false;
+  const spans = result.task.video?.clues.map(({ start, end }) => `${clock(start)}–${clock(end)}`).join(', ');
+  const frames = evidence.frames.map((frame) =>
+    picture(addressOf(result, frame.path), `Frame at ${clock(frame.seconds)}`),
+  );
+  return card(spans ? `Video evidence, ${spans}` : 'Video evidence', [
+    html`<video src="${addressOf(result, evidence.clip.path)}" controls muted preload="metadata"></video>`,
+    html`<div class="frames">${frames}</div>`,
+  ]);
+}
+
+function goalText(goal: Goal): string {
+  if (goal.type === 'page') return `end on ${goal.path}`;
+  return goal.type === 'cart' ? `a cart of ${goal.items.join(', ')}` : `the answer ${goal.text}`;
+}
+
+function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
+  const { block, ending, endingDetail } = episode ?? {};
+  return card(episode ? 'Answer' : 'No episode', [
+    episode && prose(episode.answer ?? 'The agent gave no answer.'),
+    outcome === 'missing' && prose('This task has not finished. Resume the run, or add its shard to the merge.'),
+    error && html`<div class="problem">${prose(error.message)}</div>`,
+    facts([
+      ['Ending', [ending, endingDetail].filter(Boolean).join(': ')],
+      ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
+      ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
+      ['Meant', task.persona?.explicitInstruction],
+      ['Goal', task.goal && goalText(task.goal)],
+      ['Cart', task.goal?.type === 'cart' && episode?.cart && (episode.cart.join(', ') || 'empty')],
+    ]),
+  ]);
+}
+
+const scoreFacts = (scores: Record<string, number> = {}): [string, Content][] =>
+  Object.entries(scores).map(([name, score]) => [name, decimal(score, 2)]);
+
+function verdictCard(verdict: Verdict, isScoring: boolean): Markup {
+  const { judge, outcome, reasoning, keyPoints = [], failureType, scores, rawReply, screenshots = [] } = verdict;
+  const points = keyPoints.map(
+    ({ text, met, reason }) =>
+      html`<li>
+        ${pill(met ? 'passed' : 'failed', met ? 'met' : 'not met')}
+        <div>${text}<small>${reason}</small></div>
+      </li>`,
+  );
+  const seen = screenshots.map(
+    ({ step, score, summary, kept }) => `Step ${step}, ${score} of 5, ${kept ? 'kept' : 'dropped'}: ${summary}`,
+  );
+  return card(isGoalCheck(judge) ? 'Goal check' : `Judge: ${judgeLabel(judge)}`, [
+    html`<div class="counts">
+      ${pill(outcome)}<small>${isScoring ? 'decides the outcome' : 'stands beside the outcome'}</small>
+    </div>`,
+    prose(reasoning),
+    points.length > 0 &&
+      html`<ul class="points">
+        ${points}
+      </ul>`,
+    facts([['Failure type', failureType && `${failureType} (model-labelled)`], ...scoreFacts(scores)]),
+    rawReply !== undefined &&
+      html`<details>
+        <summary>The unreadable reply</summary>
+        ${prose(rawReply)}
+      </details>`,
+    seen.length > 0 &&
+      html`<details>
+        <summary>How it rated the screenshots</summary>
+        ${noteList(seen)}
+      </details>`,
+  ]);
+}
+
+function labelsCard(labels: Label[]): Content {
+  const items = labels.map(({ annotator, success, note, scores }) => {
+    const label = pill(success ? 'passed' : 'failed', success ? 'success' : 'failure');
+    return html`<li>
+      ${label}
+      <div>${annotator}${note && prose(note)}${facts(scoreFacts(scores))}</div>
+    </li>`;
+  });
+  return (
+    labels.length > 0 &&
+    card(
+      'Human labels',
+      html`<ul class="points">
+        ${items}
+      </ul>`,
+    )
+  );
+}
+
+function retrievalsCard(retrievals: Retrieval[] = []): Content {
+  const items = retrievals.map(({ afterStep, query, method, records }) => {
+    const detail = `after step ${afterStep} · ${method} · ${plural(records.length, 'record')}`;
+    return html`<details>
+      <summary>${query}<small>${detail}</small></summary>
+      ${noteList(records)}
+    </details>`;
+  });
+  return retrievals.length > 0 && card('Searches of the history', items);
+}
+
+function stepItem(result: TaskResult, step: Step): Markup {
+  const screenshot = result.attempt.screenshotPath(step);
+  const words = [
+    html`<strong>${step.action}</strong><small>${[step.title, step.url].filter(Boolean).join(' · ')}</small>`,
+    step.thought && html`<blockquote title="The agent's own words">${prose(step.thought)}</blockquote>`,
+    step.error && html`<div class="problem">${prose(step.error)}</div>`,
+    noteList(step.notices),
+  ];
+  const image = screenshot && picture(addressOf(result, screenshot), `The page after step ${step.index}`);
+  return html`<li>
+    <span class="index">${step.index}</span>
+    <div>${words}${image}</div>
+  </li>`;
+}
+
+function heading({ project, task, repeat, outcome, steps, seconds }: Row): Markup {
+  const details = [
+    `#${task.id}`,
+    repeat > 0 && `repeat ${repeat}`,
+    project,
+    task.domain,
+    task.persona && `${task.persona.user}, level ${task.persona.level}`,
+    task.unverified && 'unverified task',
+    steps !== undefined && plural(steps, 'step'),
+    seconds !== undefined && clock(seconds),
+  ];
+  return html`<header>
+    <div class="counts">${pill(outcome)}<small>${details.filter(Boolean).join(' · ')}</small></div>
+    <h2>${task.instruction}</h2>
+  </header>`;
+}
+
+function episodeView(result: TaskResult, row: Row): Markup {
+  const steps = result.episode?.steps ?? [];
+  const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
+  const cost = costOf([row.cost]);
+  const findings = [
+    evidenceCard(result),
+    answerCard(result),
+    verdicts.map((verdict) => verdictCard(verdict, verdict === result.verdict)),
+    labelsCard(row.labels),
+    retrievalsCard(result.episode?.retrievals),
+    !isFree(cost) && tableCard(attemptCostTable(cost)),
+  ];
+  const trail =
+    steps.length > 0 &&
+    card(
+      'Steps',
+      html`<ol class="steps">
+        ${steps.map((step) => stepItem(result, step))}
+      </ol>`,
+    );
+  return html`${heading(row)}
+    <div class="columns">
+      <div class="stack">${findings}</div>
+      ${trail}
+    </div>`;
+}
+
+/** A script, because a page opened from disk may load scripts but may not fetch. client.ts listens for its event. */
+export function episodeScript(result: TaskResult, row: Row): string {
+  const detail = JSON.stringify({ key: episodeKey(row), view: String(episodeView(result, row)) });
+  return `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`;
+}

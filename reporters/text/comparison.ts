@@ -1,0 +1,63 @@
+import type { Comparison } from '../compare.ts';
+import { integer, percent, plural, shortened, signedPoints } from '../format.ts';
+import type { Cluster } from '../stats/interval.ts';
+import { tableOf } from '../table.ts';
+import { taskNames } from '../tables/scores.ts';
+import { textTable, wrapped } from './layout.ts';
+
+const ID_LIMIT = 20;
+const SIGNIFICANCE = 0.05;
+
+const CAUSES: [keyof Comparison['unpaired'], string][] = [
+  ['onlyInA', 'only in A'],
+  ['onlyInB', 'only in B'],
+  ['reworded', 'with another instruction, video or user under the same id'],
+  ['unscored', 'unscored on one side or both'],
+];
+
+function whatDiffers({ differences, unpaired }: Comparison): string[] {
+  const lines = [
+    ...differences.map(({ setting, a = 'not set', b = 'not set' }) => `  ${setting}: ${a} in A, ${b} in B`),
+    ...CAUSES.filter(([cause]) => unpaired[cause].length > 0).map(
+      ([cause, words]) =>
+        `  ${plural(unpaired[cause].length, 'task')} ${words}, left out: ${taskNames(unpaired[cause], ID_LIMIT)}`,
+    ),
+  ];
+  return lines.length > 0 ? ['What differs', ...lines] : ['Judge, limits, set-up and tasks are the same.'];
+}
+
+function figures({ paired, result }: Comparison): string[] {
+  if (!result) return ['No task is scored on both sides, so there is nothing to compare.'];
+  const { successRateA, successRateB, difference, interval, betterA, betterB, pValue } = result;
+  const reading =
+    pValue < SIGNIFICANCE
+      ? `${betterA > betterB ? 'A' : 'B'} wins more tasks than chance explains`
+      : 'chance could explain this';
+  return [
+    `On ${plural(paired, 'paired task')}`,
+    `  A scores ${percent(successRateA)} and B ${percent(successRateB)}.`,
+    `  A minus B: ${signedPoints(difference)} points, 95% interval ${interval.map(signedPoints).join(' to ')}.`,
+    `  A did better on ${integer(betterA)}, B on ${integer(betterB)}.`,
+    `  Exact McNemar: p ${pValue < 0.0001 ? '< 0.0001' : `= ${pValue.toFixed(4)}`}, so ${reading}.`,
+  ];
+}
+
+function outcomeOf({ passed, scored }: Cluster): string {
+  if (scored > 1) return `${passed} of ${scored}`;
+  return passed ? 'passed' : 'failed';
+}
+
+export function renderComparison(comparison: Comparison): string {
+  const { names, flipped } = comparison;
+  const blocks = [[`A: ${names.a}`, `B: ${names.b}`], whatDiffers(comparison), figures(comparison)];
+  const flips = tableOf('Tasks that flipped', flipped, [
+    ['Task', ({ id }) => `#${id}`],
+    ['A', ({ a }) => outcomeOf(a)],
+    ['B', ({ b }) => outcomeOf(b)],
+    ['Instruction', ({ instruction }) => shortened(instruction, 76)],
+  ]);
+  return [
+    ...blocks.map((lines) => lines.map(wrapped).join('\n')),
+    ...(flipped.length > 0 ? [textTable(flips)] : []),
+  ].join('\n\n');
+}
