@@ -1,6 +1,7 @@
 import { errors } from '@playwright/test';
 import type { Episode } from '../data/run/records.ts';
-import { CapReachedError, UnreadableReplyError } from '../models/errors.ts';
+import { CapReachedError, ModelError, UnreadableReplyError } from '../models/errors.ts';
+import type { Model } from '../models/model.ts';
 import type { Agent, AgentContext } from './agent.ts';
 import { StepLimitError } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
@@ -23,10 +24,26 @@ function rejectOnAbort(signal: AbortSignal): Promise<never> {
 
 /** Lets an agent work until it answers or meets a limit. Anything else that stops it is thrown, and never scored. */
 export async function playEpisode(agent: Agent, context: AgentContext, deadline: Deadline): Promise<Ending> {
+  let providerFailure: unknown;
+  const model: Model = {
+    ...context.model,
+    generate: async (request) => {
+      try {
+        const reply = await context.model.generate({ signal: context.signal, ...request });
+        providerFailure = undefined;
+        return reply;
+      } catch (error) {
+        if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
+        throw error;
+      }
+    },
+  };
   try {
     context.signal.throwIfAborted();
     // The race holds the limit against an agent that ignores its signal.
-    const answer = await Promise.race([agent.run(context), rejectOnAbort(context.signal)]);
+    const answer = await Promise.race([agent.run({ ...context, model }), rejectOnAbort(context.signal)]);
+    // An agent that catches a dead provider and gives up has not failed at its task.
+    if (providerFailure) throw providerFailure;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {
     const ending = deadline.signal.aborted ? { ending: 'time-limit' as const } : endingFor(error);

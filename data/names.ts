@@ -24,3 +24,9 @@ export function fileNameFor(text: string): string {
   const readable = slug(text.replace(/[^ -~]/g, ' ')).slice(0, 40);
   return readable && readable === text ? text : `${readable || 'x'}-${hashOf(text).slice(0, 8)}`;
 }
+
+/** Any text as one line of at most `length` characters, with nothing that a terminal would obey. */
+export function oneLine(text: string, length: number): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length > length ? `${line.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : line;
+}

@@ -1,8 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { appendRecord, FORMAT_VERSION, listFolder, readRecord, writeAtomically, writeRecord } from '../files.ts';
+import {
+  appendRecord,
+  FORMAT_VERSION,
+  listFolder,
+  readRecord,
+  readRecordLines,
+  writeAtomically,
+  writeRecord,
+} from '../files.ts';
 import { fileNameFor, hashOf } from '../names.ts';
-import { assertionsSchema, attemptErrorSchema, episodeSchema, verdictSchema } from './records.ts';
+import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
 
 export function judgeKey(judge: JudgeIdentity): string {
@@ -42,6 +50,11 @@ export class Attempt {
     }
     appendRecord(this.file('steps.jsonl'), { formatVersion: FORMAT_VERSION, ...saved });
     return saved;
+  }
+
+  /** How far an attempt got that has no episode. */
+  stepsSoFar(): Step[] {
+    return readRecordLines(this.file('steps.jsonl'), stepSchema);
   }
 
   screenshotPath(step: Step): string | undefined {
