@@ -7,6 +7,8 @@ import { DOMAINS } from '../data/task.ts';
 import { costOf, type Cost, type CostSplit } from './cost.ts';
 import { distinct } from './format.ts';
 import { judgesOf } from './judges.ts';
+import { gradedAgreementOfRows, type GradedAgreement } from './persona/agreement.ts';
+import { personaSummary, type PersonaSummary } from './persona/scores.ts';
 import { provenanceOf, type Provenance } from './provenance.ts';
 import { failureTypeOf, isGoalCheck, successOf, verdictBy, votesOf, type Row, type RowVerdict } from './rows.ts';
 import { agreementOf, judgeAgreementOf, peopleAgreementOf } from './stats/agreement.ts';
@@ -41,6 +43,7 @@ export interface AgentSummary extends Score {
   unverified: string[];
   excluded: { id: string; reason: string }[];
   provenance: Provenance;
+  persona?: PersonaSummary;
 }
 
 /** The content of summary.json, which docs/reports.md describes. */
@@ -58,6 +61,8 @@ export interface Summary {
     fromTables: number;
     amongPeople: PeopleAgreement;
     judges: Record<string, JudgeAgreement>;
+    /** Each Persona2Web judge's scores against the people's grades. */
+    graded?: Record<string, GradedAgreement>;
   };
 }
 
@@ -135,6 +140,7 @@ function agentSummary({ plan, rows, spent }: ProjectRows): AgentSummary {
     unverified: ids(({ task }) => task.unverified),
     excluded: plan.tasks.flatMap(({ id, excluded }) => (excluded === undefined ? [] : [{ id, reason: excluded }])),
     provenance: provenanceOf(plan, rows),
+    persona: personaSummary(plan, rows),
   };
 }
 
@@ -151,6 +157,7 @@ function humanLabelsOf(rows: Row[]): Summary['humanLabels'] {
     fromTables: count(labelled, ({ labels }) => labels.some(({ source }) => source === 'table')),
     amongPeople: peopleAgreementOf(labelled.map(votesOf)),
     judges: Object.fromEntries(judges),
+    graded: gradedAgreementOfRows(labelled),
   };
 }
 

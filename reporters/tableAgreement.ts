@@ -2,6 +2,7 @@ import { InputError } from '../data/errors.ts';
 import { UNNAMED_AGENT, type LabelRow } from '../data/labels/table.ts';
 import { quoted } from '../data/table.ts';
 import { distinct, listed, plural } from './format.ts';
+import { gradedAgreementOfTables, type GradedAgreement } from './persona/agreement.ts';
 import { judgeAgreementOf, peopleAgreementOf } from './stats/agreement.ts';
 import type { JudgeAgreement, PeopleAgreement, Rated } from './stats/agreement.ts';
 import { groupBy, perGroup } from './stats/basics.ts';
@@ -11,11 +12,15 @@ const EXAMPLES = 3;
 export interface TableAgreement {
   judges: Record<string, JudgeAgreement>;
   amongPeople: PeopleAgreement;
+  /** Where both tables have Persona2Web's scores. */
+  graded?: Record<string, GradedAgreement>;
   /** What was assumed or could not be matched. */
   notes: string[];
 }
 
 const keyOf = ({ agent, taskId, repeat = 0 }: LabelRow): string => JSON.stringify([agent, taskId, repeat]);
+
+const judgeOf = ({ judge = 'The judge' }: LabelRow): string => judge;
 
 const agentsOf = (rows: LabelRow[]): string[] => distinct(rows.map(({ agent }) => agent));
 
@@ -59,11 +64,8 @@ export function agreementOfTables(givenLabels: LabelRow[], givenVerdicts: LabelR
   }
   const guessesRepeat = labels.some(({ repeat }) => repeat === undefined) && verdicts.some(({ repeat }) => repeat);
   return {
-    judges: perGroup(
-      verdicts,
-      ({ judge = 'The judge' }) => judge,
-      (own) => judgeAgreementOf(joined(labels, own)),
-    ),
+    judges: perGroup(verdicts, judgeOf, (own) => judgeAgreementOf(joined(labels, own))),
+    graded: gradedAgreementOfTables(labels, groupBy(verdicts, judgeOf), keyOf),
     amongPeople: peopleAgreementOf(joined(labels, []).map(({ votes }) => votes)),
     notes: [
       strays.length > 0 && `No verdict matches ${plural(strays.length, 'label row')}: ${examplesOf(strays)}.`,
