@@ -1,0 +1,88 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InvalidArgumentError, type Command } from 'commander';
+import { z } from 'zod';
+import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/generate.ts';
+import { rememberIn } from '../../data/cache.ts';
+import { InputError, messageOf } from '../../data/errors.ts';
+import { displayPath, FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../data/files.ts';
+import { openLedger } from '../../data/run/ledger.ts';
+import { readSettings } from '../../data/settings.ts';
+import { Meter } from '../../models/meter.ts';
+import { requirePrice } from '../../models/prices.ts';
+import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
+import { redact } from '../../models/secrets.ts';
+import { dollars, integer, plural } from '../../reporters/format.ts';
+
+interface Options extends Recipe {
+  out: string;
+  users: number;
+  model?: string;
+}
+
+/** Holds the stored replies and the ledger. The dataset's reader skips hidden folders. */
+const WORK_FOLDER = '.generator';
+
+const recipeSchema = z.object({ formatVersion, flags: z.string() });
+
+/** Other settings would write other users over the ones that are there, and that runs may already cite. */
+function claimFolder(out: string, flags: string): void {
+  const file = path.join(out, WORK_FOLDER, 'recipe.json');
+  if (fs.statSync(out, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${displayPath(out)} is a file.`);
+  const earlier = readRecord(file, recipeSchema)?.flags;
+  if (earlier !== flags && listFolder(out).length > 0) {
+    const remedy = earlier ? `It was made with ${earlier}. Give those, or` : 'Give --out';
+    throw new InputError(`${displayPath(out)} is in use, and nothing was written. ${remedy} a new folder.`);
+  }
+  writeRecord(file, { formatVersion: FORMAT_VERSION, flags });
+}
+
+async function personas({ out, users, model: chosen, ...recipe }: Options): Promise<void> {
+  const { model: configured, maxUsd } = readSettings();
+  const id = chosen ?? configured ?? firstModelWithKey();
+  if (!id) {
+    throw new InputError(
+      'This needs a model. Set GEMINI_API_KEY, OPENAI_API_KEY, ANTHROPIC_API_KEY or EGO2WEB_LOCAL_URL.',
+    );
+  }
+  requireKey(id);
+  if (maxUsd !== undefined) await requirePrice(id);
+  claimFolder(out, `--model ${id} --seed ${recipe.seed} --records ${recipe.records} --areas ${recipe.areas}`);
+
+  const ledger = openLedger(path.join(out, WORK_FOLDER));
+  const model = new Meter({ ledger, maxUsd }).wrap(createModel(id), 'authoring');
+  const author = { model, remember: rememberIn(path.join(out, WORK_FOLDER, 'replies')) };
+  const spent = (): string => dollars(ledger.spend().unpricedCalls > 0 ? null : ledger.spend().usd);
+  console.log(`Writing ${plural(users, 'user')} with ${id}, at about ${integer(recipe.records)} records each.`);
+  for (let number = 1; number <= users; number++) {
+    const user = `User_${String(number).padStart(3, '0')}`;
+    const { records, noise, dropped, tasks } = await generateUser(author, out, user, recipe).catch((error: unknown) => {
+      throw new InputError(`${redact(messageOf(error))}\nStopped at ${user}. The same command carries on from there.`);
+    });
+    console.log(
+      `${user}: ${plural(tasks, 'task')} at 3 levels, ${plural(records, 'record')} (${integer(noise)} noise); ` +
+        `${integer(dropped)} dropped for spelling a preference out. Cost so far: ${spent()}`,
+    );
+  }
+  console.log('A model wrote these tasks, and nobody has tried them on their sites. Run them with:');
+  console.log(`  PERSONA2WEB_DATA=${displayPath(out)} npx playwright test --project=persona-on-demand`);
+}
+
+const between =
+  (least: number, most: number) =>
+  (value: string): number => {
+    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
+    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+  };
+
+export function define(command: Command): void {
+  command
+    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds users')
+    .option('--users <n>', 'how many users the folder should hold', between(1, 999), 3)
+    .option('--records <n>', "the length of each user's history", between(20, 20_000), 2000)
+    .option('--areas <n>', 'areas of life for each user; the first three get a task', between(1, AREAS.length), 8)
+    .option('--seed <text>', "draws the users' traits, their areas and the times", '1')
+    .option('--model <id>', 'default: EGO2WEB_MODEL, else the first provider with a key')
+    .addHelpText('after', '\nEGO2WEB_MAX_USD caps what the folder may cost in all.')
+    .action(personas);
+}
