@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { NO_USAGE, type Usage } from '../../../models/model.ts';
+import { demand, Rejection, type Api, type ApiName, type Call, type Prompt, type Reply } from './protocol.ts';
+import { instanceOf } from './schemas.ts';
+import { embeddingOf, PrefixCache, tokensIn } from './tokens.ts';
+
+export type Script = (call: Call) => Reply | undefined | void | Promise<Reply | undefined | void>;
+
+const REASONING_TOKENS = 7;
+
+function callOf(api: ApiName, { model, system, blocks, schema }: Prompt, body: unknown): Call {
+  const texts = blocks.flatMap((block) => ('text' in block ? block.text : []));
+  return {
+    api,
+    model,
+    system,
+    texts,
+    text: [system, ...texts].join('\n'),
+    images: blocks.flatMap((block) => ('image' in block ? [block.image] : [])),
+    videos: blocks.flatMap((block) => ('video' in block ? [block.video] : [])),
+    schema,
+    properties: Object.keys(schema?.properties ?? {}),
+    turn: blocks.filter(({ role }, index) => role === 'assistant' && blocks[index - 1]?.role !== role).length,
+    body,
+  };
+}
+
+function textOf({ text, json, toolCalls, stop }: Reply, { schema }: Call): string {
+  if (text !== undefined) return text;
+  if (json === undefined && (toolCalls || stop === 'refused')) return '';
+  const whole = json !== undefined || schema ? JSON.stringify(json ?? instanceOf(schema!)) : 'A loopback reply.';
+  return stop === 'truncated' ? whole.slice(0, whole.length / 2) : whole;
+}
+
+/** Answers accepted calls from the script, and keeps the provider's own tally of them. */
+export class Account {
+  readonly calls: Call[] = [];
+  readonly tally = { calls: 0, ...NO_USAGE };
+  #cache = new PrefixCache();
+  #script: Script;
+  #keepCalls: boolean;
+
+  constructor(script: Script, keepCalls: boolean) {
+    this.#script = script;
+    this.#keepCalls = keepCalls;
+  }
+
+  async generate(name: ApiName, api: Api, body: unknown, url: URL): Promise<{ body: unknown } | 'drop' | 'hang'> {
+    const prompt = api.read(body, url);
+    const call = callOf(name, prompt, body);
+    if (this.#keepCalls) this.calls.push(call);
+    const reply = (await this.#script(call)) ?? {};
+    if (reply.delayMs) await sleep(reply.delayMs);
+    if (reply.hang) return 'hang';
+    if (reply.error) throw new Scripted(typeof reply.error === 'string' ? api.errors[reply.error] : reply.error);
+    const { toolCalls = [], stop, model = prompt.model } = reply;
+    const text = textOf(reply, call);
+    const outputTokens = tokensIn(text + JSON.stringify(toolCalls)) + REASONING_TOKENS;
+    const counted = reply.usage?.inputTokens === undefined ? this.#cache.count(prompt) : NO_USAGE;
+    const usage = (call.usage = { ...counted, outputTokens, ...reply.usage });
+    this.#bill(usage);
+    if (reply.drop) return 'drop';
+    const reasoningTokens = Math.min(REASONING_TOKENS, usage.outputTokens);
+    return { body: api.write({ text, toolCalls, stop, model, usage, reasoningTokens }, body) };
+  }
+
+  embed(texts: string[], most: number) {
+    demand(texts.length <= most, `At most ${most} inputs can be in one batch.`);
+    demand(texts.every(Boolean), 'An input cannot be empty.');
+    const tokens = texts.reduce((sum, text) => sum + tokensIn(text), 0);
+    this.#bill({ ...NO_USAGE, inputTokens: tokens });
+    return { tokens, vectors: texts.map(embeddingOf) };
+  }
+
+  #bill(usage: Usage) {
+    this.tally.calls++;
+    for (const kind of Object.keys(NO_USAGE) as (keyof Usage)[]) this.tally[kind] += usage[kind];
+  }
+}
+
+/** An error that the test asked for, as against a fault in the request. */
+export class Scripted extends Rejection {}

@@ -1,0 +1,129 @@
+import { randomUUID } from 'node:crypto';
+import type * as Responses from 'openai/resources/responses/responses';
+import { allowOnly, demand, digest, imageFromUrl, Rejection, type Api, type Block, type ToolCall } from './protocol.ts';
+import { checkOpenAiSchema } from './schemas.ts';
+
+type Body = Responses.ResponseCreateParamsNonStreaming;
+type Item = Responses.ResponseInputItem;
+
+export const openAiErrors: Pick<Api, 'errors' | 'errorBody'> = {
+  errors: {
+    'dead-key': { status: 401, code: 'invalid_api_key', message: 'Incorrect API key provided.' },
+    'spent-quota': { status: 429, code: 'insufficient_quota', message: 'You exceeded your current quota.' },
+    'retired-model': { status: 404, code: 'model_not_found', message: 'The model does not exist.' },
+    'rate-limit': { status: 429, code: 'rate_limit_exceeded', message: 'Rate limit reached (TPM).', retryAfter: 0.05 },
+  },
+  errorBody: ({ status, message, code = null }) => ({
+    error: { message, code, param: null, type: status >= 500 ? 'server_error' : 'invalid_request_error' },
+  }),
+};
+
+/** The GPT version, such as 5.4. */
+export function versionOf(model: string): number {
+  const version = /^gpt-(\d+(\.\d)?)/.exec(model)?.[1];
+  if (!version) throw new Rejection(openAiErrors.errors['retired-model']);
+  return Number(version);
+}
+
+function checkToolItems(items: Item[]) {
+  const ids = (type: string) => items.flatMap((item: any) => (item.type === type ? item.call_id : [])).join();
+  for (const kind of ['computer_call', 'function_call']) {
+    demand(ids(kind) === ids(`${kind}_output`), `Each ${kind} needs exactly one ${kind}_output.`);
+  }
+  const reasonings = items.filter((item) => item.type === 'reasoning');
+  for (const { id, encrypted_content } of reasonings) {
+    demand(encrypted_content === digest(id), `Item '${id}' not found: items are not kept when 'store' is false.`);
+  }
+  for (const item of items) {
+    if (item.type !== 'computer_call' && item.type !== 'function_call') continue;
+    const reasoned = reasonings.some(({ id }) => item.id?.includes(id));
+    demand(reasoned, `Item '${item.id}' was provided without its required 'reasoning' item.`);
+    if (item.type !== 'computer_call' || !item.pending_safety_checks?.length) continue;
+    const output = items.find((other) => other.type === 'computer_call_output' && other.call_id === item.call_id);
+    demand(
+      (output as Responses.ResponseInputItem.ComputerCallOutput).acknowledged_safety_checks?.length,
+      'Unacknowledged safety check.',
+    );
+  }
+}
+
+function blocksOf(item: Item): Block[] {
+  if (item.type === 'computer_call_output') return [{ role: 'user', image: imageFromUrl(item.output.image_url ?? '') }];
+  if (item.type === 'function_call_output' && typeof item.output === 'string')
+    return [{ role: 'user', text: item.output }];
+  if (!('role' in item && 'content' in item)) return [{ role: 'assistant', other: item }];
+  const { role, content } = item as Responses.EasyInputMessage | Responses.ResponseOutputMessage;
+  if (typeof content === 'string') return [{ role, text: content }];
+  return content.map((part) => {
+    const mark = 'prompt_cache_breakpoint' in part;
+    demand(part.type.startsWith('input_') === (role !== 'assistant'), `Invalid value '${part.type}' for ${role}.`);
+    if (part.type === 'input_image') return { role, mark, image: imageFromUrl(part.image_url ?? '') };
+    demand(part.type === 'input_text' || part.type === 'output_text', `Invalid value: '${part.type}'.`);
+    return { role, mark, text: part.text };
+  });
+}
+
+function callOf({ name, input = {} }: ToolCall, reasoningId: string): Responses.ResponseOutputItem {
+  const call_id = `call_${randomUUID()}`;
+  const common = { id: `${call_id}_${reasoningId}`, call_id, status: 'completed' as const };
+  if (name === 'computer') return { type: 'computer_call', ...common, ...input };
+  return { type: 'function_call', ...common, name, arguments: JSON.stringify(input) };
+}
+
+export const openai: Api = {
+  ...openAiErrors,
+
+  read(body: Body) {
+    const known = ['model', 'instructions', 'input', 'max_output_tokens', 'text', 'tools', 'store', 'include'] as const;
+    allowOnly<Body>(body, [...known, 'reasoning', 'tool_choice', 'prompt_cache_key']);
+    const model = body.model ?? '';
+    const hasBreakpoints = versionOf(model) >= 5.6;
+    demand((body.max_output_tokens ?? 16) >= 16, "Invalid 'max_output_tokens': expected at least 16.");
+    for (const tool of body.tools ?? []) {
+      if (tool.type !== 'function') demand(JSON.stringify(tool) === '{"type":"computer"}', 'Unsupported tool.');
+      else if (tool.strict) checkOpenAiSchema(tool.parameters ?? {});
+    }
+    const items: Item[] = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : (body.input ?? []);
+    checkToolItems(items);
+    const format = body.text?.format?.type === 'json_schema' ? body.text.format : undefined;
+    if (format?.strict) checkOpenAiSchema(format.schema);
+    const blocks = items.flatMap(blocksOf);
+    demand(blocks.length > 0, "Missing required parameter: 'input'.");
+    demand(
+      hasBreakpoints || !blocks.some(({ mark }) => mark),
+      'prompt_cache_breakpoint is not supported on this model.',
+    );
+    blocks.at(-1)!.mark = true;
+    const caching = hasBreakpoints ? { lookBack: 0 } : 'anywhere';
+    return { model, system: body.instructions ?? '', blocks, schema: format?.schema, tools: body.tools, caching };
+  },
+
+  write({ text, toolCalls, stop, model, usage, reasoningTokens }, body: Body): Partial<Responses.Response> {
+    const id = `rs_${randomUUID()}`;
+    const encrypted_content = body.include?.includes('reasoning.encrypted_content') ? digest(id) : null;
+    const content: Responses.ResponseOutputMessage['content'] = [
+      stop === 'refused' ? { type: 'refusal', refusal: text } : { type: 'output_text', text, annotations: [] },
+    ];
+    const message = { type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed', content } as const;
+    return {
+      id: `resp_${randomUUID()}`,
+      object: 'response',
+      model,
+      status: stop === 'truncated' ? 'incomplete' : 'completed',
+      error: null,
+      incomplete_details: stop === 'truncated' ? { reason: 'max_output_tokens' } : null,
+      output: [
+        { type: 'reasoning', id, summary: [], encrypted_content },
+        ...(text || stop === 'refused' ? [message] : []),
+        ...toolCalls.map((call) => callOf(call, id)),
+      ],
+      usage: {
+        input_tokens: usage.inputTokens,
+        input_tokens_details: { cached_tokens: usage.cachedInputTokens, cache_write_tokens: usage.cacheWriteTokens },
+        output_tokens: usage.outputTokens,
+        output_tokens_details: { reasoning_tokens: reasoningTokens },
+        total_tokens: usage.inputTokens + usage.outputTokens,
+      },
+    };
+  },
+};
