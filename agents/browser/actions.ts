@@ -17,6 +17,7 @@ export type Action =
   | { type: 'forward' }
   | { type: 'click'; target?: Target; button?: 'left' | 'middle' | 'right'; count?: number; modifiers?: string[] }
   | { type: 'hover'; target: Target }
+  /** Adds to what the field holds, unless `clear` is set. */
   | { type: 'type'; target?: Target; text: string; clear?: boolean; submit?: boolean }
   | { type: 'select'; target: Target; option: string }
   | { type: 'scroll'; target?: Target; dx: number; dy: number }
@@ -59,14 +60,14 @@ export interface Observation {
 
 /** The browser that every agent shares. It records each step and enforces the guards and the step limit. */
 export interface AgentBrowser {
-  /** The tab that the agent is on. */
+  /** The tab that the agent is on. Each action taken on it, or on its locators, is a recorded step. */
   readonly page: Page;
   /** Looks at the page without taking a step. */
   observe(): Promise<Observation>;
   /** Takes one step, of one action or a batch. A failed action is reported in the observation, not thrown. */
   act(actions: Action | Action[], thought?: string): Promise<Observation>;
-  /** Records a step that the agent took by its own means, such as over CDP. */
-  record(action: string, thought?: string): Promise<Observation>;
+  /** Records a step that the agent took by its own means, such as over CDP. `tabUrl` names the tab it is now on. */
+  record(action: string, thought?: string, tabUrl?: string): Promise<Observation>;
   /** The address at which another process can attach to this browser. Needs `needsCdp` on the agent. */
   cdpUrl(): Promise<string>;
 }

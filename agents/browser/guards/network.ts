@@ -1,0 +1,79 @@
+import { lookup } from 'node:dns/promises';
+import type { BrowserContext, CDPSession } from '@playwright/test';
+import { ifAnswered, ignore } from '../deadline.ts';
+import type { Notices } from '../notices.ts';
+import type { AddressRule, Resolve } from './addresses.ts';
+import { isPurchaseRequest, purchaseRefusal } from './purchases.ts';
+
+const LOOKUP_MS = 10_000;
+const LOOKUP_KEPT_MS = 30_000;
+/** Chromium's PDF viewer loads its own parts under other schemes, which no web page can ask for. */
+const GUARDED_SCHEMES = ['http', 'https', 'file', 'ftp'];
+
+export interface NetworkGuard {
+  rule: AddressRule;
+  allowPurchases: boolean;
+  notices: Notices;
+  /** Whether a frame is known to be another context's, as on a browser server that workers share. */
+  isForeign: (frameId: string) => Promise<boolean>;
+}
+
+export function addressRefusal(address: string, reason: string): string {
+  const url = URL.parse(address);
+  return `Refused to reach ${url?.host ? `${url.protocol}//${url.host}` : address}: ${reason}.`;
+}
+
+/** A name that cannot be resolved here is left to the browser, whose proxy may know it. */
+export function systemResolver(): Resolve {
+  const known = new Map<string, { addresses: Promise<string[]>; until: number }>();
+  const ask = async (hostname: string): Promise<string[]> =>
+    (await ifAnswered(LOOKUP_MS, lookup(hostname, { all: true })))?.map(({ address }) => address) ?? [];
+  return (hostname) => {
+    let entry = known.get(hostname);
+    if (!entry || entry.until < Date.now()) entry = { addresses: ask(hostname), until: Date.now() + LOOKUP_KEPT_MS };
+    known.set(hostname, entry);
+    return entry.addresses;
+  };
+}
+
+/**
+ * Holds each request of the whole browser until it is checked. Unlike `context.route`, this sees every hop of a
+ * redirect and the requests of service workers and of tabs opened over CDP, and it leaves the HTTP cache on.
+ */
+export async function guardRequests(browserSession: CDPSession, guard: NetworkGuard): Promise<void> {
+  const mayPass = async (method: string, url: string, frameId: string, isDocument: boolean): Promise<boolean> => {
+    const reason = await guard.rule(url);
+    if (!reason && (guard.allowPurchases || !isPurchaseRequest(method, url))) return true;
+    if (await guard.isForeign(frameId)) return true;
+    if (!reason) guard.notices.refuse(purchaseRefusal(`a request to ${new URL(url).pathname}`));
+    else if (isDocument) guard.notices.refuse(addressRefusal(url, reason));
+    else guard.notices.add(addressRefusal(url, reason));
+    return false;
+  };
+  browserSession.on('Fetch.requestPaused', ({ requestId, request, frameId, resourceType }) => {
+    const isDocument = resourceType === 'Document';
+    // An aborted navigation leaves the agent on the page it came from, not on an error page.
+    const errorReason = isDocument ? 'Aborted' : 'BlockedByClient';
+    mayPass(request.method, request.url, frameId, isDocument)
+      .catch(() => false)
+      .then((passes) =>
+        passes
+          ? browserSession.send('Fetch.continueRequest', { requestId })
+          : browserSession.send('Fetch.failRequest', { requestId, errorReason }),
+      )
+      .catch(ignore);
+  });
+  await browserSession.send('Fetch.enable', {
+    patterns: GUARDED_SCHEMES.map((scheme) => ({ urlPattern: `${scheme}:*` })),
+  });
+}
+
+/** Request interception does not see WebSockets. */
+export async function guardWebSockets(context: BrowserContext, { rule, notices }: NetworkGuard): Promise<void> {
+  await context.routeWebSocket(/./, async (socket) => {
+    const reason = await rule(socket.url().replace(/^ws/, 'http'));
+    if (!reason) return void socket.connectToServer();
+    notices.add(addressRefusal(socket.url(), reason));
+    await socket.close({ code: 1008 }).catch(ignore);
+  });
+}

@@ -1,0 +1,57 @@
+export const MASK = '••••••';
+/** A shorter password is masked only as a whole word, so that `test` leaves `latest` alone. */
+const DISTINCTIVE_LENGTH = 8;
+const URL_PASSWORD = /(\bhttps?:\/\/[^\s/:@]*:)[^\s/]+@/gi;
+
+/** Every password seen in an episode, so that it can be kept out of text. */
+export class Passwords {
+  readonly #kept = new Set<string>();
+  readonly #byField = new Map<string, string>();
+  #pattern: RegExp | undefined;
+
+  add(password: string): void {
+    if (!password.trim() || this.#kept.has(password)) return;
+    this.#kept.add(password);
+    this.#pattern = undefined;
+  }
+
+  /** Follows a field key by key, without keeping each of `h`, `hu` and `hun` as a password of its own. */
+  update(field: string, value: string): void {
+    const before = this.#byField.get(field) ?? '';
+    if (value === before) return;
+    if (!value.startsWith(before) && ![...this.#kept].some((kept) => kept.startsWith(before))) this.add(before);
+    this.#byField.set(field, value);
+    this.#pattern = undefined;
+  }
+
+  readonly scrub = (text: string): string => {
+    this.#pattern ??= patternFor([...this.#kept, ...this.#byField.values()]);
+    return text.replace(this.#pattern, MASK).replace(URL_PASSWORD, `$1${MASK}@`);
+  };
+}
+
+function patternFor(passwords: string[]): RegExp {
+  const alternatives = passwords
+    .flatMap((password) => [password, password.trim().replace(/\s+/g, ' ')])
+    .filter((password) => password.trim())
+    .sort((a, b) => b.length - a.length)
+    .map((password) => {
+      const body = Array.from(password, spellingsOf).join('');
+      return password.length < DISTINCTIVE_LENGTH ? `(?<=^|[^a-zA-Z\\d]|%[\\dA-F]{2})${body}(?![a-zA-Z\\d])` : body;
+    });
+  return new RegExp([...new Set(alternatives)].join('|') || '(?!)', 'g');
+}
+
+/** A character as itself, in a URL, in a URL inside a URL, and in JSON. */
+function spellingsOf(character: string): string {
+  if (/[a-z\d]/i.test(character)) return character;
+  const encoded = Buffer.from(character).toString('hex').replace(/../g, '%$&').toUpperCase();
+  const inUrls = [encoded, encoded.toLowerCase(), ...(character === ' ' ? ['+'] : [])];
+  const spellings = new Set([
+    ...inUrls.map(encodeURIComponent),
+    ...inUrls,
+    JSON.stringify(character).slice(1, -1),
+    character,
+  ]);
+  return `(?:${[...spellings].map((spelling) => spelling.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|')})`;
+}

@@ -1,0 +1,69 @@
+/** What is read from the top frame at each step, besides its accessibility tree. */
+export interface PageFacts {
+  title: string;
+  /** The page's text if there is little of it, as on a wall; else that of a dialog which covers it. */
+  wallText?: string;
+  /** Whether the page holds an `<article>`. */
+  isArticle: boolean;
+  showsCaptcha: boolean;
+  asksForLogin: boolean;
+  contentType: string;
+  viewport: { width: number; height: number };
+  scroll: { above: number; below: number; left: number; right: number };
+}
+
+/** Runs in the page. */
+export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFacts {
+  const SHORT_TEXT = 1500;
+  const LOGIN_FIELDS = 'input[type=password], input[autocomplete~=username], input[type=email], input[name=email]';
+
+  function isShown(element: Element): boolean {
+    const { width, height, top, bottom } = element.getBoundingClientRect();
+    return (
+      width > 20 &&
+      height > 10 &&
+      bottom > 0 &&
+      top < innerHeight &&
+      element.checkVisibility({ visibilityProperty: true, opacityProperty: true })
+    );
+  }
+
+  /** A fixed layer over both the middle and the edges of the window. */
+  function coveringLayer(): HTMLElement | undefined {
+    const layerAt = (x: number, y: number): HTMLElement | undefined => {
+      let layer: HTMLElement | undefined;
+      for (let node = document.elementFromPoint(x, y); node; node = node.parentElement) {
+        if (node instanceof HTMLElement && getComputedStyle(node).position === 'fixed') layer = node;
+      }
+      return layer;
+    };
+    return layerAt(5, innerHeight / 2) && layerAt(innerWidth / 2, innerHeight / 2);
+  }
+
+  const wall = [document.body, coveringLayer()].find((area) => area && area.innerText.length < SHORT_TEXT);
+  const shown = (selector: string): Element[] =>
+    wall
+      ? [wall, ...wall.querySelectorAll(selector)].filter((element) => element.matches(selector) && isShown(element))
+      : [];
+  const isChallengeFrame = (frame: Element): boolean => {
+    const source = frame.getAttribute('src') ?? '';
+    return captchaFrame.test(source) && !source.includes('size=invisible');
+  };
+  const { scrollHeight = 0, scrollWidth = 0 } = document.scrollingElement ?? {};
+  const pixels = (amount: number): number => Math.max(0, Math.round(amount));
+  return {
+    title: document.title,
+    wallText: wall?.innerText,
+    isArticle: Boolean(wall?.querySelector('article')),
+    showsCaptcha: shown(captchaSelector).length > 0 || shown('iframe').some(isChallengeFrame),
+    asksForLogin: shown(LOGIN_FIELDS).length > 0,
+    contentType: document.contentType,
+    viewport: { width: innerWidth, height: innerHeight },
+    scroll: {
+      above: pixels(scrollY),
+      below: pixels(scrollHeight - innerHeight - scrollY),
+      left: pixels(scrollX),
+      right: pixels(scrollWidth - innerWidth - scrollX),
+    },
+  };
+}

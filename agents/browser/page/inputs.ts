@@ -1,0 +1,105 @@
+import type { identify as Identify, Identity } from './identify.ts';
+
+/** What a frame tells the harness as it happens, whoever is driving. */
+export type Report =
+  | ({ kind: 'click' | 'type' | 'key' | 'select' | 'purchase' | 'captcha'; isPassword: boolean } & Identity)
+  | { kind: 'password'; field: string; value: string };
+
+export interface InputRules {
+  /** Absent where purchases are allowed. */
+  purchaseLabel?: RegExp;
+  captchaFrame: RegExp;
+  captchaSelector: string;
+}
+
+export interface Inputs {
+  /** Set while the whole page is a CAPTCHA. Only its links can then be used. */
+  isChallenge: boolean;
+  /** The values of all password fields, by field. */
+  passwords(): [field: string, value: string][];
+  hasPasswordFocus(): boolean;
+}
+
+/** Runs in the page, before its own scripts. Reports input, and stops any that would pay or work on a CAPTCHA. */
+export function watchInputs(rules: InputRules, identify: typeof Identify, report: (report: Report) => void): Inputs {
+  const CARD_FIELD = /cc-(number|csc)|card.?(number|num|no)\b|\bcv[vc]2?\b/i;
+  const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
+  const PRESSES = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick'];
+  const fieldIds = new WeakMap<Element, string>();
+
+  /** A field stays a password field after "show password" has changed its type. */
+  function isPassword(node: unknown): node is HTMLInputElement {
+    if (!(node instanceof HTMLInputElement)) return false;
+    if (!fieldIds.has(node) && (node.type === 'password' || node.autocomplete.endsWith('-password'))) {
+      fieldIds.set(node, String(Math.random()));
+    }
+    return fieldIds.has(node);
+  }
+
+  function isCaptcha(path: EventTarget[], role: string): boolean {
+    if (rules.captchaFrame.test(location.href)) return true;
+    if (role === 'link') return false;
+    return inputs.isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
+  }
+
+  function isPurchase(event: Event, { role, name, control }: ReturnType<typeof identify>): boolean {
+    if (!rules.purchaseLabel) return false;
+    if (event.type === 'beforeinput') {
+      return control instanceof HTMLInputElement && CARD_FIELD.test(`${control.autocomplete} ${control.name} ${name}`);
+    }
+    if (event instanceof KeyboardEvent && !['Enter', ' '].includes(event.key)) return false;
+    if (!['button', 'link', 'generic', 'img', 'menuitem'].includes(role) || name.length > 80) return false;
+    // Shops and search results label ordinary links to a product "Buy now".
+    const isPlainLink =
+      control instanceof HTMLAnchorElement && /^(?!#|javascript:)./.test(control.getAttribute('href') ?? '');
+    return rules.purchaseLabel.test(name) && !(isPlainLink && /^\W*(buy|purchase|rent)\b(?!.*click)/i.test(name));
+  }
+
+  function onInput(event: Event): void {
+    const submitter =
+      event instanceof SubmitEvent &&
+      (event.submitter ?? (event.target as Element).querySelector('[type=submit], button:not([type])'));
+    const path = submitter ? [submitter] : event.composedPath();
+    const [target] = path;
+    const identity = identify(path);
+    const seen = { role: identity.role, name: identity.name, isPassword: isPassword(target) };
+    // A check that clears by itself does so with events of its own making, which must get through.
+    const refused =
+      event.isTrusted && event.type !== 'submit' && isCaptcha(path, identity.role)
+        ? 'captcha'
+        : isPurchase(event, identity) && 'purchase';
+    if (refused) {
+      event.preventDefault();
+      event.stopImmediatePropagation();
+      return report({ kind: refused, ...seen });
+    }
+    if (event.type === 'input' && isPassword(target))
+      report({ kind: 'password', field: fieldIds.get(target)!, value: target.value });
+    const kind = REPORTED[event.type];
+    if (kind === 'type' && target instanceof HTMLSelectElement) report({ kind: 'select', ...seen });
+    else if (kind === 'type' && /^(checkbox|radio)$/.test(seen.role)) return;
+    else if (kind) report({ kind, ...seen });
+    // `element.click()` comes without a press.
+    else if (event.type === 'click' && !event.isTrusted) report({ kind: 'click', ...seen });
+  }
+
+  function passwordFields(root: Document | ShadowRoot): HTMLInputElement[] {
+    const all = [...root.querySelectorAll('*')];
+    return [
+      ...all.filter(isPassword),
+      ...all.flatMap(({ shadowRoot }) => (shadowRoot ? passwordFields(shadowRoot) : [])),
+    ];
+  }
+
+  const inputs: Inputs = {
+    isChallenge: false,
+    passwords: () => passwordFields(document).map((field) => [fieldIds.get(field)!, field.value]),
+    hasPasswordFocus() {
+      let focused = document.activeElement;
+      while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+      return isPassword(focused);
+    },
+  };
+  for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit']) addEventListener(type, onInput, true);
+  return inputs;
+}

@@ -1,0 +1,32 @@
+/**
+ * Runs in the page. The list of a native select is a window of its own, which neither screenshots nor clicks at a
+ * point reach. While a select is in use, Chromium is asked to draw its list inside the page.
+ */
+export function drawSelectsInPage(): void {
+  const MARK = 'data-in-page-list';
+
+  function onPress(event: MouseEvent): void {
+    const select = event.composedPath().find((node) => node instanceof HTMLSelectElement);
+    if (!select || select.multiple || select.size > 1 || getComputedStyle(select).appearance === 'base-select') return;
+    const root = select.getRootNode() as Document | ShadowRoot;
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`
+      [${MARK}] {
+        appearance: base-select !important; box-sizing: border-box !important; min-height: 0 !important;
+        width: ${select.offsetWidth}px !important; height: ${select.offsetHeight}px !important;
+        align-items: center; overflow: hidden; white-space: nowrap;
+      }
+      [${MARK}]::picker(select) { appearance: base-select; color: #000; background: #fff }`);
+    root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
+    select.setAttribute(MARK, '');
+
+    const restoreOnceClosed = (): void => {
+      if (select.matches(':open, :active')) return void requestAnimationFrame(restoreOnceClosed);
+      select.removeAttribute(MARK);
+      root.adoptedStyleSheets = root.adoptedStyleSheets.filter((other) => other !== sheet);
+    };
+    requestAnimationFrame(restoreOnceClosed);
+  }
+
+  addEventListener('pointerdown', onPress, true);
+}

@@ -1,0 +1,22 @@
+import type { PageEvents } from './events.ts';
+import type { AddressRule } from './guards/addresses.ts';
+import type { Passwords } from './guards/passwords.ts';
+import type { Notices } from './notices.ts';
+import type { Tabs } from './tabs.ts';
+import type { Witness } from './witness.ts';
+
+/** The parts of one episode's browser. */
+export interface Rig {
+  tabs: Tabs;
+  witness: Witness;
+  events: PageEvents;
+  notices: Notices;
+  passwords: Passwords;
+  addressRule: AddressRule;
+  /** How long a page gets to settle, to let an element be used, or to answer at all. */
+  patienceMs: number;
+  /** How long a server gets to answer a navigation. */
+  navigationMs: number;
+  /** Aborts when the agent's time is up or the episode has ended. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,111 @@
+import type { Entry } from './outline.ts';
+import type { PageFacts } from './page/facts.ts';
+import { clip, quote } from './words.ts';
+
+const SNAPSHOT_LENGTH = 12_000;
+const READ_LENGTH = 6_000;
+const READ_LEAD_IN = 200;
+
+interface Detail {
+  text: number;
+  name: number;
+  url: number;
+  options: number;
+  indent: number;
+}
+
+/** Tried in order until the screen fits. What can be acted on is the last to give way. */
+const DETAILS: Detail[] = [
+  { text: 3000, name: 300, url: 120, options: 60, indent: 6 },
+  { text: 600, name: 200, url: 0, options: 30, indent: 6 },
+  { text: 120, name: 80, url: 0, options: 12, indent: 0 },
+  { text: 0, name: 40, url: 0, options: 5, indent: 0 },
+];
+
+export interface Surroundings {
+  url: string;
+  scroll: PageFacts['scroll'];
+  /** The addresses of the open tabs, and the place among them of the one on show. */
+  tabs: { urls: string[]; current: number };
+}
+
+/** What is on screen, as text for a model. */
+export function renderSnapshot(entries: Entry[], surroundings: Surroundings): string {
+  const onScreen = entries.filter(({ isOnScreen }) => isOnScreen).filter(saysSomething);
+  const origin = URL.parse(surroundings.url)?.origin;
+  let lines: string[] = [];
+  for (const detail of DETAILS) {
+    const shown = onScreen.filter(({ ref }) => ref || detail.text > 0);
+    lines = [...header(surroundings), ...shown.map((entry) => lineFor(entry, detail, origin))];
+    if (detail.text === 0) lines.unshift('Text is left out, as the screen is crowded: read the page to get it.');
+    const snapshot = lines.join('\n');
+    if (snapshot.length <= SNAPSHOT_LENGTH) return snapshot;
+  }
+  let room = SNAPSHOT_LENGTH - 200;
+  const kept = lines.filter((line) => (room -= line.length + 1) >= 0);
+  const rest = `${lines.length - kept.length} more controls are on screen. Read the page, finding one's text, to get its reference.`;
+  return [...kept, rest].join('\n');
+}
+
+function saysSomething({ ref, name, text, depth }: Entry, index: number, entries: Entry[]): boolean {
+  return Boolean(ref || name || text) || (entries[index + 1]?.depth ?? 0) > depth;
+}
+
+function header({ scroll, tabs }: Surroundings): string[] {
+  const beyond = Object.entries(scroll).flatMap(([side, pixels]) => (pixels > 1 ? `${pixels} px ${side}` : []));
+  const list = tabs.urls.map((url, index) => `${index}: ${index === tabs.current ? '(this one)' : clip(url, 80)}`);
+  return [
+    ...(list.length > 1 ? [`Tabs: ${clip(list.join(', '), 1000)}`] : []),
+    ...(beyond.length > 0 ? [`Scroll for more: ${beyond.join(', ')}`] : []),
+  ];
+}
+
+function lineFor(entry: Entry, detail: Detail, origin?: string): string {
+  const { role, name, ref, url, states, options, isField } = entry;
+  const from = entry.text.length > detail.text ? Math.floor(entry.scrolledPast * entry.text.length) : 0;
+  const text = isField ? clip(entry.text, detail.name) : (from ? '…' : '') + clip(entry.text.slice(from), detail.text);
+  const address = url?.startsWith(`${origin}/`) ? url.slice(origin?.length) : url;
+  const parts = [
+    `${'  '.repeat(Math.min(entry.depth, detail.indent))}- ${role}`,
+    name && ` ${quote(name, detail.name)}`,
+    ...(ref ? states.map((state) => ` [${state}]`) : []),
+    ref && ` [ref=${ref}]`,
+    address && detail.url > 0 && ` [url=${clip(address, detail.url)}]`,
+    text && `: ${text}`,
+    options && ` (options: ${listOptions(options, detail.options)})`,
+  ];
+  return parts.filter(Boolean).join('');
+}
+
+export function listOptions(options: string[], most: number): string {
+  const listed = options.slice(0, most).map((option) => quote(option, 60));
+  return listed.join(', ') + (options.length > most ? `, and ${options.length - most} more` : '');
+}
+
+/** A stretch of the whole page's text, from the first match of `find` or else from the top of the screen. */
+export function readText(entries: Entry[], find = ''): string {
+  const pieces = entries
+    .map((entry) => ({
+      ...entry,
+      text: [entry.name, entry.text, entry.options?.join(', ')].filter(Boolean).join(': '),
+    }))
+    .filter(({ text }) => text);
+  const wanted = find.trim().replace(/\s+/g, ' ').toLowerCase();
+  // Searched without the references, so that a phrase may run across a link.
+  let offset = wanted
+    ? pieces
+        .map(({ text }) => text.toLowerCase())
+        .join(' ')
+        .indexOf(wanted)
+    : 0;
+  if (offset < 0) throw new Error(`The page's text does not contain ${quote(find)}.`);
+  let first = wanted
+    ? 0
+    : Math.max(
+        0,
+        pieces.findIndex(({ isOnScreen }) => isOnScreen),
+      );
+  while (offset > (pieces[first]?.text.length ?? Infinity)) offset -= pieces[first++]!.text.length + 1;
+  const lines = pieces.slice(first).map(({ text, ref }) => (ref ? `${text} [ref=${ref}]` : text));
+  return clip(lines.join('\n').slice(Math.max(0, offset - READ_LEAD_IN)), READ_LENGTH);
+}
