@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../data/errors.ts';
 import { displayPath, listFolder } from '../../data/files.ts';
+import { writePersonaSample } from '../../data/sample/draw/personas.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
 import { writeSample } from '../../data/sample/draw/write.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
@@ -27,12 +28,19 @@ async function drawVideoSample(seed: number, out: string): Promise<void> {
   console.log(`  EGO2WEB_DATA=${displayPath(out)} npx playwright test`);
 }
 
+function drawPersonaSample(seed: number, out: string): void {
+  console.log(`Wrote ${writePersonaSample(seed, out)} tasks. Run them with:`);
+  console.log(`  PERSONA2WEB_DATA=${displayPath(out)} npx playwright test --project=persona-offline`);
+}
+
 export function define(command: Command): void {
   command
     .requiredOption('--seed <n>', 'the same seed gives the same tasks; the shipped sample is seed 1', parseSeed)
     .requiredOption('--out <dir>', 'a new or empty folder')
-    .action(async ({ seed, out }: { seed: number; out: string }) => {
+    .option('--personas', 'draw users and their histories for Persona2Web, in place of clips')
+    .action(async ({ seed, out, personas }: { seed: number; out: string; personas?: true }) => {
       requireEmpty(out);
-      await drawVideoSample(seed, out);
+      if (personas) drawPersonaSample(seed, out);
+      else await drawVideoSample(seed, out);
     });
 }
