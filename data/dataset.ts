@@ -34,11 +34,10 @@ function taskFileAt(source: string): string {
     );
   }
   if (!fs.statSync(source).isDirectory()) return source;
-  const file = TASK_FILES.map((name) => path.join(source, name)).find((each) => fs.existsSync(each));
-  if (file) return file;
-  throw new InputError(
-    `${displayPath(source)} has no ${TASK_FILES.join(', ')}. Set EGO2WEB_DATA to the task file itself.`,
-  );
+  const [name, ...others] = TASK_FILES.filter((each) => fs.existsSync(path.join(source, each)));
+  if (name && others.length === 0) return path.join(source, name);
+  const problem = name ? `holds both ${name} and ${others[0]}` : `has no ${TASK_FILE}`;
+  throw new InputError(`${displayPath(source)} ${problem}. Set EGO2WEB_DATA to the task file itself.`);
 }
 
 function readRows(file: string, withUnverified: boolean): TaskRow[] {

@@ -48,7 +48,10 @@ async function listPackets(file: string): Promise<FfmpegOutput> {
   try {
     return await ffmpeg(['-v', 'info', ...input(file), '-map', '0:V:0', '-c', 'copy', '-f', 'framecrc', '-']);
   } catch (error) {
-    if (!(error instanceof FfmpegError) || !/Invalid|matches no streams|End of file/.test(error.stderr)) throw error;
+    if (!(error instanceof FfmpegError)) throw error;
+    if (!/Invalid|matches no streams|End of file/.test(error.stderr)) {
+      throw new VideoError(`${displayPath(file)} cannot be read: ${error.message}`);
+    }
     // ffmpeg tries anything named .mp4 as one, and says when the content gave it no reason to.
     const isCutOff = CUT_OFF.test(error.stderr) && !/low score/.test(error.stderr);
     throw unreadable(file, isCutOff ? 'is truncated' : 'is not a video');

@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
 import { rememberIn } from '../cache.ts';
+import { messageOf } from '../errors.ts';
 import { displayPath } from '../files.ts';
 import { cachePath } from '../paths.ts';
 import type { Span } from '../task.ts';
@@ -33,14 +34,18 @@ const limit = pLimit(8);
 
 async function contentHash(path: string): Promise<string> {
   const hash = createHash('sha256');
-  for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  try {
+    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  } catch (error) {
+    throw new VideoError(`${displayPath(path)} cannot be read: ${messageOf(error)}`);
+  }
   return hash.digest('hex').slice(0, 16);
 }
 
 export async function openVideo(file: string): Promise<Video> {
   const path = resolve(file);
   const stats = fs.statSync(path, { throwIfNoEntry: false });
-  if (!stats?.isFile()) throw new VideoError(`the video ${displayPath(path)} is missing.`);
+  if (!stats?.isFile()) throw new VideoError(`The video ${displayPath(path)} is missing.`);
   const remember = rememberIn(cachePath('probes'));
   const source = await limit(async () => {
     const hash = await remember([path, stats.size, stats.mtimeMs, stats.ctimeMs], z.string(), () => contentHash(path));

@@ -1,0 +1,70 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError } from '../errors.ts';
+import { authorization, networkReason, refusal, type HubFile } from './hub.ts';
+
+/** Tries in a row that bring the file no further. */
+const MAX_TRIES = 4;
+const MAX_WAIT_SECONDS = 300;
+
+const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+
+export async function matchesChecksum(file: string, { size, checksum }: HubFile): Promise<boolean> {
+  if (!fs.existsSync(file) || sizeOf(file) !== size) return false;
+  const hash = checksum.length === 64 ? createHash('sha256') : createHash('sha1').update(`blob ${size}\0`);
+  for await (const chunk of fs.createReadStream(file)) hash.update(chunk);
+  return hash.digest('hex') === checksum;
+}
+
+/** Adds to what `partial` already holds. */
+async function fetchRest(remote: HubFile, partial: string, onBytes: (have: number) => void): Promise<void> {
+  const offset = sizeOf(partial);
+  const headers = { ...authorization(), ...(offset > 0 && { range: `bytes=${offset}-` }) };
+  const response = await fetch(remote.url, { headers });
+  if (!response.ok || !response.body) {
+    await response.body?.cancel();
+    const refused = refusal(response.status, `file ${remote.path}`);
+    if (refused) throw refused;
+    await sleep(Math.min(Number(response.headers.get('retry-after')) || 0, MAX_WAIT_SECONDS) * 1000);
+    throw new Error(`HTTP ${response.status}`);
+  }
+  // A server may ignore the range and send everything.
+  let have = response.status === 206 ? offset : 0;
+  fs.writeFileSync(partial, '', { flag: have > 0 ? 'a' : 'w' });
+  for await (const chunk of response.body) {
+    await fs.promises.appendFile(partial, chunk);
+    onBytes((have += chunk.length));
+    if (have > remote.size) break;
+  }
+}
+
+/** `target` appears only once its checksum is the hub's. Until then the bytes wait beside it, to be resumed. */
+export async function fetchFile(remote: HubFile, target: string, onBytes: (have: number) => void): Promise<void> {
+  const partial = `${target}.part`;
+  let [tries, furthest] = [0, sizeOf(partial)];
+  fs.appendFileSync(partial, '');
+  while (true) {
+    const problem = await tryOnce(remote, partial, onBytes);
+    if (!problem) return fs.renameSync(partial, target);
+    tries = sizeOf(partial) > furthest ? 1 : tries + 1;
+    furthest = Math.max(furthest, sizeOf(partial));
+    if (tries === MAX_TRIES) {
+      throw new InputError(`${remote.path} did not arrive (${problem}). Run the command again to carry on from here.`);
+    }
+    await sleep(250 * 2 ** (tries - 1));
+  }
+}
+
+async function tryOnce(remote: HubFile, partial: string, onBytes: (have: number) => void): Promise<string | undefined> {
+  try {
+    if (sizeOf(partial) < remote.size) await fetchRest(remote, partial, onBytes);
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    return networkReason(error);
+  }
+  if (sizeOf(partial) < remote.size) return 'the connection closed early';
+  if (await matchesChecksum(partial, remote)) return undefined;
+  fs.rmSync(partial);
+  return "its checksum is not the hub's";
+}
