@@ -1,14 +1,13 @@
 import { z } from 'zod';
-import { ask } from '../../models/ask.ts';
 import { UnreadableReplyError } from '../../models/errors.ts';
-import { text, type Model, type Part } from '../../models/model.ts';
-import { rememberIn } from '../cache.ts';
+import type { Model } from '../../models/model.ts';
+import { rememberIn, type Remember } from '../cache.ts';
+import { mapConcurrently } from '../concurrently.ts';
 import { formatSpan } from '../dataset/clues.ts';
 import { cachePath } from '../paths.ts';
 import type { Span } from '../task.ts';
 import type { Video } from '../video/video.ts';
-import { mapConcurrently } from '../concurrently.ts';
-import { clipPart, frameParts } from './footage.ts';
+import { askOnce } from './question.ts';
 
 const WINDOW_SECONDS = 5;
 const FRAMES_PER_WINDOW = 3;
@@ -45,6 +44,7 @@ export interface VideoProfile {
 interface Job {
   video: Video;
   model: Model;
+  remember: Remember;
   signal?: AbortSignal;
 }
 
@@ -57,43 +57,27 @@ function windowsOf(seconds: number): Span[] {
   }));
 }
 
-/** Each reply is cached by itself, so an interrupted profile pays only for what it lacks. */
-function askOnce<T>({ video, model, signal }: Job, question: Question<T>): Promise<T> {
-  const { span, prompt, schema, footage } = question;
-  const key = [video.hash, span, model.id, SYSTEM, prompt, z.toJSONSchema(schema)];
-  return rememberIn(cachePath('captions'))(key, schema, async () => {
-    signal?.throwIfAborted();
-    const parts = [...(await footage()), text(prompt)];
-    return ask(model, { system: SYSTEM, messages: [{ role: 'user', parts }], schema, signal });
-  });
-}
-
-interface Question<T> {
-  span: Span;
-  prompt: string;
-  schema: z.ZodType<T>;
-  footage(this: void): Promise<Part[]>;
-}
-
-function captionFrames(job: Job, span: Span): Promise<Caption> {
-  return askOnce(job, {
-    span,
+function captionFrames({ video, model, remember, signal }: Job, span: Span): Promise<Caption> {
+  return askOnce(model, remember, {
+    system: SYSTEM,
+    signal,
     prompt: `These frames cover ${formatSpan(span)} of the video. Write one caption for them together.`,
     schema: captionSchema,
-    footage: async () => frameParts(await job.video.frames(FRAMES_PER_WINDOW, [span])),
+    footage: { video, spans: [span], frames: FRAMES_PER_WINDOW },
   });
 }
 
 /** The captions that the model gave, by the second at which their window starts. */
-async function captionClip(job: Job, windows: Span[]): Promise<[number, Caption][]> {
+async function captionClip({ video, model, remember, signal }: Job, windows: Span[]): Promise<[number, Caption][]> {
   const span = { start: windows[0]?.start ?? 0, end: windows.at(-1)?.end ?? 0 };
   const starts = windows.map(({ start }) => start - span.start).join(', ');
   try {
-    const { captions } = await askOnce(job, {
-      span,
+    const { captions } = await askOnce(model, remember, {
+      system: SYSTEM,
+      signal,
       prompt: `Write one caption for every ${WINDOW_SECONDS} seconds of this video, with "startSecond" ${starts}.`,
       schema: clipReplySchema,
-      footage: async () => [clipPart(await job.video.clip([span]))],
+      footage: { video, spans: [span] },
     });
     return captions
       .map(({ startSecond, ...caption }): [number, Caption] => [span.start + startSecond, caption])
@@ -106,7 +90,7 @@ async function captionClip(job: Job, windows: Span[]): Promise<[number, Caption]
 
 /** Captions from the footage itself where the model takes video; from frames otherwise, and for windows it skipped. */
 export async function profileVideo(video: Video, model: Model, signal?: AbortSignal): Promise<VideoProfile> {
-  const job = { video, model, signal };
+  const job = { video, model, signal, remember: rememberIn(cachePath('captions')) };
   const windows = windowsOf(video.seconds);
   const clips = Array.from({ length: model.acceptsVideo ? Math.ceil(windows.length / WINDOWS_PER_CLIP) : 0 }, (_, n) =>
     windows.slice(n * WINDOWS_PER_CLIP, (n + 1) * WINDOWS_PER_CLIP),

@@ -34,11 +34,13 @@ export const sheetSchema = z.object({
   seconds: z.number(),
   /** The recording's file name and content hash, and the stretch of it. */
   source: spanSchema.extend({ name: z.string(), hash: z.string() }),
-  /** As the providers named them. */
+  /** The one that saw the footage, and the one that wrote the tasks. */
   models: z.object({ profile: z.string(), write: z.string() }),
   /** Names the models, sites and mix that were asked for. */
   settingsHash: z.string(),
   unsuitable: z.string().optional(),
+  /** The captions that the tasks were written from. */
+  profile: z.array(z.string()).optional(),
   drafts: z.array(draftSchema),
 });
 export type Sheet = z.infer<typeof sheetSchema>;

@@ -21,6 +21,7 @@ export function wordsOf(text: string): Set<string> {
   const plain = text
     .normalize('NFKD')
     .replace(/\p{M}|['’]s\b/gu, '')
+    .replace(/\.(?=\p{L})/gu, ' ')
     .toLowerCase();
   const words = [...segmenter.segment(plain)].filter(({ isWordLike }) => isWordLike).map(({ segment }) => segment);
   return new Set(words.filter((word) => !FILLER.has(word)).map(stem));

@@ -1,0 +1,127 @@
+import { createInterface } from 'node:readline/promises';
+import { InvalidArgumentError, type Command } from 'commander';
+import pLimit from 'p-limit';
+import { readBrief } from '../../data/authoring/brief.ts';
+import { authoringPath, readSheets, writeDataset } from '../../data/authoring/drafts.ts';
+import { generate, settingsHashOf, sheetFor, type Generation } from '../../data/authoring/generate.ts';
+import { openRecordings, type Part } from '../../data/authoring/recordings.ts';
+import { rememberIn } from '../../data/cache.ts';
+import { InputError } from '../../data/errors.ts';
+import { cachePath } from '../../data/paths.ts';
+import { openLedger } from '../../data/run/ledger.ts';
+import { readSettings } from '../../data/settings.ts';
+import { Meter } from '../../models/meter.ts';
+import type { Model } from '../../models/model.ts';
+import { requirePrice } from '../../models/prices.ts';
+import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
+import { dollars, plural } from '../../reporters/format.ts';
+import { describeFolder, describeResult, footageNotice } from '../generateOutput.ts';
+import { StatusLine } from '../statusLine.ts';
+
+interface Options {
+  out: string;
+  model?: string;
+  captionModel?: string;
+  sites?: string;
+  mix?: string;
+  tasks: number;
+  concurrency: number;
+  yes?: boolean;
+}
+
+const REFRESH_MS = 500;
+
+/** Both models are metered in the dataset folder, and share one limit on calls in flight. */
+async function modelsFor(options: Options): Promise<Pick<Generation, 'textModel' | 'visionModel'>> {
+  const settings = readSettings();
+  const textId =
+    options.model ?? settings.model ?? options.captionModel ?? settings.captionModel ?? firstModelWithKey();
+  if (!textId) {
+    throw new InputError(
+      'Drafting tasks needs a model. Set GEMINI_API_KEY, OPENAI_API_KEY, ANTHROPIC_API_KEY or EGO2WEB_LOCAL_URL.',
+    );
+  }
+  const meter = new Meter({ ledger: openLedger(authoringPath(options.out)), maxUsd: settings.maxUsd });
+  const limit = pLimit(options.concurrency);
+  const open = async (id: string): Promise<Model> => {
+    requireKey(id);
+    if (settings.maxUsd !== undefined) await requirePrice(id);
+    const model = meter.wrap(createModel(id, { remember: rememberIn(cachePath('uploads')) }), 'authoring');
+    return { ...model, generate: (request) => limit(() => model.generate(request)) };
+  };
+  const visionId = options.captionModel ?? settings.captionModel ?? textId;
+  return { textModel: await open(textId), visionModel: await open(visionId) };
+}
+
+async function confirm(): Promise<void> {
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question('Send it? [y/N] ').finally(() => terminal.close());
+  if (!/^y(es)?$/i.test(answer.trim())) throw new InputError('Nothing was sent.');
+}
+
+/** Says what an earlier run already did, and gives the rest. */
+function partsLeft(parts: Part[], generation: Generation, status: StatusLine): Part[] {
+  const sheets = readSheets(generation.out);
+  return parts.filter((part) => {
+    const sheet = sheetFor(part, sheets);
+    if (!sheet) return true;
+    const isSame = sheet.settingsHash === settingsHashOf(generation);
+    const note = isSame ? 'earlier' : 'earlier, with other models or options: name a new --out to draft it again';
+    status.print(`${describeResult(part, sheet)} (${note})`);
+    return false;
+  });
+}
+
+/** Gives the number of parts that failed. */
+async function generateWithProgress(parts: Part[], generation: Generation, status: StatusLine): Promise<number> {
+  const ledger = openLedger(authoringPath(generation.out));
+  let [done, failed] = [0, 0];
+  const timer = setInterval(() => {
+    const { usd, unpricedCalls } = ledger.spend();
+    status.update(`${done} of ${plural(parts.length, 'clip')} done, cost ${dollars(unpricedCalls > 0 ? null : usd)}`);
+  }, REFRESH_MS);
+  await generate(parts, generation, (part, result) => {
+    done++;
+    if (result instanceof Error) failed++;
+    status.print(describeResult(part, result));
+  }).finally(() => clearInterval(timer));
+  return failed;
+}
+
+async function run(videos: string[], options: Options): Promise<void> {
+  const { out, concurrency } = options;
+  const generation = { out, concurrency, brief: readBrief(options), ...(await modelsFor(options)) };
+  const status = new StatusLine();
+  status.update('Reading the videos...');
+  const { parts, problems } = await openRecordings(videos, out).finally(() => status.clear());
+  for (const problem of problems) status.print(`  failed      ${problem}`);
+  if (parts.length === 0) throw new InputError('No video could be read, so nothing was drafted.');
+  const left = partsLeft(parts, generation, status);
+  if (left.length > 0) status.print(footageNotice(left, generation));
+  if (left.length > 0 && process.stdin.isTTY && !options.yes) await confirm();
+
+  await writeDataset(out);
+  const failed = await generateWithProgress(left, generation, status).finally(() => status.print(describeFolder(out)));
+  if (failed + problems.length === 0) return;
+  throw new InputError(`${failed + problems.length} failed, as listed above. The same command tries only those again.`);
+}
+
+function count(value: string): number {
+  if (/^[1-9]\d?$/.test(value)) return Number(value);
+  throw new InvalidArgumentError('Give a whole number from 1 to 99.');
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<videos...>', 'video files, or folders of them')
+    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds to it')
+    .option('--model <id>', 'writes the tasks (default: EGO2WEB_MODEL, else the first provider with a key)')
+    .option('--caption-model <id>', 'sees the footage (default: EGO2WEB_CAPTION_MODEL, else --model)')
+    .option('--sites <list>', `such as "Amazon,rewe.de=e-commerce" (default: the paper's)`)
+    .option('--mix <weights>', `such as "e-commerce=3,knowledge=1" (default: the paper's)`)
+    .option('--tasks <n>', 'the most to draft for each clip of up to three minutes', count, 3)
+    .option('--concurrency <n>', 'model calls at once', count, 8)
+    .option('--yes', 'send the footage without asking')
+    .addHelpText('after', '\nEGO2WEB_MAX_USD caps what the folder may cost in all.')
+    .action(run);
+}

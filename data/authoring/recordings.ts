@@ -1,0 +1,68 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { VIDEO_EXTENSION } from '../dataset/layout.ts';
+import { InputError } from '../errors.ts';
+import { displayPath, listFolder } from '../files.ts';
+import { slug } from '../names.ts';
+import type { Span } from '../task.ts';
+import { VideoError } from '../video/probe.ts';
+import { openVideo, type Video } from '../video/video.ts';
+
+/** The official clips last three minutes; one that runs a little over is not worth splitting. */
+const LONGEST_PART_SECONDS = 185;
+
+/** The stretch of a recording that becomes one video of the dataset. */
+export interface Part {
+  recording: Video;
+  span: Span;
+  vid: string;
+  /** As shown on screen. */
+  label: string;
+}
+
+function videosUnder(dir: string, skipped: string): string[] {
+  return listFolder(dir).flatMap((entry) => {
+    if (fs.lstatSync(entry).isDirectory()) return entry === skipped ? [] : videosUnder(entry, skipped);
+    return VIDEO_EXTENSION.test(entry) ? [entry] : [];
+  });
+}
+
+/** The files named, and the videos in the folders named, but for the output folder's own. */
+function findRecordings(paths: string[], out: string): string[] {
+  const files = paths.flatMap((given) => {
+    const stats = fs.statSync(given, { throwIfNoEntry: false });
+    if (!stats) throw new InputError(`${displayPath(given)} does not exist. Name video files, or folders of them.`);
+    const found = stats.isDirectory() ? videosUnder(path.resolve(given), path.resolve(out)) : [path.resolve(given)];
+    if (found.length === 0) throw new InputError(`${displayPath(given)} holds no MP4, MOV, WebM or other video file.`);
+    return found;
+  });
+  return [...new Set(files)];
+}
+
+/** Splits a long recording into equal parts, cut on whole seconds. */
+function partsOf(recording: Video): Part[] {
+  const count = Math.ceil(recording.seconds / LONGEST_PART_SECONDS);
+  const cutAt = (index: number): number =>
+    index === count ? recording.seconds : Math.round((index * recording.seconds) / count);
+  const name = slug(path.parse(recording.path).name.replace(/[^ -~]/g, ' ')).slice(0, 40) || 'video';
+  return Array.from({ length: count }, (_, index) => ({
+    recording,
+    span: { start: cutAt(index), end: cutAt(index + 1) },
+    vid: `${name}-${recording.hash.slice(0, 8)}${count > 1 ? `-${index + 1}` : ''}`,
+    label: `${displayPath(recording.path)}${count > 1 ? `, part ${index + 1} of ${count}` : ''}`,
+  }));
+}
+
+/** The parts of every recording, a file and its copies once, and what is wrong with the files that cannot be read. */
+export async function openRecordings(paths: string[], out: string): Promise<{ parts: Part[]; problems: string[] }> {
+  const opened = await Promise.allSettled(findRecordings(paths, out).map(openVideo));
+  const recordings = new Map<string, Video>();
+  const problems: string[] = [];
+  for (const result of opened) {
+    if (result.status === 'fulfilled')
+      recordings.set(result.value.hash, recordings.get(result.value.hash) ?? result.value);
+    else if (result.reason instanceof VideoError) problems.push(result.reason.message);
+    else throw result.reason;
+  }
+  return { parts: [...recordings.values()].flatMap(partsOf), problems };
+}

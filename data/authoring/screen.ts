@@ -1,0 +1,106 @@
+import { z } from 'zod';
+import { UnreadableReplyError } from '../../models/errors.ts';
+import type { Model } from '../../models/model.ts';
+import type { Remember } from '../cache.ts';
+import { detectSites, siteTag } from '../dataset/sites.ts';
+import type { Video } from '../video/video.ts';
+import type { Brief } from './brief.ts';
+import { spanProblem } from './drafts.ts';
+import { askOnce } from './question.ts';
+import type { Rejection, StoredDraft } from './records.ts';
+import { mentions, namesSite, similarity } from './words.ts';
+import type { Candidate } from './write.ts';
+
+const MIN_CUES = 2;
+const CONFIRMING_FRAMES = 8;
+/** The share of words in common at which two targets, or two instructions, count as alike. */
+const ALIKE = 0.5;
+
+export interface Screening {
+  video: Video;
+  brief: Brief;
+  textModel: Model;
+  visionModel: Model;
+  remember: Remember;
+}
+
+/** Gives the reason to reject a draft, or nothing to keep it. */
+type Rule = (draft: Candidate, screening: Screening) => string | undefined | Promise<string | undefined>;
+
+const site: Rule = ({ site: name, instruction }, { brief }) => {
+  const allowed = brief.sites.map((each) => siteTag(each.name));
+  const stranger = [siteTag(name), ...detectSites(instruction)].find((tag) => !allowed.includes(tag));
+  if (stranger !== undefined) return `"${stranger}" is not on the list of sites`;
+  return namesSite(instruction, name) ? undefined : `the instruction does not name its site, ${name}`;
+};
+
+const cues: Rule = (draft) =>
+  draft.cues.filter(({ value }) => value.trim()).length < MIN_CUES
+    ? `it has fewer than ${MIN_CUES} visual cues`
+    : undefined;
+
+const giveaway: Rule = (draft) => {
+  const secrets = [draft.target, ...draft.cues.map(({ value }) => value)];
+  const given = secrets.find((secret) => mentions(draft.instruction, secret));
+  return given && `the instruction gives away "${given}"`;
+};
+
+const guessable: Rule = async ({ instruction, target }, { textModel, remember }) => {
+  const { guess } = await askOnce(textModel, remember, {
+    schema: z.object({ guess: z.string() }),
+    prompt: `This instruction comes with a video that you cannot see. From its wording and common sense alone, name the one thing in the video that it most likely refers to, as specifically as you can. Always guess.\n\nInstruction: ${instruction}`,
+  });
+  // Words settle a plain hit. A synonym takes a model.
+  const { sameThing } = mentions(guess, target)
+    ? { sameThing: true }
+    : await askOnce(textModel, remember, {
+        schema: z.object({ sameThing: z.boolean() }),
+        prompt: `Does the guess identify the answer? A synonym does. A wider category, or another brand or kind, does not.\n\nAnswer: ${target}\nGuess: ${guess}`,
+      });
+  return sameThing ? `a model without the video guessed "${guess}"` : undefined;
+};
+
+const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
+  const claims = draft.cues.map(({ what, value }) => `- ${what}: ${value}`).join('\n');
+  const { seen, confirmed } = await askOnce(visionModel, remember, {
+    schema: z.object({ seen: z.string(), confirmed: z.boolean() }),
+    prompt: `Someone claims that this footage shows ${draft.target}, with:\n${claims}\n\nThey may be wrong. In "seen", say what you can make out yourself on each point. Set "confirmed" only if every point is plainly visible.`,
+    footage: { video, spans: draft.clues, frames: visionModel.acceptsVideo ? undefined : CONFIRMING_FRAMES },
+  });
+  return confirmed ? undefined : `a model shown the span did not confirm the cues. It saw: ${seen}`;
+};
+
+/** The free rules come first, so that a draft which fails one costs nothing more. */
+const RULES: [Rejection['rule'], Rule][] = [
+  ['span', ({ clues }, { video }) => spanProblem(clues, video.seconds)],
+  ['site', site],
+  ['cues', cues],
+  ['giveaway', giveaway],
+  ['guessable', guessable],
+  ['unconfirmed', unconfirmed],
+];
+
+/** The first rule that a draft breaks. A check that gives no readable reply has not been passed. */
+export async function screen(draft: Candidate, screening: Screening): Promise<Rejection | undefined> {
+  for (const [rule, check] of RULES) {
+    try {
+      const reason = await check(draft, screening);
+      if (reason) return { rule, reason };
+    } catch (error) {
+      if (!(error instanceof UnreadableReplyError)) throw error;
+      return { rule, reason: `it could not be checked: ${error.message}` };
+    }
+  }
+  return undefined;
+}
+
+/** The last rule, across all videos: the same thing asked about in like words on the same site. */
+export function duplicateOf(draft: Candidate, kept: StoredDraft[]): Rejection | undefined {
+  const twin = kept.find(
+    (other) =>
+      siteTag(other.site) === siteTag(draft.site) &&
+      similarity(other.target, draft.target) > ALIKE &&
+      similarity(other.instruction, draft.instruction) > ALIKE,
+  );
+  return twin && { rule: 'duplicate', reason: `it is nearly the same as draft ${twin.id}` };
+}
