@@ -1,1 +1,12 @@
-export type { Agent } from './agents/agent.ts';
+export { test } from './fixtures/test.ts';
+export { expect } from './fixtures/matchers.ts';
+export { ego2webTasks } from './fixtures/ego2web.ts';
+export { ego2webConfig } from './fixtures/config.ts';
+export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
+export type { Ego2WebOptions } from './fixtures/options.ts';
+
+export type { Agent, AgentContext } from './agents/agent.ts';
+export type { Action, Observation } from './agents/browser/actions.ts';
+export type { Judge, JudgeInput } from './judge/judge.ts';
+export type { Model, ModelReply, ModelRequest } from './models/model.ts';
+export type { Episode, Judgement } from './data/run/records.ts';

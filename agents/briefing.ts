@@ -21,3 +21,14 @@ export function taskParts({ instruction, video, maxSteps }: AgentContext): Part[
 export function outcomeOf({ action, error, notices, url }: Observation): string {
   return [error ? `Failed: ${action}. ${error}` : `Done: ${action}.`, ...notices, `Now at ${url}`].join('\n');
 }
+
+/** A search of the user's history takes a step, so the step limit bounds it too. */
+export async function searchHistory(
+  { browser, history }: AgentContext,
+  query: string,
+  thought: string,
+): Promise<{ observation: Observation; outcome: string }> {
+  const observation = await browser.record(`search the user's history for ${JSON.stringify(query)}`, thought);
+  const records = (await history?.search(query)) ?? [];
+  return { observation, outcome: `From the user's history:\n${records.join('\n') || 'Nothing matched.'}` };
+}

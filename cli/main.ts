@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { z } from 'zod';
+import { loadDotEnv } from '../data/env.ts';
 import { messageOf } from '../data/errors.ts';
 
 /** Each has a file in `commands/`, loaded only when it is run. */
@@ -25,6 +26,7 @@ const verbModule = z.object({ define: z.custom<(command: Command) => void>((valu
 
 async function main(): Promise<void> {
   const program = new Command('ego2web').description('Tools around Ego2Web and Persona2Web runs.').showHelpAfterError();
+  loadDotEnv();
   const [first, second] = process.argv.slice(2);
   for (const [verb, summary] of Object.entries(VERBS)) {
     const command = program.command(verb).description(summary);

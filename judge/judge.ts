@@ -11,7 +11,7 @@ export interface JudgeInput {
   evidence?: { clip: { path: string; hash: string }; frames: { seconds: number; path: string }[] };
   /** The judge's model, with its calls counted and capped. */
   model: Model;
-  /** Keeps a stage's result in the run folder, so that it is paid for once. Put the model's id in the key. */
+  /** Keeps a stage's result in the run folder, so that it is paid for once. */
   remember: Remember;
   signal: AbortSignal;
 }

@@ -8,6 +8,7 @@ import { checkMinSuccess } from '../../reporters/gate.ts';
 import { findJudge } from '../../reporters/judges.ts';
 import { renderSummary } from '../../reporters/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
+import { buildAllure, openAllure } from '../allure.ts';
 
 interface Options {
   out?: string;
@@ -37,7 +38,10 @@ async function report(dirs: string[], options: Options): Promise<void> {
   const summary = await writeReports(runs, out.dir, { judge });
   const gate = minSuccess === undefined ? undefined : checkMinSuccess(summary, minSuccess);
   console.log(`${renderSummary(summary, Infinity)}\n\nReport: ${displayPath(out.path('report.html'))}`);
+  const allure = options.allure ? await buildAllure(runs, out.dir) : undefined;
+  if (allure) console.log(`Allure: ${displayPath(allure)}`);
   if (gate) console.log(gate.message);
+  if (allure && options.open) await openAllure(allure);
   if (!summary.complete || gate?.ok === false) process.exitCode = 1;
 }
 

@@ -69,7 +69,8 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   return { ...known, outcome: episode ? 'unjudged' : 'missing' };
 }
 
-const isScored = (result: TaskResult): boolean => ['passed', 'failed', 'blocked'].includes(result.outcome);
+export const isScored = (result?: TaskResult): boolean =>
+  ['passed', 'failed', 'blocked'].includes(result?.outcome ?? '');
 
 /** The first finished episode counts, so a re-run is no second chance; among copies of it, the one that got furthest. */
 function byPrecedence(a: TaskResult, b: TaskResult): number {

@@ -10,6 +10,8 @@ import { planSchema, type Plan } from './records.ts';
 
 export const RUNS_DIR = 'runs';
 
+export type NewPlan = Omit<Plan, 'formatVersion' | 'createdAt'> & { createdAt?: string };
+
 /** The one source of truth for a run. Its format is in docs/run-folder.md. */
 export class RunFolder {
   readonly dir: string;
@@ -51,9 +53,10 @@ export class RunFolder {
   }
 
   /** Plans are named by content, so shards copied into one folder overwrite nothing that differs. */
-  savePlan(plan: Omit<Plan, 'formatVersion' | 'createdAt'>): void {
+  savePlan({ createdAt = new Date().toISOString(), ...given }: NewPlan): void {
+    const plan = { ...given, formatVersion: FORMAT_VERSION };
     const file = this.path('plans', `${fileNameFor(plan.project)}-${hashOf(plan)}.json`);
-    writeRecord(file, { formatVersion: FORMAT_VERSION, createdAt: new Date().toISOString(), ...plan });
+    writeRecord(file, { createdAt, ...plan });
   }
 
   attempt(project: string, task: Task, repeat = 0): Attempt {

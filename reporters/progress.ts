@@ -1,0 +1,90 @@
+import { styleText } from 'node:util';
+import { oneLine } from '../data/names.ts';
+import type { Spend } from '../data/run/ledger.ts';
+import { describeSetup } from '../data/run/projects.ts';
+import type { Outcome, TaskResult } from '../data/run/results.ts';
+import type { NewPlan } from '../data/run/runFolder.ts';
+import { dollars, plural } from './format.ts';
+
+const COLOURS = {
+  passed: 'green',
+  failed: 'red',
+  blocked: 'yellow',
+  error: 'magenta',
+  unjudged: 'magenta',
+  missing: 'gray',
+} as const satisfies Record<Outcome, string>;
+
+const [OUTCOME_WIDTH, NAME_WIDTH, LINE_WIDTH] = [10, 56, 100];
+
+/** Fewer finished tasks than this say too little about the rest. */
+const TASKS_BEFORE_PROJECTING = 3;
+
+export function describePlan({ project, dataset, setup, tasks, repeats }: NewPlan): string {
+  const count = plural(tasks.filter(({ excluded }) => excluded === undefined).length, 'task');
+  const { agent, model, perception, judge } = describeSetup(setup);
+  const settings = Object.entries({ agent, model, perception, judge }).filter(([, value]) => value);
+  return [
+    `${styleText('bold', project)}: ${count} of ${dataset.name}${repeats > 1 ? `, ${repeats} times each` : ''}`,
+    `  ${settings.map(([name, value]) => `${name} ${value === 'goal' ? 'goal check (no model)' : value}`).join(' · ')}`,
+  ].join('\n');
+}
+
+/** One line for each finished task, which reads the same in a terminal and in a CI log. */
+export class Progress {
+  private done = 0;
+  private paidFor = 0;
+  private readonly total: number;
+  private readonly toPayFor: number;
+  private readonly spentBefore: number;
+  private readonly showsProject: boolean;
+
+  /** `unfinished` of the `total` tasks have no score yet. */
+  constructor(start: { total: number; unfinished: number; spend: Spend; showsProject: boolean }) {
+    this.total = start.total;
+    this.toPayFor = start.unfinished;
+    this.spentBefore = start.spend.usd;
+    this.showsProject = start.showsProject;
+  }
+
+  /** `spend` is absent for a stored result, which costs nothing. */
+  finished(
+    result: TaskResult,
+    { isFirstTry, spend, note }: { isFirstTry: boolean; spend?: Spend; note?: string },
+  ): string {
+    if (isFirstTry) this.done++;
+    if (isFirstTry && spend) this.paidFor++;
+    const { project, task, outcome } = result;
+    const count = `${this.done}/${this.total}`.padStart(this.countWidth);
+    const name = oneLine(`${this.showsProject ? `${project} ` : ''}#${task.id} ${task.instruction}`, NAME_WIDTH);
+    const aside = [note, spend && this.money(spend)].filter(Boolean).join(' · ');
+    const line = `${count}  ${styleText(COLOURS[outcome], outcome.padEnd(OUTCOME_WIDTH))}`;
+    return aside ? `${line}${name.padEnd(NAME_WIDTH)}  ${styleText('dim', aside)}` : `${line}${name}`;
+  }
+
+  /** A remark under the task's name. */
+  aside(text: string): string {
+    const indent = this.countWidth + 2 + OUTCOME_WIDTH;
+    return ' '.repeat(indent) + styleText('dim', oneLine(text, LINE_WIDTH - indent));
+  }
+
+  private get countWidth(): number {
+    return 2 * String(this.total).length + 3;
+  }
+
+  private money({ usd, unpricedCalls }: Spend): string | undefined {
+    if (unpricedCalls > 0) return usd > 0 ? `over ${dollars(usd)}` : 'cost unknown';
+    if (usd === 0) return undefined;
+    const isProjectable = this.paidFor >= TASKS_BEFORE_PROJECTING && this.paidFor < this.toPayFor;
+    const projected = this.spentBefore + ((usd - this.spentBefore) / this.paidFor) * this.toPayFor;
+    return isProjectable ? `${dollars(usd)} of about ${dollars(projected)}` : `${dollars(usd)} so far`;
+  }
+}
+
+/** Why a task did not pass, in a line: the reports have the rest. */
+export function briefReason({ outcome, episode, verdict }: TaskResult): string | undefined {
+  if (outcome === 'blocked' && episode?.block) return `${episode.block.kind} at ${episode.block.url}`;
+  if (!verdict || outcome === 'passed') return undefined;
+  const unmet = verdict.keyPoints?.find(({ met }) => !met);
+  return unmet ? `Not met: ${unmet.text}` : verdict.reasoning;
+}
