@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { loadDotEnv } from '../../data/env.ts';
 import { InputError } from '../../data/errors.ts';
 import { displayPath } from '../../data/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
@@ -30,7 +29,6 @@ function destination([first, ...others]: RunFolder[], out: string | undefined): 
 }
 
 async function report(dirs: string[], options: Options): Promise<void> {
-  loadDotEnv();
   const { run, minSuccess } = readSettings();
   const runs = openRuns(dirs.length === 0 && run ? [run] : dirs);
   const out = destination(runs, options.out);
