@@ -87,7 +87,8 @@ export class Onlooker {
     const url = page.url();
     if (!SHOWABLE.test(url)) {
       notices.refuse(addressRefusal(url.slice(0, 100), 'only http and https addresses can be opened'));
-      return void (await page.goto('about:blank', { timeout: patienceMs }));
+      await page.goto('about:blank', { timeout: patienceMs });
+      return undefined;
     }
     const reading = within(patienceMs, witness.facts(page.mainFrame()));
     const capturing = Promise.all([

@@ -108,13 +108,13 @@ async function rigUp(options: BrowserOptions, signal: AbortSignal): Promise<{ ri
   const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, patienceMs });
 
   const browserSession = await browser.newBrowserCDPSession();
-  const isForeign = async (targetId: string): Promise<boolean> => {
-    const target = options.cdpUrl
-      ? undefined
-      : await ifAnswered(patienceMs, browserSession.send('Target.getTargetInfo', { targetId }));
-    return target !== undefined && !tabs.isOwnContext(target.targetInfo.browserContextId);
+  const kindOfFrame: NetworkGuard['kindOfFrame'] = async (targetId) => {
+    const target = (await ifAnswered(patienceMs, browserSession.send('Target.getTargetInfo', { targetId })))
+      ?.targetInfo;
+    if (target && !options.cdpUrl && !tabs.isOwnContext(target.browserContextId)) return 'foreign';
+    return target?.type === 'page' ? 'tab' : 'inner';
   };
-  const guard: NetworkGuard = { rule, allowPurchases, notices, isForeign };
+  const guard: NetworkGuard = { rule, allowPurchases, notices, kindOfFrame };
   await tabs.watchTargets(browserSession);
   await Promise.all([
     guardRequests(browserSession, guard),

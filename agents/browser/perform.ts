@@ -89,11 +89,10 @@ async function travel({ tabs, navigationMs }: Rig, way: 'back' | 'forward'): Pro
   const { currentIndex, entries } = await send('Page.getNavigationHistory');
   const next = entries[currentIndex + (way === 'back' ? -1 : 1)];
   const options = { waitUntil: 'commit', timeout: navigationMs } as const;
-  if (next && next.url !== 'about:blank')
-    return void (await (way === 'back' ? page.goBack(options) : page.goForward(options)));
+  if (next && next.url !== 'about:blank') await (way === 'back' ? page.goBack(options) : page.goForward(options));
   // An agent that has only coordinates has no other way out of a tab that a link opened.
-  if (way === 'back' && tabs.pages.indexOf(page) > 0) return page.close();
-  throw new Error(`There is no page to go ${way} to.`);
+  else if (way === 'back' && tabs.pages.indexOf(page) > 0) await page.close();
+  else throw new Error(`There is no page to go ${way} to.`);
 }
 
 async function click(

@@ -26,7 +26,7 @@ export async function listen(pages: Pages = {}) {
   });
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
   const { port } = server.address() as AddressInfo;
-  const close = () => void server.close().closeAllConnections();
+  const close = () => server.close().closeAllConnections();
   return { origin: `http://127.0.0.1:${port}`, port, hits, server, close };
 }
 

@@ -14,8 +14,8 @@ export interface NetworkGuard {
   rule: AddressRule;
   allowPurchases: boolean;
   notices: Notices;
-  /** Whether a frame is known to be another context's, as on a browser server that workers share. */
-  isForeign: (frameId: string) => Promise<boolean>;
+  /** A frame is `foreign` if it is known to be another context's, as on a browser server that workers share. */
+  kindOfFrame: (frameId: string) => Promise<'tab' | 'inner' | 'foreign'>;
 }
 
 export function addressRefusal(address: string, reason: string): string {
@@ -44,9 +44,10 @@ export async function guardRequests(browserSession: CDPSession, guard: NetworkGu
   const mayPass = async (method: string, url: string, frameId: string, isDocument: boolean): Promise<boolean> => {
     const reason = await guard.rule(url);
     if (!reason && (guard.allowPurchases || !isPurchaseRequest(method, url))) return true;
-    if (await guard.isForeign(frameId)) return true;
+    const frame = await guard.kindOfFrame(frameId);
+    if (frame === 'foreign') return true;
     if (!reason) guard.notices.refuse(purchaseRefusal(`a request to ${new URL(url).pathname}`));
-    else if (isDocument) guard.notices.refuse(addressRefusal(url, reason));
+    else if (isDocument && frame === 'tab') guard.notices.refuse(addressRefusal(url, reason));
     else guard.notices.add(addressRefusal(url, reason));
     return false;
   };
