@@ -20,8 +20,8 @@ export const plural = (amount: number, noun: string): string => `${integer(amoun
 /** Null is a price that nobody knows, which must never read as free. */
 export function dollars(usd: number | null): string {
   if (usd === null) return 'unknown';
-  if (usd > 0 && usd < 0.0001) return '<$0.0001';
-  return `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
+  if (usd > 0 && usd < 0.001) return '<$0.001';
+  return `$${usd.toFixed(usd > 0 && usd < 1 ? 3 : 2)}`;
 }
 
 /** `1:05`. */
@@ -36,8 +36,9 @@ export function listed(items: string[], limit = Infinity): string {
   return new Intl.ListFormat('en-GB').format(shown);
 }
 
-export function shortened(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : text;
+export function taskNames(ids: string[], limit: number): string {
+  const names = ids.map((id) => `#${id}`);
+  return listed(names, limit);
 }
 
 export const distinct = (texts: string[]): string[] => [...new Set(texts)];

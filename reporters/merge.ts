@@ -6,7 +6,9 @@ import { plannedProjects } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults, type TaskResult } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
+import { distinct } from './format.ts';
 import { isSameJudge } from './rows.ts';
+import { groupBy } from './stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
 const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', 'plans'];
@@ -30,6 +32,23 @@ function copyWhere(from: string, to: string, isWanted: (from: string, to: string
 function* resultsFromElsewhere(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): Generator<TaskResult> {
   for (const project of plannedProjects(runs)) {
     for (const result of projectResults(runs, project, judge)) if (result.run.dir !== out.dir) yield result;
+  }
+}
+
+/** Where ids collide, only one dataset's tasks would count, and the other's results would vanish unannounced. */
+function refuseOtherDatasets(runs: RunFolder[]): void {
+  const plans = runs.flatMap((run) => run.plans().map(({ project, dataset }) => ({ run, project, dataset })));
+  for (const [project, ofProject] of groupBy(plans, (plan) => plan.project)) {
+    const byRun = [...groupBy(ofProject, ({ run }) => run.dir).values()];
+    // A run that was resumed after an edit to its dataset has plans for both versions.
+    const isInEveryRun = (hash: string): boolean =>
+      byRun.every((own) => own.some(({ dataset }) => dataset.hash === hash));
+    if (ofProject.some(({ dataset }) => isInEveryRun(dataset.hash))) continue;
+    const lines = ofProject.map(({ run, dataset }) => `  ${displayPath(run.dir)}: ${dataset.name} (${dataset.hash})\n`);
+    throw new InputError(
+      `"${project}" ran on different datasets, so the results cannot be merged:\n${distinct(lines).join('')}` +
+        'Use `ego2web compare` to set them side by side.',
+    );
   }
 }
 
@@ -66,6 +85,7 @@ function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: Task
 export function mergeInto(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
   const others = runs.filter(({ dir }) => dir !== out.dir);
   if (others.length === 0) return;
+  refuseOtherDatasets([...others, out]);
   refuseToOverwrite(runs, out, judge);
   for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out);
   for (const run of others) {

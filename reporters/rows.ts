@@ -32,8 +32,12 @@ export interface Row {
   cost: CostSplit;
 }
 
+/** `toMeetKeyPoints` hashes each task's own criteria into its prompt, yet over a run it is one judge. */
+const KEY_POINTS = 'key-points';
+
 function brief(episode: Episode, verdict: Verdict): RowVerdict {
-  const { judge, outcome, scores, failureType, reportedModels } = verdict;
+  const { outcome, scores, failureType, reportedModels } = verdict;
+  const judge = verdict.judge.name === KEY_POINTS ? { ...verdict.judge, promptHash: undefined } : verdict.judge;
   return { judge, outcome, scores, failureType, reportedModels, gives: outcomeOfVerdict(episode, verdict) };
 }
 
@@ -67,8 +71,10 @@ export function successOf(verdict: RowVerdict | undefined): boolean | undefined 
   return verdict && verdict.outcome !== 'unjudged' ? verdict.outcome === 'passed' : undefined;
 }
 
+/** Of several checks by one judge, one failure decides. */
 export function verdictBy({ verdicts }: Row, wanted: JudgeIdentity): RowVerdict | undefined {
-  return verdicts.find(({ judge }) => isSameJudge(judge, wanted));
+  const given = verdicts.filter(({ judge }) => isSameJudge(judge, wanted));
+  return given.find(({ outcome }) => outcome === 'failed') ?? given[0];
 }
 
 export function isSameJudge(a: JudgeIdentity, b: JudgeIdentity): boolean {

@@ -4,7 +4,7 @@ import { NONE } from './format.ts';
 export interface Table {
   title: string;
   header: string[];
-  /** A first cell that starts with spaces belongs to the row above it. */
+  /** A first cell that starts with spaces belongs to the row above it. A row of one cell is a heading. */
   rows: string[][];
   notes: string[];
 }

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { InputError } from '../../data/errors.ts';
+import { InputError, messageOf } from '../../data/errors.ts';
 import { displayPath } from '../../data/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
@@ -16,10 +16,21 @@ interface Options {
   open?: boolean;
 }
 
-function openRuns(dirs: string[]): RunFolder[] {
-  if (dirs.length === 0) return [RunFolder.latest()];
-  const runs = dirs.map((dir) => RunFolder.open(dir));
-  return [...new Map(runs.map((run) => [run.dir, run])).values()];
+/** A shard that died early leaves no run folder. The others' plans still tell which tasks went missing with it. */
+function openRuns(dirs: string[]): { runs: RunFolder[]; lost: string[] } {
+  if (dirs.length === 0) return { runs: [RunFolder.latest()], lost: [] };
+  const runs = new Map<string, RunFolder>();
+  const lost: string[] = [];
+  for (const dir of dirs) {
+    try {
+      const run = RunFolder.open(dir);
+      runs.set(run.dir, run);
+    } catch (error) {
+      lost.push(messageOf(error));
+    }
+  }
+  if (runs.size === 0) throw new InputError(lost.join('\n'));
+  return { runs: [...runs.values()], lost };
 }
 
 function destination([first, ...others]: RunFolder[], out: string | undefined): RunFolder {
@@ -30,7 +41,7 @@ function destination([first, ...others]: RunFolder[], out: string | undefined): 
 
 async function report(dirs: string[], options: Options): Promise<void> {
   const { run, minSuccess } = readSettings();
-  const runs = openRuns(dirs.length === 0 && run ? [run] : dirs);
+  const { runs, lost } = openRuns(dirs.length === 0 && run ? [run] : dirs);
   const out = destination(runs, options.out);
   const judge = options.judge === undefined ? undefined : findJudge(runs, options.judge);
   const summary = await writeReports(runs, out.dir, { judge });
@@ -39,8 +50,11 @@ async function report(dirs: string[], options: Options): Promise<void> {
   const allure = options.allure ? await buildAllure(runs, out.dir) : undefined;
   if (allure) console.log(`Allure: ${displayPath(allure)}`);
   if (gate) console.log(gate.message);
-  if (allure && options.open) await openAllure(allure);
-  if (!summary.complete || gate?.ok === false) process.exitCode = 1;
+  for (const problem of lost) console.error(problem);
+  if (lost.length > 0 || !summary.complete || gate?.ok === false) process.exitCode = 1;
+  if (!options.open) return;
+  if (allure) await openAllure(allure);
+  else console.log('There is no Allure report to open. report.html opens in any browser.');
 }
 
 export function define(command: Command): void {

@@ -89,25 +89,15 @@ function scoreCell(scores: Record<string, Score>, group: string): Content {
 
 function domainChart(summary: Summary): Content {
   const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
-  return (
-    domains.length > 0 &&
-    card(
-      'Success by domain',
-      barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain)),
-    )
-  );
+  const grid = barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain));
+  return domains.length > 0 && card('Success by domain', grid);
 }
 
 function siteChart(summary: Summary): Content {
   const entries = Object.values(summary.agents).flatMap((agent) => Object.entries(agent.sites));
   const sites = distinct(entries.sort(([, a], [, b]) => b.total - a.total).map(([site]) => site));
-  return (
-    sites.length > 0 &&
-    card(
-      'Success by site',
-      barGrid(summary, sites, (agent, site) => scoreCell(agent.sites, site)),
-    )
-  );
+  const grid = barGrid(summary, sites, (agent, site) => scoreCell(agent.sites, site));
+  return sites.length > 0 && card('Success by site', grid);
 }
 
 function failureChart(summary: Summary): Content {
@@ -122,8 +112,12 @@ function failureChart(summary: Summary): Content {
 }
 
 export function breakdown(summary: Summary): Content {
-  const layout = Object.keys(summary.agents).length > 1 ? 'stack' : 'columns';
-  return html`<div class="${layout}">${domainChart(summary)}${failureChart(summary)}${siteChart(summary)}</div>`;
+  const [domains, sites, failures] = [domainChart(summary), siteChart(summary), failureChart(summary)];
+  if (Object.keys(summary.agents).length > 1) return [domains, sites, failures];
+  return html`<div class="columns">
+    <div class="stack">${domains}${failures}</div>
+    ${sites}
+  </div>`;
 }
 
 export function confusionMatrix(

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { formatSpan } from '../../data/dataset/clues.ts';
 import type { Label } from '../../data/labels/store.ts';
 import { html, type Content, type Markup } from '../../data/markup.ts';
 import { hashOf } from '../../data/names.ts';
@@ -28,7 +29,7 @@ function picture(address: string, description: string): Markup {
 function evidenceCard(result: TaskResult): Content {
   const evidence = readEvidence(result.run, result.task);
   if (!evidence) return false;
-  const spans = result.task.video?.clues.map(({ start, end }) => `${clock(start)}–${clock(end)}`).join(', ');
+  const spans = result.task.video?.clues.map(formatSpan).join(', ');
   const frames = evidence.frames.map((frame) =>
     picture(addressOf(result, frame.path), `Frame at ${clock(frame.seconds)}`),
   );
@@ -161,7 +162,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: Row): Marku
 }
 
 function episodeView(result: TaskResult, row: Row): Markup {
-  const steps = result.episode?.steps ?? [];
+  const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
   const cost = costOf([row.cost]);
   const findings = [

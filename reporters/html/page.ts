@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { html, Markup, type Content } from '../../data/markup.ts';
 import { packagePath } from '../../data/paths.ts';
+import { caveatsOf } from '../caveats.ts';
 import { integer, plural } from '../format.ts';
 import { PAPER_TABLES } from '../paper.ts';
 import { describeProvenance } from '../provenance.ts';
@@ -12,12 +13,13 @@ import { ranked, type Summary } from '../summary.ts';
 import { tableOf } from '../table.ts';
 import { effortTable } from '../tables/cost.ts';
 import { detailTables } from '../tables/index.ts';
-import { caveatsOf, headline } from '../tables/scores.ts';
+import { headline } from '../tables/scores.ts';
 import { breakdown, confusionMatrix, leaderboard } from './charts.ts';
 import { card, facts, noteList, pill, tableCard } from './parts.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
+const STYLES = ['page.css', 'charts.css', 'tasks.css'];
 
 function agreementCharts(summary: Summary): Content {
   const withPeople = Object.entries(summary.humanLabels?.judges ?? {}).map(([judge, confusion]) =>
@@ -61,7 +63,6 @@ const PAPER = [
 
 function sections(summary: Summary, rows: Row[]): { id: string; title: string; body: Content }[] {
   const tables = detailTables(summary);
-  const caveats = ranked(summary).flatMap(([name, agent]) => caveatsOf(name, agent, ID_LIMIT));
   const isEgo2Web = Object.values(summary.agents).some(({ provenance }) => provenance.dataset.benchmark === 'ego2web');
   const agreement = [
     !summary.humanLabels && NO_LABELS,
@@ -73,7 +74,12 @@ function sections(summary: Summary, rows: Row[]): { id: string; title: string; b
     {
       id: 'scores',
       title: 'Scores',
-      body: [leaderboard(summary), noteList(caveats, 'caveats'), breakdown(summary), tables.scores.map(tableCard)],
+      body: [
+        leaderboard(summary),
+        noteList(caveatsOf(summary, ID_LIMIT), 'caveats'),
+        breakdown(summary),
+        tables.scores.map(tableCard),
+      ],
     },
     { id: 'agreement', title: 'Agreement', body: agreement },
     { id: 'cost', title: 'Steps and cost', body: [effortTable(summary), ...tables.cost].map(tableCard) },
@@ -111,7 +117,7 @@ function securityPolicy(script: string): string {
 }
 
 export function reportPage(summary: Summary, rows: Row[]): string {
-  const style = fs.readFileSync(packagePath('reporters/html/report.css'), 'utf8');
+  const style = STYLES.map((name) => fs.readFileSync(packagePath('reporters/html', name), 'utf8')).join('');
   const script = fs.readFileSync(packagePath('dist/reporters/html/client.js'), 'utf8').replaceAll('\r', '');
   const parts = sections(summary, rows);
   return String(

@@ -44,7 +44,7 @@ export function tableCard(table: Table): Markup {
   const classes = figureColumns(table).map((isFigure) => (isFigure ? 'figure' : ''));
   const head = table.header.map((title, column) => html`<th class="${classes[column]}">${title}</th>`);
   const rows = table.rows.map((row) => {
-    const cells = row.map((text, column) => html`<td class="${classes[column]}">${text}</td>`);
+    const cells = classes.map((kind, column) => html`<td class="${kind}">${row[column]}</td>`);
     return html`<tr class="${indentOf(row[0])}">
       ${cells}
     </tr>`;

@@ -1,16 +1,17 @@
 import { html, type Content, type Markup } from '../../data/markup.ts';
+import { oneLine } from '../../data/names.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { costOf } from '../cost.ts';
-import { distinct, dollars, NONE, plural, shortened } from '../format.ts';
+import { distinct, dollars, NONE, plural } from '../format.ts';
 import { failureTypeOf, successOf, votesOf, type Row } from '../rows.ts';
 import { humanLabel } from '../stats/agreement.ts';
-import { count } from '../stats/basics.ts';
+import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary.ts';
 import { isFree } from '../tables/cost.ts';
 import { episodeKey } from './episode.ts';
 import { pill } from './parts.ts';
 
-const TEXT_LIMIT = 300;
+const TEXT_LIMIT = 600;
 
 const DISAGREEMENTS = { people: 'judge and people disagree', judges: 'judges disagree', tie: 'people tied' };
 
@@ -65,7 +66,10 @@ function taskRow(row: Row): Markup {
   const facets = Object.fromEntries(Object.entries(FILTERS).map(([name, { valuesOf }]) => [name, valuesOf(row)]));
   const cells = [
     html`<a href="#episode-${episodeKey(row)}">#${task.id}</a>${repeat > 0 && html`<small>repeat ${repeat}</small>`}`,
-    [shortened(task.instruction, TEXT_LIMIT), html`<small>${shortened(error ?? answer ?? '', TEXT_LIMIT)}</small>`],
+    [
+      html`<p>${oneLine(task.instruction, TEXT_LIMIT)}</p>`,
+      html`<small>${oneLine(error ?? answer ?? '', TEXT_LIMIT)}</small>`,
+    ],
     html`${project}<small>${task.domain}</small>`,
     [pill(outcome), flagsOf(row).map((flag) => html`<small>${flag}</small>`)],
     steps ?? NONE,
@@ -78,6 +82,7 @@ function taskRow(row: Row): Markup {
 
 /** Rows start hidden, so that the browser lays out only those that the page's script then shows. */
 export function taskList(rows: Row[]): Markup {
+  const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   return html`<div class="card">
     <form id="filters">
@@ -92,7 +97,7 @@ export function taskList(rows: Row[]): Markup {
           </tr>
         </thead>
         <tbody>
-          ${rows.map(taskRow)}
+          ${byTask.map(taskRow)}
         </tbody>
       </table>
     </div>

@@ -33,18 +33,20 @@ function unmatchedNote({ unlabelled, withoutVerdict, ties }: Agreement): string 
 
 /** Over everything, then for each agent and each domain where there are several. */
 export function judgeTable(judge: string, agreement: JudgeAgreement): Table {
-  const parts = [agreement.agents, agreement.domains]
-    .map((groups) => Object.entries(groups).filter(([, { n }]) => n > 0))
-    .filter((groups) => groups.length > 1)
-    .flat()
-    .map(([name, figures]): Named<Confusion> => [`  ${name}`, figures]);
-  const lines: Named<Confusion>[] = [['All', agreement], ...parts];
-  return tableOf(
-    `${judge} against human labels`,
-    lines,
-    [NAME, ...CONFUSION, ...ERROR_RATES],
-    [unmatchedNote(agreement)],
-  );
+  const rowsOf = (lines: Named<Confusion>[]): Table => tableOf('', lines, [NAME, ...CONFUSION, ...ERROR_RATES]);
+  const part = (heading: string, groups: Record<string, Agreement>): string[][] => {
+    const lines = Object.entries(groups).flatMap(([name, each]): Named<Confusion>[] =>
+      each.n > 0 ? [[`  ${name}`, each]] : [],
+    );
+    return lines.length > 1 ? [[heading], ...rowsOf(lines).rows] : [];
+  };
+  const { header, rows } = rowsOf([['All', agreement]]);
+  return {
+    title: `${judge} against human labels`,
+    header,
+    rows: [...rows, ...part('By agent', agreement.agents), ...part('By domain', agreement.domains)],
+    notes: [unmatchedNote(agreement)],
+  };
 }
 
 /** The paper's table: a row for each judge, a column for each agent. */
@@ -114,7 +116,6 @@ export function goalCheckTables(summary: Summary): Table[] {
   const lines = ranked(summary).flatMap(([agent, { goalAgreement = {} }]) =>
     Object.entries(goalAgreement).map(([judge, confusion]): Named<Confusion> => [`${judge} on ${agent}`, confusion]),
   );
-  const note =
-    'The goal check tests the final page, cart or answer. FP counts passes by the judge that missed the goal.';
+  const note = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
   return lines.length === 0 ? [] : [tableOf('The judge against the goal check', lines, [NAME, ...CONFUSION], [note])];
 }

@@ -1,6 +1,6 @@
 import type { UsageTotal } from '../../data/run/ledger.ts';
 import type { Cost } from '../cost.ts';
-import { clock, decimal, dollars, integer, NONE, plural } from '../format.ts';
+import { clock, decimal, dollars, integer, listed, NONE, plural } from '../format.ts';
 import { ranked, type Summary } from '../summary.ts';
 import { tableOf, type Column, type Table } from '../table.ts';
 
@@ -43,9 +43,10 @@ export function costTables(summary: Summary): Table[] {
     'Per task',
     ({ usage: { usd }, started }) => (started === 0 ? NONE : dollars(usd === null ? null : usd / started)),
   ];
-  return [
-    tableOf('Tokens and cost', lines, [['Agent', ({ name }) => name], ...USAGE, perTask], costNotes(summary.cost)),
-  ];
+  const unmetered = ranked(summary).flatMap(([name, { cost }]) => (cost.split.agent ? [] : name));
+  const notes = costNotes(summary.cost);
+  if (unmetered.length > 0) notes.push(`No call by the agent itself is on record for ${listed(unmetered)}.`);
+  return [tableOf('Tokens and cost', lines, [['Agent', ({ name }) => name], ...USAGE, perTask], notes)];
 }
 
 export function effortTable(summary: Summary): Table {

@@ -1,8 +1,8 @@
+import { oneLine } from '../../data/names.ts';
 import type { Comparison } from '../compare.ts';
-import { integer, percent, plural, shortened, signedPoints } from '../format.ts';
+import { integer, percent, plural, signedPoints, taskNames } from '../format.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { tableOf } from '../table.ts';
-import { taskNames } from '../tables/scores.ts';
 import { textTable, wrapped } from './layout.ts';
 
 const ID_LIMIT = 20;
@@ -54,7 +54,7 @@ export function renderComparison(comparison: Comparison): string {
     ['Task', ({ id }) => `#${id}`],
     ['A', ({ a }) => outcomeOf(a)],
     ['B', ({ b }) => outcomeOf(b)],
-    ['Instruction', ({ instruction }) => shortened(instruction, 76)],
+    ['Instruction', ({ instruction }) => oneLine(instruction, 76)],
   ]);
   return [
     ...blocks.map((lines) => lines.map(wrapped).join('\n')),

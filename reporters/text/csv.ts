@@ -20,6 +20,11 @@ function usageColumns(prefix: string, usageOf: (row: Row) => UsageTotal | undefi
   };
 }
 
+/** Empty, not 0, where no call is on record: an imported run was not free. */
+function totalOf({ cost }: Row): UsageTotal | undefined {
+  return Object.keys(cost).length > 0 ? costOf([cost]) : undefined;
+}
+
 const COLUMNS: Record<string, Cell> = {
   agent: ({ project }) => project,
   task_id: ({ task }) => task.id,
@@ -39,7 +44,7 @@ const COLUMNS: Record<string, Cell> = {
   steps: ({ steps }) => steps,
   seconds: ({ seconds }) => seconds,
   ending: ({ ending }) => ending,
-  ...usageColumns('', ({ cost }) => costOf([cost])),
+  ...usageColumns('', totalOf),
   ...usageColumns('agent_', ({ cost }) => cost.agent),
   ...usageColumns('video_', ({ cost }) => cost.video),
   ...usageColumns('judge_', ({ cost }) => cost.judge),

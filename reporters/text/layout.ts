@@ -30,18 +30,21 @@ function squeezed(text: string, width: number): string {
   return joined();
 }
 
-/** Wraps at spaces, and indents what runs over. */
+/** Wraps between the items of a list with ` · `, or else between words. */
 export function wrapped(text: string): string {
   const indent = /^ */.exec(text)?.[0] ?? '';
-  const [first = '', ...words] = printable(text).trim().split(/ +/);
+  const items = printable(text)
+    .trim()
+    .split(/(?<= ·) /);
+  const [first = '', ...pieces] = items.flatMap((item) => (widthOf(indent + item) > WIDTH ? item.split(/ +/) : item));
   const lines: string[] = [];
   let line = indent + first;
-  for (const word of words) {
-    if (widthOf(`${line} ${word}`) <= WIDTH) {
-      line += ` ${word}`;
+  for (const piece of pieces) {
+    if (widthOf(`${line} ${piece}`) <= WIDTH) {
+      line += ` ${piece}`;
     } else {
       lines.push(line);
-      line = `${indent}  ${word}`;
+      line = indent + piece;
     }
   }
   return [...lines, line].join('\n');
@@ -51,7 +54,7 @@ export function wrapped(text: string): string {
 function columnWidths(header: string[], rows: string[][], isFigure: boolean[]): number[] {
   const widest = (column: number): number => rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0);
   const widths = header.map((title, column) => Math.max(widthOf(title), widest(column)));
-  const floors = header.map((_, column) => Math.max(NARROWEST_TEXT, isFigure[column] ? widest(column) : 0));
+  const floors = header.map((_, column) => (isFigure[column] ? widest(column) : NARROWEST_TEXT));
   for (let excess = sum(widths) + GAP.length * (widths.length - 1) - WIDTH; excess > 0; excess--) {
     const slack = widths.map((width, column) => width - (floors[column] ?? 0));
     const roomiest = slack.indexOf(Math.max(...slack));

@@ -1,4 +1,5 @@
-import { plural, shortened } from '../format.ts';
+import { oneLine } from '../../data/names.ts';
+import { plural } from '../format.ts';
 import type { Row } from '../rows.ts';
 import type { Summary } from '../summary.ts';
 import { figureColumns, tableOf, type Table } from '../table.ts';
@@ -32,7 +33,8 @@ function markdownTable(table: Table, level = '###'): string {
     (column === 0 && isIndented(text) ? '&emsp;' : '') + escaped(text);
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const rule = figureColumns(table).map((isFigure) => (isFigure ? '--:' : '---'));
-  const grid = [table.header.map(cell), rule, ...table.rows.map((row) => row.map(cell))].map(line);
+  const cells = (row: string[]): string[] => table.header.map((_, column) => cell(row[column] ?? '', column));
+  const grid = [cells(table.header), rule, ...table.rows.map(cells)].map(line);
   return [`${level} ${escaped(table.title)}`, grid.join('\n'), table.notes.map(bullet).join('\n')]
     .join('\n\n')
     .trimEnd();
@@ -48,8 +50,8 @@ function notPassedTables(rows: Row[]): Table[] {
       ['Agent', ({ project }) => project],
       ['Task', ({ task }) => `#${task.id}`],
       ['Outcome', ({ outcome }) => outcome],
-      ['Instruction', ({ task }) => shortened(task.instruction, TEXT_LIMIT)],
-      ['Answer or error', ({ error, answer }) => shortened(error ?? answer ?? '', TEXT_LIMIT)],
+      ['Instruction', ({ task }) => oneLine(task.instruction, TEXT_LIMIT)],
+      ['Answer or error', ({ error, answer }) => oneLine(error ?? answer ?? '', TEXT_LIMIT)],
     ],
     rest > 0 ? [`results.csv and report.html have ${plural(rest, 'other')}.`] : [],
   );
@@ -61,7 +63,6 @@ export function renderMarkdown(summary: Summary, rows: Row[]): string {
   const blocks = [
     markdownTable(scoreTable(summary, ID_LIMIT), '##'),
     ...tables.map((table) => markdownTable(table)),
-    '### Set-up',
     provenanceLines(summary).map(bullet).join('\n'),
   ];
   return `${blocks.join('\n\n')}\n`;

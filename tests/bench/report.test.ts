@@ -1,0 +1,59 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import { charge } from '../reports/support.ts';
+import { readJson, ROOT, scratch, start } from '../support/commands.ts';
+import { makeRun, type AttemptSpec } from '../support/runs.ts';
+
+const TASKS = 500;
+const STEPS = 30;
+const SENTENCE = 'The page lists several products of the brand in the video, so open the one of the right size. ';
+
+/** Each step costs one call by the agent and one by the judge, as in a real run. */
+function runOf(projects: number): string {
+  const dir = scratch();
+  const steps = Array.from({ length: STEPS }, (_, index) => ({
+    index,
+    action: `Clicked link "Result ${index}"`,
+    thought: SENTENCE.repeat(2),
+    notices: [],
+    url: `https://shop.example/search?q=penne+rigate&page=${index}`,
+    title: 'Search results',
+    screenshot: `step-${index}.jpg`,
+  }));
+  const screenshots = steps.map(({ index }) => ({ step: index, score: 3, summary: SENTENCE, kept: true }));
+  const tasks = Array.from({ length: TASKS }, (_, index): AttemptSpec => ({
+    outcome: index % 2 ? 'passed' : 'failed',
+    episode: { steps, answer: SENTENCE },
+    verdict: { reasoning: SENTENCE.repeat(5), screenshots, failureType: FAILURE_TYPES[index % 5] },
+  }));
+  for (let index = 0; index < projects; index++) {
+    const run = makeRun(tasks, { dir, project: `agent-${index}`, screenshot: null });
+    for (let call = 0; call < TASKS * STEPS * 2; call++) {
+      charge(run, Math.floor(call / (STEPS * 2)), call % 2 ? 'judge' : 'agent', 0.002, `agent-${index}`);
+    }
+  }
+  return dir;
+}
+
+const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
+
+async function measure(dir: string) {
+  const started = performance.now();
+  const args = ['--import', PRINT_PEAK, path.join(ROOT, 'dist/cli/main.js'), 'report', dir, '--no-allure'];
+  const { code, output } = await start(process.execPath, args, { cwd: dir });
+  expect(code, output).toBe(0);
+  return { seconds: (performance.now() - started) / 1000, megabytes: Number(/peak (\d+)/.exec(output)![1]) / 1024 };
+}
+
+test('a report of 5,000 episodes takes at most 12 times the time and 3 times the memory of 500', async () => {
+  const [smallRun, largeRun] = [runOf(1), runOf(10)];
+  const [small, large] = [await measure(smallRun), await measure(largeRun)];
+  const [time, memory] = [large.seconds / small.seconds, large.megabytes / small.megabytes];
+  const describe = ({ seconds, megabytes }: typeof small) => `${seconds.toFixed(1)} s, ${megabytes.toFixed(0)} MB`;
+  console.log(`Report of 500 episodes: ${describe(small)}. Of 5,000: ${describe(large)}.`);
+  console.log(`Time ${time.toFixed(1)} times (target 12), memory ${memory.toFixed(1)} times (target 3).`);
+  expect(readJson(largeRun, 'summary.json').cost.calls).toBe(10 * TASKS * STEPS * 2);
+  expect(time).toBeLessThanOrEqual(12);
+  expect(memory).toBeLessThanOrEqual(3);
+});

@@ -1,0 +1,129 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { readLabels } from '../../data/labels/store.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
+import { writeReports } from '../../reporters/writeReports.ts';
+import { ego2web, readJson, scratch } from '../support/commands.ts';
+import { makeRun, makeTask, type AttemptSpec, type RunSpec } from '../support/runs.ts';
+import { charge, label, read, resultsOf } from './support.ts';
+
+const OUTCOMES: AttemptSpec[] = ['passed', 'failed', 'passed', 'blocked', 'passed', 'failed', 'failed'];
+
+function shard(index: number, of: number, spec: RunSpec = {}) {
+  const run = makeRun(OUTCOMES, { shard: { index, of }, ...spec });
+  for (let task = index; task < OUTCOMES.length; task += of) charge(run, task, 'agent', 0.1 * task, spec.project);
+  return run;
+}
+
+const report = (args: string[], env = {}, cwd?: string) => ego2web(['report', '--no-allure', ...args], { env, cwd });
+const dirs = (...runs: RunFolder[]) => runs.map(({ dir }) => dir);
+
+test('shards in any order, with one given twice, make the summary of one unsharded run', async () => {
+  const whole = shard(0, 1);
+  await writeReports([whole], whole.dir);
+  const [a, b, c] = [shard(0, 3), shard(1, 3), shard(2, 3)];
+  const copy = new RunFolder(scratch());
+  fs.cpSync(b.dir, copy.dir, { recursive: true });
+  for (const order of [dirs(a, b, c), dirs(c, copy, b, a, c)]) {
+    const out = new RunFolder(scratch());
+    expect((await report([...order, '--out', out.dir])).code).toBe(0);
+    expect(read(out, 'summary.json')).toBe(read(whole, 'summary.json'));
+    expect(read(out, 'results.csv')).toBe(read(whole, 'results.csv'));
+  }
+});
+
+test('two projects by two shards, copied into one folder, overwrite nothing', async () => {
+  const all = new RunFolder(scratch());
+  for (const project of ['gemini', 'gpt']) {
+    for (const index of [0, 1]) fs.cpSync(shard(index, 2, { project }).dir, all.dir, { recursive: true });
+  }
+  const score = { total: 7, passed: 3, cost: { calls: 7 } };
+  expect(await writeReports([all], all.dir)).toMatchObject({ complete: true, agents: { gemini: score, gpt: score } });
+});
+
+test('a rerun fills in errors but gives no failure a second chance, in either order', async () => {
+  const first = makeRun([{ outcome: 'failed', episode: { startedAt: '2026-01-01T00:00:00Z' } }, 'error']);
+  const rerun = makeRun([{ outcome: 'passed', episode: { startedAt: '2026-01-02T00:00:00Z' } }, 'passed']);
+  for (const runs of [
+    [first, rerun],
+    [rerun, first, rerun],
+  ]) {
+    expect((await writeReports(runs, scratch())).agents.agent).toMatchObject({ total: 2, passed: 1, failed: 1 });
+  }
+});
+
+test('a lost shard names its tasks, marks the score partial and fails, even over an earlier full merge', async () => {
+  const [a, b, c] = [shard(0, 3), shard(1, 3), shard(2, 3)];
+  const out = scratch();
+  await writeReports([a, b, c], out);
+  fs.rmSync(b.dir, { recursive: true });
+  for (const given of [dirs(a, c), dirs(a, b, c)]) {
+    const { code, output } = await report([...given, '--out', out], { EGO2WEB_MIN_SUCCESS: '0' });
+    expect(output).toMatch(/agent is partial: 5 of 7 scored[^]*missing \(2\): #1 and #4/);
+    expect(output.includes('does not exist')).toBe(given.length === 3);
+    expect([code, readJson(out, 'summary.json').complete]).toEqual([1, false]);
+  }
+});
+
+test('the merged folder is a run folder, and merging again keeps what it has gained', async () => {
+  const shards = [shard(0, 2), shard(1, 2)];
+  label(shards[0]!, [true]);
+  const out = new RunFolder(scratch());
+  const merged = await writeReports(shards, out.dir);
+  expect(await writeReports([RunFolder.open(out.dir)], out.dir)).toEqual(merged);
+
+  label(out, [false], { annotator: 'second' });
+  const { attempt, verdict } = resultsOf(out)[0]!;
+  attempt.saveVerdict({ ...verdict!, judge: { name: 'mine' } });
+  await writeReports(shards, out.dir);
+  expect([readLabels([out]).length, resultsOf(out)[0]!.verdicts.length]).toEqual([2, 2]);
+});
+
+test('merging copies no file that a link points to', async () => {
+  const run = makeRun(['passed']);
+  const step = (folder: RunFolder) => path.join(folder.attempt('agent', makeTask(0)).dir, 'step-001.png');
+  fs.rmSync(step(run));
+  fs.symlinkSync(path.join(scratch({ private: 'private' }), 'private'), step(run));
+  const out = new RunFolder(scratch());
+  await writeReports([run], out.dir);
+  expect([fs.existsSync(step(out)), resultsOf(out)[0]!.outcome]).toEqual([false, 'passed']);
+});
+
+test.each([
+  [{ setup: { maxSteps: 10 } }, 'step limit: '],
+  [{ dataset: { hash: 'h2' } }, 'ran on different datasets'],
+])('runs on other terms are not merged: %j', async (spec, message) => {
+  const out = scratch();
+  await expect(writeReports([shard(0, 2), shard(1, 2, spec)], out)).rejects.toThrow(message);
+  expect(fs.readdirSync(out)).toEqual([]);
+});
+
+test("--out never overwrites another run's episodes", async () => {
+  const other = makeRun(['failed']);
+  await expect(writeReports([makeRun(['passed'])], other.dir)).rejects.toThrow('already holds another episode');
+  expect(resultsOf(other)[0]!.outcome).toBe('failed');
+});
+
+test('with no folder it reports the latest run, and applies EGO2WEB_MIN_SUCCESS from .env too', async () => {
+  const cwd = scratch({ '.env': 'EGO2WEB_MIN_SUCCESS=0.6\n' });
+  makeRun(['passed', 'failed'], { dir: path.join(cwd, 'runs/only') });
+  const below = await report([], {}, cwd);
+  expect(below.output).toContain(path.join('runs/only/report.html'));
+  expect(below).toMatchObject({ code: 1, output: expect.stringContaining('=0.6 is not met') });
+  expect((await report([], { EGO2WEB_MIN_SUCCESS: '0.5' }, cwd)).code).toBe(0);
+});
+
+test('--judge scores by another judge, and lists the choices for a name that fits several', async () => {
+  const judge = { name: 'webvoyager', model: 'openai/judge-model' };
+  const run = makeRun([{ outcome: 'failed', others: [{ judge, outcome: 'passed' }] }]);
+  expect((await report([run.dir, '--judge', 'webvoyager'])).code).toBe(0);
+  expect(readJson(run.dir, 'summary.json').agents.agent).toMatchObject({ passed: 1, provenance: { judges: [judge] } });
+  const { code, output } = await report([run.dir, '--judge', 'openai/judge-model']);
+  expect([code, output]).toEqual([1, expect.stringContaining('--judge "webvoyager (openai/judge-model)"')]);
+});
+
+test('several runs need --out', async () => {
+  const { code, output } = await report(dirs(shard(0, 2), shard(1, 2)));
+  expect([code, output]).toEqual([1, 'Merging several runs needs a folder to write to. Add --out DIR.\n']);
+});
