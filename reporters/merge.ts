@@ -6,12 +6,13 @@ import { plannedProjects } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults, type TaskResult } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
+import { ALLURE_RESULTS } from './allure/results.ts';
 import { distinct } from './format.ts';
 import { isSameJudge } from './rows.ts';
 import { groupBy } from './stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
-const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', 'plans'];
+const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', ALLURE_RESULTS, 'plans'];
 
 const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
 
