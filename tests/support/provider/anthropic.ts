@@ -33,7 +33,7 @@ function checkTurn(body: Body, index: number) {
   const results = content.filter((block) => block.type === 'tool_result');
   const paired = uses.every((use, at) => {
     const result = content[at];
-    return result?.type === 'tool_result' && result.tool_use_id === use.id && result.toolset_name == use.toolset_name;
+    return result?.type === 'tool_result' && result.tool_use_id === use.id && result.toolset_name === use.toolset_name;
   });
   demand(paired && results.length === uses.length, `messages.${index}: each tool_use needs its tool_result, first.`);
   for (const { is_error, content: inner } of results) {
