@@ -16,6 +16,7 @@ export interface Layout {
   columns: Columns;
   /** Empty for a table that has only graded scores. */
   answers: AnswerColumn[];
+  unused: string[];
 }
 
 /** Each column's cells that are not empty, by header. */
@@ -73,7 +74,8 @@ export function layoutOf(file: string, rows: Row[], kind: TableKind, named: Colu
   const answers = answerColumns(cells, columns, kind);
   const isGraded = SCORE_NAMES.every((name) => columns[name]);
   const missing = !columns.task_id ? 'task_id' : answers.length === 0 && !isGraded ? kind : undefined;
-  if (!missing) return { columns, answers };
+  const used = [...Object.values(columns), ...answers.map(({ header }) => header)];
+  if (!missing) return { columns, answers, unused: [...cells.keys()].filter((header) => !used.includes(header)) };
   throw new InputError(
     `${displayPath(file)} has no ${missing} column. Its columns are ${[...cells.keys()].map(quoted).join(', ')}.\n` +
       `Name the right one with --columns ${missing}=HEADER.`,
@@ -81,7 +83,7 @@ export function layoutOf(file: string, rows: Row[], kind: TableKind, named: Colu
 }
 
 /** What a reader of the result could not tell from the usual headers. */
-export function assumptions({ columns, answers }: Layout, named: Columns): string[] {
+export function assumptions({ columns, answers, unused }: Layout, named: Columns): string[] {
   const agents = answers.flatMap(({ agent }) => agent ?? []);
   const isUsed = (wanted: string): boolean =>
     Object.values(columns).some((header) => header && columnKey(header) === columnKey(wanted));
@@ -89,5 +91,6 @@ export function assumptions({ columns, answers }: Layout, named: Columns): strin
     ...Object.values(named).flatMap((wanted) => (isUsed(wanted) ? [] : `no column is called ${quoted(wanted)}`)),
     ...(agents.length === 0 && !columns.agent ? ['no column names the agent, so every row is of one agent'] : []),
     ...(agents.length > 0 ? [`read as one column per agent: ${agents.map(quoted).join(', ')}`] : []),
+    ...(agents.length > 0 && unused.length > 0 ? [`not taken for agents: ${unused.map(quoted).join(', ')}`] : []),
   ];
 }

@@ -8,9 +8,9 @@ export function textOf(cell: unknown): string {
   return (typeof cell === 'string' ? cell : JSON.stringify(cell)).trim();
 }
 
-/** Reads `0.5`, `0,5` and `50%`. */
+/** Reads `0.5`, `0,5`, `5E-01` and `50%`. */
 export function numberIn(text: string): number | undefined {
-  const [, digits, percent] = /^(\d+(?:[.,]\d+)?|[.,]\d+)\s*(%?)$/.exec(text) ?? [];
+  const [, digits, percent] = /^(\d*[.,]?\d+(?:e[+-]?\d+)?)\s*(%?)$/i.exec(text.slice(0, 40).normalize('NFKC')) ?? [];
   return digits === undefined ? undefined : Number(digits.replace(',', '.')) / (percent ? 100 : 1);
 }
 
@@ -19,6 +19,7 @@ export function answerIn(text: string): boolean | 'undecided' | undefined {
   const [number, word] = [
     numberIn(text),
     text
+      .normalize('NFKC')
       .toLowerCase()
       .replace(/[\s_/]+/g, '-')
       .replace(/\.$/, ''),

@@ -1,0 +1,42 @@
+import { Option, type Command } from 'commander';
+import { InputError } from '../../data/errors.ts';
+import { displayPath } from '../../data/files.ts';
+import { COLUMNS_HELP } from '../../data/labels/table.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
+import { labelFromTable } from '../../review/label/fromTable.ts';
+import { LabelSite, type LabelOptions } from '../../review/label/site.ts';
+import { labelTally } from '../../review/label/tally.ts';
+import { personOf, showPage, wholeNumber, withPageOptions, type PageOptions } from '../reviewPage.ts';
+
+interface Options extends PageOptions, Omit<LabelOptions, 'person'> {
+  from?: string;
+  columns?: string;
+}
+
+async function label(dir: string, options: Options): Promise<void> {
+  const run = RunFolder.open(dir);
+  if (options.from !== undefined) {
+    console.log(labelFromTable(run, options.from, options).join('\n'));
+  } else {
+    if (options.columns) throw new InputError('--columns describes a table. Name the table with --from FILE.');
+    const person = personOf(options);
+    const site = new LabelSite(run, { ...options, person });
+    console.log(`Labelling ${displayPath(run.dir)} as ${person}.`);
+    await showPage(site, options);
+  }
+  console.log(`\n${labelTally(run)}\nSee the agreement: npx ego2web report ${displayPath(run.dir)}`);
+}
+
+const collect = (name: string, earlier?: string[]): string[] => [...(earlier ?? []), name];
+
+export function define(command: Command): void {
+  const from = new Option('--from <file>', 'open no page, and take labels from a CSV, JSON or JSON Lines table');
+  withPageOptions(command)
+    .argument('<run>', 'the run folder')
+    .option('--first <count>', 'offer only this many episodes, which are a random sample', wholeNumber(1))
+    .option('--project <name>', 'offer only this project; repeat for several', collect)
+    .option('--seed <seed>', 'people with the same seed get the same order', '1')
+    .addOption(from.conflicts(['first', 'project', 'port']))
+    .option('--columns <list>', COLUMNS_HELP)
+    .action(label);
+}

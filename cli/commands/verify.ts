@@ -1,0 +1,28 @@
+import type { Command } from 'commander';
+import { writeDataset } from '../../data/authoring/drafts.ts';
+import { displayPath } from '../../data/files.ts';
+import { count } from '../../reporters/stats/basics.ts';
+import { VerifySite } from '../../review/verify/site.ts';
+import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
+
+async function verify(dir: string, options: PageOptions & { screenedOut?: boolean }): Promise<void> {
+  const person = personOf(options);
+  const site = new VerifySite(dir, { ...options, person });
+  // A kill between storing a review and rewriting the task files leaves them a step behind.
+  await writeDataset(dir);
+  console.log(`Verifying ${displayPath(dir)} as ${person}.`);
+  await showPage(site, options);
+  const { entries } = site.queue();
+  const [accepted, rejected, waiting] = [true, false, undefined].map((yes) =>
+    count(entries, ({ decision }) => decision?.yes === yes),
+  );
+  console.log(`\n${accepted} accepted, ${rejected} rejected, ${waiting} not yet reviewed.`);
+  if (accepted) console.log(`Run them: EGO2WEB_DATA=${displayPath(dir)} npx playwright test --project=gemini`);
+}
+
+export function define(command: Command): void {
+  withPageOptions(command)
+    .argument('<dir>', 'the folder that `ego2web generate` wrote')
+    .option('--screened-out', 'also offer the drafts that screening turned down')
+    .action(verify);
+}

@@ -1,0 +1,35 @@
+import { hashOf } from '../../data/names.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import { projectResults } from '../../data/run/results.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import type { Task } from '../../data/task.ts';
+
+/** Enough to find an episode again. Its steps stay on disk until it is shown. */
+export interface EpisodeRef {
+  id: string;
+  project: string;
+  task: Task;
+  repeat: number;
+  reportedModels: string[];
+}
+
+/** Every finished episode, judged or not: what is offered must not depend on a verdict. */
+export function finishedEpisodes(run: RunFolder, projects: PlannedProject[]): EpisodeRef[] {
+  const refs: EpisodeRef[] = [];
+  for (const planned of projects) {
+    for (const { episode, project, task, repeat } of projectResults([run], planned)) {
+      if (episode) refs.push({ id: episode.id, project, task, repeat, reportedModels: episode.reportedModels });
+    }
+  }
+  return refs;
+}
+
+/**
+ * Episodes by an opaque key, in the keys' order. That order is random, is the same for everyone with this seed,
+ * and does not change for the others when episodes are added or left out.
+ */
+export function inRandomOrder(episodes: EpisodeRef[], seed: string): [string, EpisodeRef][] {
+  return episodes
+    .map((episode): [string, EpisodeRef] => [hashOf([seed, episode.id]), episode])
+    .sort(([a], [b]) => (a < b ? -1 : 1));
+}

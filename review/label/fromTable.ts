@@ -1,0 +1,59 @@
+import { InputError } from '../../data/errors.ts';
+import { personKey, type Opinion } from '../../data/labels/label.ts';
+import { readLabels, saveLabels, type LabelChange } from '../../data/labels/store.ts';
+import { readLabelTable, UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
+import { hashOf, slug } from '../../data/names.ts';
+import { plannedProjects } from '../../data/run/projects.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import { quoted } from '../../data/table.ts';
+import { groupBy } from '../../reporters/stats/basics.ts';
+import { finishedEpisodes, type EpisodeRef } from './episodes.ts';
+
+/** Gives a row's episode, or the reason that it has none. */
+function episodeFinder(run: RunFolder): (row: LabelRow) => EpisodeRef | string {
+  const projects = plannedProjects([run]);
+  const names = projects.map(({ project }) => project);
+  const attempts = groupBy(finishedEpisodes(run, projects), ({ project, task }) => `${project}\n${task.id}`);
+  return ({ agent, taskId, repeat }) => {
+    const alike = names.filter((name) => agent === UNNAMED_AGENT || slug(name) === slug(agent));
+    const project = projects.find((each) => each.project === (alike.length === 1 ? alike[0] : agent));
+    if (!project) return `the agent ${quoted(agent)} is none of the run's: ${names.map(quoted).join(', ')}`;
+    if (repeat === undefined && project.repeats > 1) return 'the task was run several times, so add a repeat column';
+    const episode = attempts.get(`${project.project}\n${taskId}`)?.find((each) => each.repeat === (repeat ?? 0));
+    return episode ?? 'the run has no finished episode of that task';
+  };
+}
+
+const contentOf = ({ success, note, scores }: Opinion): string => hashOf({ success, note, scores });
+const ownerOf = (label: { episodeId: string; annotator: string }): string =>
+  `${label.episodeId}\n${personKey(label.annotator)}`;
+
+/** Stores the changes that say something new, so that reading a table twice adds nothing. */
+function saveNew(run: RunFolder, changes: (LabelChange & { opinion: Opinion })[]): string {
+  const current = new Map(readLabels([run]).map((label) => [ownerOf(label), contentOf(label)]));
+  const fresh = changes.filter((change) => current.get(ownerOf(change)) !== contentOf(change.opinion));
+  const replacing = fresh.filter((change) => current.has(ownerOf(change))).length;
+  saveLabels(run, fresh);
+  return `${fresh.length - replacing} new, ${replacing} changed, ${changes.length - fresh.length} already there`;
+}
+
+/** Binds a table's labels to the episodes that the run holds now, and gives the lines that tell how it went. */
+export function labelFromTable(run: RunFolder, file: string, options: { columns?: string; as?: string }): string[] {
+  const { rows, notes } = readLabelTable(file, { kind: 'label', columns: options.columns });
+  const episodeOf = episodeFinder(run);
+  const found = rows.map((row) => ({ row, episode: episodeOf(row) }));
+  const changes = found.flatMap(({ row: { annotator, success, note, scores }, episode }) => {
+    if (typeof episode === 'string') return [];
+    // Not the file's name: a corrected copy under another name would vote a second time.
+    const person = annotator ?? options.as ?? 'unnamed';
+    return { episodeId: episode.id, annotator: person, source: 'table' as const, opinion: { success, note, scores } };
+  });
+  const misses = found.flatMap(({ row, episode }) => (typeof episode === 'string' ? { row, reason: episode } : []));
+  const reasons = [...groupBy(misses, ({ reason }) => reason)].map(
+    ([reason, group]) => `${group.length} unmatched: ${reason} (first at ${group[0]?.row.place}).`,
+  );
+  if (changes.length === 0) {
+    throw new InputError([...notes, ...reasons, 'No label matches an episode, so nothing was saved.'].join('\n'));
+  }
+  return [...notes, ...reasons, `${changes.length} of ${rows.length} labels matched: ${saveNew(run, changes)}.`];
+}

@@ -1,0 +1,60 @@
+import { el, set } from './dom.ts';
+
+export interface Shortcut {
+  /** Values of `KeyboardEvent.key`, letters in lower case. */
+  keys: string[];
+  /** Shown in the legend. */
+  name?: string;
+  /** Holding the key repeats it. Never for a decision, which would run through the queue unseen. */
+  repeats?: boolean;
+  /** Gets the position in `keys` of the key that was pressed. */
+  run(position: number): void;
+}
+
+const KEY_CAPS: Record<string, string> = {
+  ' ': 'Space',
+  ArrowLeft: '←',
+  ArrowRight: '→',
+  ArrowUp: '↑',
+  ArrowDown: '↓',
+};
+
+export function keyCap(key: string): HTMLElement {
+  return el('kbd', KEY_CAPS[key] ?? (key.length === 1 ? key.toUpperCase() : key));
+}
+
+/** Each key in the legend is also a button, for those who prefer the mouse. */
+export function legend(shortcuts: Shortcut[]): HTMLElement[] {
+  return shortcuts
+    .filter(({ name }) => name)
+    .map((shortcut) => {
+      const buttons = shortcut.keys.map((key, position) =>
+        set(el('button', keyCap(key)), { tabIndex: -1, onclick: () => shortcut.run(position) }),
+      );
+      return el('span', ...buttons, ` ${shortcut.name}`);
+    });
+}
+
+/** In a field, keys type. Enter and Escape leave it; Shift+Enter breaks the line. */
+function typeIn(field: HTMLElement, event: KeyboardEvent): void {
+  if (event.isComposing || !(event.key === 'Escape' || (event.key === 'Enter' && !event.shiftKey))) return;
+  event.preventDefault();
+  field.blur();
+}
+
+export function listenForKeys(current: () => Shortcut[]): void {
+  const onKey = (event: KeyboardEvent): void => {
+    const { target } = event;
+    if (target instanceof HTMLElement && target.matches('input, textarea, select')) return typeIn(target, event);
+    // Some layouts need AltGr or Option for brackets.
+    if (event.metaKey || ((event.ctrlKey || event.altKey) && !/^[[\]]$/.test(event.key))) return;
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    const shortcut = current().find(({ keys }) => keys.includes(key));
+    if (!shortcut) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (!event.repeat || shortcut.repeats) shortcut.run(shortcut.keys.indexOf(key));
+  };
+  // Capturing keeps a focused video player from acting on the same key.
+  addEventListener('keydown', onKey, { capture: true });
+}

@@ -1,0 +1,50 @@
+import { el, set } from './dom.ts';
+import type { Shortcut } from './keys.ts';
+
+export interface Scale<Name extends string> {
+  questions: { name: Name; title: string; hint: string }[];
+  /** Chosen with the keys 1, 2, 3 and so on. */
+  grades: { value: number; title: string }[];
+}
+
+export interface Ratings<Name extends string> {
+  element: HTMLElement;
+  shortcuts: Shortcut[];
+  values: Partial<Record<Name, number>>;
+}
+
+/** A digit grades the marked question and moves to the next, so three keys fill in three questions. */
+export function ratings<Name extends string>(scale: Scale<Name>, given: Ratings<Name>['values'] = {}): Ratings<Name> {
+  const { questions, grades } = scale;
+  const values = { ...given };
+  const element = el('div');
+  let marked = 0;
+
+  const mark = (row: number): void => {
+    marked = (row + questions.length) % questions.length;
+    element.replaceChildren(...questions.map(drawRow));
+  };
+  const rate = (row: number, grade: number): void => {
+    const question = questions[row];
+    if (question) values[question.name] = grades[grade]?.value;
+    mark(row + 1);
+    element.dispatchEvent(new Event('input', { bubbles: true }));
+  };
+  function drawRow({ name, title, hint }: Scale<Name>['questions'][number], row: number): HTMLElement {
+    const buttons = grades.map((grade, column) =>
+      set(el('button', grade.title), {
+        ariaPressed: `${values[name] === grade.value}`,
+        onclick: () => rate(row, column),
+      }),
+    );
+    const state = { role: 'group', ariaLabel: title, ariaCurrent: `${row === marked}`, title: hint };
+    return set(el('div.rating', el('span', title), ...buttons), state);
+  }
+
+  mark(0);
+  const shortcuts: Shortcut[] = [
+    { keys: grades.map((_, index) => `${index + 1}`), name: 'rate', run: (grade) => rate(marked, grade) },
+    { keys: ['ArrowUp', 'ArrowDown'], name: 'question', run: (down) => mark(marked + (down ? 1 : -1)) },
+  ];
+  return { element, shortcuts, values };
+}

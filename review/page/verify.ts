@@ -1,0 +1,81 @@
+import type { DraftForm, DraftItem } from '../protocol.ts';
+import { el, list, noteField, section, set } from './dom.ts';
+import { Footage } from './footage.ts';
+import type { View } from './frame.ts';
+import { ratings, type Scale } from './ratings.ts';
+import { Session } from './session.ts';
+
+const SCALE: Scale<keyof DraftForm['ratings']> = {
+  questions: [
+    { name: 'visualGrounding', title: 'Visual grounding', hint: 'Does the task need the video, and is the cue clear?' },
+    { name: 'webFeasibility', title: 'Web feasibility', hint: 'Can it be done on that site, without an account?' },
+    { name: 'instructionQuality', title: 'Instruction quality', hint: 'Is it natural, with one right outcome?' },
+  ],
+  grades: [1, 2, 3, 4, 5].map((value) => ({ value, title: `${value}` })),
+};
+
+function labelled(caption: string, field: HTMLElement): HTMLElement {
+  return el('label', el('span.caption', caption), field);
+}
+
+function facts({ id, target, site, cues, whyVideo, origin }: DraftItem): HTMLElement {
+  return el(
+    'div.facts',
+    section(
+      'Target and cues',
+      el('p', `${target}, on ${site}`),
+      list(cues.map(({ what, value }) => `${what}: ${value}`)),
+    ),
+    section('Why it needs the video', el('p', whyVideo)),
+    section(`Task #${id}`, ...origin.map((line) => el('p.quiet', line))),
+  );
+}
+
+function nextOption(select: HTMLSelectElement): void {
+  select.selectedIndex = (select.selectedIndex + 1) % select.length;
+  select.dispatchEvent(new Event('input', { bubbles: true }));
+}
+
+function view(item: DraftItem, form: DraftForm = item.drafted): View<DraftForm> {
+  const instruction = set(el('textarea.instruction'), { value: form.instruction, rows: 5 });
+  const domain = set(el('select', ...item.domains.map((name) => el('option', name))), { value: form.domain });
+  const clues = set(el('input'), { value: form.clues, placeholder: '01:05-01:10' });
+  const [note, grades] = [noteField(form.note), ratings(SCALE, form.ratings)];
+  const footage = new Footage(item.videoUrl, item.seconds, clues);
+  const brief = el(
+    'div.brief',
+    item.rejection && section('Screening turned this down', el('p.warning', item.rejection.reason)),
+    labelled('Instruction', instruction),
+    el('div.pair', labelled('Domain', domain), labelled('Clue span', clues)),
+  );
+  return {
+    brief,
+    stage: el('div.footage', ...footage.elements, facts(item)),
+    fields: [grades.element, note],
+    shortcuts: [
+      ...footage.shortcuts,
+      { keys: ['e'], name: 'edit', run: () => instruction.focus() },
+      { keys: ['d'], name: 'domain', run: () => nextOption(domain) },
+      { keys: ['c'], name: 'clue span', run: () => [clues.focus(), clues.select()] },
+      ...grades.shortcuts,
+      { keys: ['n'], name: 'note', run: () => note.focus() },
+    ],
+    form: () => ({
+      instruction: instruction.value,
+      domain: domain.value,
+      clues: clues.value,
+      ratings: grades.values,
+      note: note.value,
+    }),
+    objection: () => (instruction.value.trim() ? undefined : 'The instruction is empty. Press E and write one.'),
+  };
+}
+
+new Session({
+  item: 'Draft',
+  done: 'reviewed',
+  yes: { key: 'a', name: 'Accept' },
+  no: { key: 'r', name: 'Reject' },
+  nextStep: 'The accepted tasks are in the dataset. Press Ctrl-C in the terminal, which tells you how to run them.',
+  view,
+}).start();

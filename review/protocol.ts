@@ -1,0 +1,57 @@
+// What the server and its pages say to each other.
+import type { Draft, NewReview } from '../data/authoring/records.ts';
+import type { Scores } from '../data/labels/label.ts';
+import type { Episode } from '../data/run/records.ts';
+
+/** Success or failure for an episode, accept or reject for a draft, with whatever else the person filled in. */
+export interface Decision<Form> {
+  yes: boolean;
+  form: Form;
+}
+
+export interface Queue<Form> {
+  person: string;
+  entries: { key: string; decision: Decision<Form> | null }[];
+}
+
+export interface BlindStep {
+  action: string;
+  /** Errors, dialogs, new tabs and the like. */
+  remarks: string[];
+  url: string;
+  title: string;
+  screenshotUrl?: string;
+}
+
+/** All that a person labelling an episode is sent. */
+export interface BlindEpisode {
+  instruction: string;
+  video?: { spans: string; url?: string; frameUrls: string[] };
+  persona?: { explicitInstruction?: string; retrievals: { query: string; records: string[] }[] };
+  steps: BlindStep[];
+  answer: string | null;
+  ending: Episode['ending'];
+}
+
+export interface LabelForm {
+  note: string;
+  scores?: Scores;
+}
+
+/** The clues are text, as typed: `00:05-00:10, 01:00-01:04`. */
+export interface DraftForm extends Pick<NewReview, 'instruction' | 'ratings'> {
+  domain: string;
+  clues: string;
+  note: string;
+}
+
+export interface DraftItem extends Pick<
+  Draft,
+  'id' | 'site' | 'target' | 'cues' | 'whyVideo' | 'rejection' | 'seconds'
+> {
+  drafted: DraftForm;
+  domains: readonly string[];
+  videoUrl: string;
+  /** The recording, the models and the last reviewer. */
+  origin: string[];
+}

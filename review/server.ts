@@ -1,0 +1,111 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import { z } from 'zod';
+import { codeOf, InputError, messageOf } from '../data/errors.ts';
+import { packagePath } from '../data/paths.ts';
+import { fileWithin, sendFile } from './sendFile.ts';
+import { Refusal, type ReviewSite } from './site.ts';
+
+/** The pages' own code, and the reader of clue spans that they share with the rest. */
+const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/dataset\/clues|data\/errors)\.js$/;
+const SCRIPTS = packagePath('dist');
+const MAX_DECISION_BYTES = 1_000_000;
+
+const HEADERS = new Map([
+  ['Cache-Control', 'no-store'],
+  ['Content-Security-Policy', "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"],
+  ['Cross-Origin-Resource-Policy', 'same-origin'],
+  ['X-Content-Type-Options', 'nosniff'],
+]);
+
+function shell(page: ReviewSite['page']): string {
+  return `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>ego2web ${page}</title>
+<link rel="stylesheet" href="/style.css">
+<script type="module" src="/scripts/review/page/${page}.js"></script>
+<body></body>
+</html>`;
+}
+
+/** Host stops a site that points its own name at this machine. Any port will do, so that an SSH tunnel works. */
+function requireOwnPage({ headers: { host = '', origin }, method }: IncomingMessage): void {
+  const isLoopback = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host);
+  const isOwnOrigin = origin === undefined ? method === 'GET' : origin === `http://${host}`;
+  if (!isLoopback || !isOwnOrigin) throw new Refusal(403, 'Only the review page on this machine may ask.');
+}
+
+async function readDecision(request: IncomingMessage): Promise<unknown> {
+  const length = Number(request.headers['content-length'] ?? Infinity);
+  if (length > MAX_DECISION_BYTES) throw new Refusal(413, 'That is over 1 MB of text. Shorten it.');
+  return json(request).catch(() => Promise.reject(new Refusal(400, 'A decision must be JSON.')));
+}
+
+function sendText(response: ServerResponse, type: string, body: string, status = 200): void {
+  response.writeHead(status, { 'Content-Type': `${type}; charset=utf-8` }).end(body);
+}
+
+function sendJson(response: ServerResponse, value: object | null): void {
+  sendText(response, 'application/json', JSON.stringify(value));
+}
+
+async function route(site: ReviewSite, request: IncomingMessage, response: ServerResponse): Promise<void> {
+  requireOwnPage(request);
+  const url = (request.url ?? '').replace(/\?.*/, '');
+  const [, section, key = '', name = ''] = url.split('/');
+  switch (`${request.method} /${section}`) {
+    case 'GET /':
+      return sendText(response, 'text/html', shell(site.page));
+    case 'GET /style.css':
+      return sendFile(request, response, packagePath('review', 'style.css'));
+    case 'GET /scripts':
+      return sendFile(
+        request,
+        response,
+        fileWithin(SCRIPTS, SCRIPT.test(url) ? url.replace('/scripts', () => SCRIPTS) : undefined),
+      );
+    case 'GET /queue':
+      return sendJson(response, site.queue());
+    case 'GET /items':
+      return sendJson(response, site.item(key));
+    case 'GET /media':
+      return sendFile(request, response, site.media(key, name));
+    case 'PUT /decisions':
+      await site.save(key, await readDecision(request));
+      return sendJson(response, { saved: true });
+    case 'PUT /undo':
+      return sendJson(response, await site.undo(key, await readDecision(request)));
+    default:
+      throw new Refusal(404, 'There is no such page.');
+  }
+}
+
+/** Other errors name paths, and paths name agents, so the page gets only their code. */
+function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal) return error;
+  if (error instanceof z.ZodError) return new Refusal(400, error.issues.map(({ message }) => message).join(' '));
+  console.error(messageOf(error));
+  const code = codeOf(error);
+  const problem = code === 'ENOSPC' ? 'The disk is full' : `Reading or writing failed${code ? ` (${code})` : ''}`;
+  return new Refusal(500, `${problem}: the terminal has the details.`);
+}
+
+/** Serves `site` on loopback. Port 0 takes a free one. */
+export async function serveReview(site: ReviewSite, port: number): Promise<{ url: string; close(): void }> {
+  const server = createServer((request, response) => {
+    response.setHeaders(HEADERS);
+    route(site, request, response).catch((error: unknown) => {
+      const { message, status } = refusalFor(error);
+      sendText(response, 'text/plain', message, status);
+    });
+  });
+  await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
+    throw new InputError(`Cannot listen on port ${port} (${codeOf(error)}). Leave out --port to take a free one.`);
+  });
+  const bound = server.address() as AddressInfo;
+  return { url: `http://${bound.address}:${bound.port}/`, close: () => server.close().closeAllConnections() };
+}
