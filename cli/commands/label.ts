@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { InputError } from '../../data/errors.ts';
 import { displayPath } from '../../data/files.ts';
 import { COLUMNS_HELP } from '../../data/labels/table.ts';
+import { shellWord } from '../../data/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { LabelSite, type LabelOptions } from '../../review/label/site.ts';
@@ -24,7 +25,7 @@ async function label(dir: string, options: Options): Promise<void> {
     console.log(`Labelling ${displayPath(run.dir)} as ${person}.`);
     await showPage(site, options);
   }
-  console.log(`\n${labelTally(run)}\nSee the agreement: npx ego2web report ${displayPath(run.dir)}`);
+  console.log(`\n${labelTally(run)}\nSee the agreement: npx ego2web report ${shellWord(displayPath(run.dir))}`);
 }
 
 const collect = (name: string, earlier?: string[]): string[] => [...(earlier ?? []), name];

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { writeDataset } from '../../data/authoring/drafts.ts';
 import { displayPath } from '../../data/files.ts';
+import { shellWord } from '../../data/names.ts';
 import { count } from '../../reporters/stats/basics.ts';
 import { VerifySite } from '../../review/verify/site.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
@@ -17,7 +18,8 @@ async function verify(dir: string, options: PageOptions & { screenedOut?: boolea
     count(entries, ({ decision }) => decision?.yes === yes),
   );
   console.log(`\n${accepted} accepted, ${rejected} rejected, ${waiting} not yet reviewed.`);
-  if (accepted) console.log(`Run them: EGO2WEB_DATA=${displayPath(dir)} npx playwright test --project=gemini`);
+  if (accepted)
+    console.log(`Run them: EGO2WEB_DATA=${shellWord(displayPath(dir))} npx playwright test --project=gemini`);
 }
 
 export function define(command: Command): void {
