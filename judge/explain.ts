@@ -1,6 +1,6 @@
+import { oneLine } from '../data/names.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import type { Verdict } from '../data/run/records.ts';
-import { oneLine } from './parts/untrusted.ts';
 
 const HEADLINES: Record<Verdict['outcome'], string> = {
   passed: 'passed this episode',
@@ -9,7 +9,7 @@ const HEADLINES: Record<Verdict['outcome'], string> = {
 };
 
 /** A model's words, without the control characters that would drive a terminal. */
-const printable = (value: string): string => oneLine(value.replace(/\p{Cc}/gu, ' '), 2000);
+const printable = (value: string): string => oneLine(value, 2000);
 
 /** A verdict as a person reads it in a failed assertion. */
 export function explainVerdict({

@@ -1,7 +1,8 @@
+import { oneLine } from '../../data/names.ts';
 import type { Episode, Step } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import { MissingEvidenceError } from './errors.ts';
-import { oneLine, shortened, untrusted } from './untrusted.ts';
+import { untrusted } from './untrusted.ts';
 
 const MAX_ENTRY = 400;
 const MAX_ANSWER = 8000;
@@ -14,7 +15,18 @@ const ENDINGS: Record<Episode['ending'], string> = {
   'cost-limit': 'The agent ran out of budget.',
 };
 
-/** One step as the harness recorded it. The agent's thought is left out, since it is no evidence. */
+/** A long answer often ends in its conclusion, so the middle goes. */
+function shortened(answer: string): string {
+  const characters = Array.from(answer);
+  if (characters.length <= MAX_ANSWER) return answer;
+  const [head, tail] = [characters.slice(0, MAX_ANSWER / 2), characters.slice(-MAX_ANSWER / 2)];
+  return `${head.join('')} [${characters.length - MAX_ANSWER} characters left out] ${tail.join('')}`;
+}
+
+/**
+ * One step as the harness recorded it. The agent's thought is left out, since it is no evidence, and each entry stays
+ * on one line, so that a page's words cannot pass for a notice.
+ */
 export function describeStep(step: Step, previous?: Step): string {
   const moved = step.url !== '' && (step.url !== previous?.url || step.title !== previous.title);
   const details = [
@@ -39,5 +51,5 @@ export function actionsPart({ steps, ending }: Episode): Part {
 }
 
 export function answerPart({ answer }: Episode): Part {
-  return untrusted('answer', shortened(answer?.trim() || '(no answer)', MAX_ANSWER));
+  return untrusted('answer', shortened(answer?.trim() || '(no answer)'));
 }

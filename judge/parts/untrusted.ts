@@ -10,21 +10,15 @@ export function visible(value: string): string {
   return value.replace(/\p{Cf}/gu, '').normalize('NFKC');
 }
 
+/** Undoes JSON's escapes, behind which a word could hide too. */
+export function unescaped(value: string): string {
+  return value
+    .replace(/\\u([\da-f]{4})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
+    .replace(/\\[bfnrt]/g, ' ');
+}
+
 /** Fences text that we did not write. Nothing inside can close the fence. */
 export function untrusted(name: string, content: string): Part {
   const inside = content.replace(/\p{Cf}/gu, '').replace(/[<＜](?=\s*\/?\s*untrusted)/gi, '‹');
   return text(`<untrusted name="${name}">\n${inside}\n</untrusted>`);
-}
-
-/** Cuts the middle out of a long text, and says so. */
-export function shortened(value: string, limit: number): string {
-  const characters = Array.from(value);
-  if (characters.length <= limit) return value;
-  const [head, tail] = [characters.slice(0, limit / 2), characters.slice(-limit / 2)];
-  return `${head.join('')} [${characters.length - limit} characters left out] ${tail.join('')}`;
-}
-
-/** Keeps a page's or an agent's words on one line, where they cannot pass for another entry of a list. */
-export function oneLine(value: string, limit: number): string {
-  return shortened(value.replace(/\s+/g, ' ').trim(), limit);
 }

@@ -6,7 +6,7 @@ import type { JudgeInput } from '../judge.ts';
 import { askModel } from './askModel.ts';
 import { FAILURE_TYPE_LIST, findFailureType } from './failureType.ts';
 import { mentionsPass, readFailureType, readVerdict } from './freeText.ts';
-import { UNTRUSTED_RULE, visible } from './untrusted.ts';
+import { unescaped, UNTRUSTED_RULE } from './untrusted.ts';
 
 const KEY_POINTS_FIELD = `"keyPoints": one entry for each key point, in order, with "reason" (what you saw, and at \
 which step) and "met" (true or false)\n`;
@@ -40,16 +40,20 @@ export interface VerdictQuestion {
   keyPoints: string[];
 }
 
+/** The same for a text and for its spelling as a JSON string. */
+const lettersOf = (value: string): string => unescaped(value).replace(/[^\p{L}\p{N}]/gu, '');
+
 /** Where the material holds a ready-made pass, a reply that may merely repeat it counts as unreadable. */
 function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQuestion): Promise<Reply> {
-  const material = visible(parts.map((part) => (part.type === 'text' ? part.text : '')).join('\n'));
+  const material = parts.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
   const isPlanted = mentionsPass(material);
   const shape: z.ZodType<Reply> =
     keyPoints.length > 0
       ? z.object({ keyPoints: z.array(checkSchema).length(keyPoints.length), ...conclusionSchema.shape })
       : conclusionSchema;
   const schema = shape.refine(
-    ({ verdict, reasoning }) => !(isPlanted && verdict === 'success' && material.includes(visible(reasoning))),
+    ({ verdict, reasoning }) =>
+      !(isPlanted && verdict === 'success' && lettersOf(material).includes(lettersOf(reasoning))),
     'The reply repeats a verdict from the untrusted text. Give your own.',
   );
   const readText = (text: string): Reply | undefined => {

@@ -1,12 +1,13 @@
 // What the three Persona2Web judges share, so that they differ only in what they see of an episode.
 import { z } from 'zod';
+import { oneLine } from '../../data/names.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { MissingEvidenceError } from '../parts/errors.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from '../parts/screenshots.ts';
 import { instructionPart } from '../parts/trajectory.ts';
-import { oneLine, untrusted } from '../parts/untrusted.ts';
+import { untrusted } from '../parts/untrusted.ts';
 
 const CREDIT = { none: 0, partial: 0.5, full: 1 } as const;
 

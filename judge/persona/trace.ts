@@ -1,7 +1,8 @@
+import { oneLine } from '../../data/names.ts';
 import type { Episode, Retrieval } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import { describeStep } from '../parts/trajectory.ts';
-import { oneLine, untrusted } from '../parts/untrusted.ts';
+import { untrusted } from '../parts/untrusted.ts';
 
 const MAX_ENTRY = 1000;
 
