@@ -5,6 +5,13 @@ export { ego2webConfig } from './fixtures/config.ts';
 export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
 export type { Ego2WebOptions } from './fixtures/options.ts';
 
+export { ego2webJudge, ego2webJudgeWith } from './judge/ego2web.ts';
+export { webJudge } from './judge/webJudge.ts';
+export { webVoyagerJudge } from './judge/webVoyager.ts';
+export { askModel } from './judge/parts/askModel.ts';
+export { untrusted, UNTRUSTED_RULE } from './judge/parts/untrusted.ts';
+export { image } from './models/model.ts';
+
 export type { Agent, AgentContext } from './agents/agent.ts';
 export type { Action, Observation } from './agents/browser/actions.ts';
 export type { Judge, JudgeInput } from './judge/judge.ts';

@@ -1,0 +1,42 @@
+import { InputError } from '../data/errors.ts';
+import type { PlannedProject } from '../data/run/projects.ts';
+import { GOAL_CHECK, type JudgeIdentity } from '../data/run/records.ts';
+import { projectResults } from '../data/run/results.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import { createModel, firstModelWithKey } from '../models/providers.ts';
+import type { Judge } from './judge.ts';
+import type { Assignment } from './judgeRun.ts';
+import { builtInJudge } from './named.ts';
+
+/** The judge in the project's plan. An imported project has none, so its first verdict's stands in. */
+function earlierJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | undefined {
+  if (planned.setup.judge) return planned.setup.judge;
+  for (const { verdict } of projectResults([run], planned)) {
+    if (verdict) return verdict.judge;
+  }
+  return undefined;
+}
+
+/** Goals are checked as a run goes, so whoever judges such a run afterwards wants the benchmark's judge. */
+function defaultJudge({ project, dataset }: PlannedProject, earlier: JudgeIdentity | undefined): Judge {
+  const name = earlier && earlier.name !== GOAL_CHECK.name ? earlier.name : dataset.benchmark;
+  const judge = builtInJudge(name);
+  if (judge) return judge;
+  throw new InputError(`"${project}" was judged by "${name}", which is not built in. Give its module with --judge.`);
+}
+
+/** Whatever the user left open stays as it was in the run, so that a bare command finishes the run's own judging. */
+export function assignJudge(
+  run: RunFolder,
+  planned: PlannedProject,
+  chosen: { judge?: Judge; modelId?: string },
+): Assignment {
+  const earlier = earlierJudge(run, planned);
+  const judge = chosen.judge ?? defaultJudge(planned, earlier);
+  if (judge.usesModel === false) return { planned, judge };
+  const modelId = chosen.modelId ?? earlier?.model ?? firstModelWithKey();
+  if (modelId) return { planned, judge, model: createModel(modelId, { remember: run.remember }) };
+  throw new InputError(
+    'No model can judge. Set GEMINI_API_KEY, OPENAI_API_KEY or ANTHROPIC_API_KEY, or name a local one with --model.',
+  );
+}

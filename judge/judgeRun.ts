@@ -1,0 +1,73 @@
+import { InputError, messageOf } from '../data/errors.ts';
+import type { Attempt } from '../data/run/attempt.ts';
+import { openLedger } from '../data/run/ledger.ts';
+import type { PlannedProject } from '../data/run/projects.ts';
+import type { Verdict } from '../data/run/records.ts';
+import { projectResults } from '../data/run/results.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import { taskKey, type Task } from '../data/task.ts';
+import { CapReachedError, FatalModelError } from '../models/errors.ts';
+import { Meter } from '../models/meter.ts';
+import type { Model } from '../models/model.ts';
+import { redact } from '../models/secrets.ts';
+import type { Judge } from './judge.ts';
+import { identityOf, judgeEpisode, settledVerdict } from './judgeEpisode.ts';
+import { mapConcurrently } from './parts/concurrently.ts';
+
+/** Who judges one project. */
+export interface Assignment {
+  planned: PlannedProject;
+  judge: Judge;
+  model?: Model;
+}
+
+/** One saved episode and its judge. The episode is read when its turn comes. */
+export interface Job extends Assignment {
+  task: Task;
+  repeat: number;
+  attempt: Attempt;
+  isSettled: boolean;
+}
+
+export interface JudgeRunOptions {
+  /** Episodes at a time. */
+  concurrency: number;
+  /** For everything in the run's ledger. */
+  maxUsd?: number;
+  signal: AbortSignal;
+  onResult(job: Job, result: Verdict | { outcome: 'error'; reasoning: string }): void;
+}
+
+export function listJobs(run: RunFolder, assignment: Assignment): Job[] {
+  const identity = identityOf(assignment.judge, assignment.model?.id);
+  const jobs: Job[] = [];
+  for (const { task, repeat, attempt, episode, verdicts } of projectResults([run], assignment.planned)) {
+    const isSettled = settledVerdict(verdicts, identity) !== undefined;
+    if (episode) jobs.push({ ...assignment, task, repeat, attempt, isSettled });
+  }
+  return jobs;
+}
+
+/** Every later episode would meet the same error. */
+function stopsTheRun(error: unknown): boolean {
+  return error instanceof FatalModelError || error instanceof CapReachedError || error instanceof InputError;
+}
+
+/** One episode's error loses no other. An error that would repeat is thrown, once the episodes under way have ended. */
+export async function judgeRun(run: RunFolder, jobs: Job[], options: JudgeRunOptions): Promise<void> {
+  const { concurrency, maxUsd, signal } = options;
+  await mapConcurrently(jobs, concurrency, async (job) => {
+    signal.throwIfAborted();
+    const { planned, task, repeat, attempt, judge, model } = job;
+    const scope = { project: planned.project, taskKey: taskKey(task), repeat };
+    const meter = new Meter({ ledger: openLedger(run.dir), scope, maxUsd });
+    const episode = attempt.episode();
+    try {
+      if (episode) options.onResult(job, await judgeEpisode({ run, attempt, episode, judge, model, meter, signal }));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (stopsTheRun(error)) throw error;
+      options.onResult(job, { outcome: 'error', reasoning: redact(messageOf(error)) });
+    }
+  });
+}
