@@ -1,0 +1,21 @@
+import type { Command } from 'commander';
+import { displayPath } from '../../data/files.ts';
+import { exportRun } from '../../data/import/exportRun.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
+import { plural } from '../../reporters/format.ts';
+import { chooseProjects } from '../chooseProjects.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('<RUN>', 'a run folder')
+    .requiredOption('--out <DIR>', 'a new or empty folder')
+    .option('--project <name>', 'export only this project')
+    .action((dir: string, { out, project }: { out: string; project?: string }) => {
+      const run = RunFolder.open(dir);
+      const { written, unfinished, problems } = exportRun(run, chooseProjects(run, project), out);
+      for (const problem of problems) console.error(problem);
+      console.log(`Wrote ${plural(written, 'episode')} to ${displayPath(out)}.`);
+      if (unfinished > 0) console.log(`Left out ${plural(unfinished, 'planned task')} without an episode.`);
+      if (problems.length > 0) process.exitCode = 1;
+    });
+}

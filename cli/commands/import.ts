@@ -1,0 +1,56 @@
+import type { Command } from 'commander';
+import { downloadedDataset, loadDataset } from '../../data/dataset.ts';
+import { displayPath } from '../../data/files.ts';
+import { importRun, type Imported, type ImportOptions } from '../../data/import/importRun.ts';
+import { oneLine, shellWord } from '../../data/names.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
+import { readSettings } from '../../data/settings.ts';
+import { writeReports } from '../../reporters/writeReports.ts';
+
+type Options = Omit<ImportOptions, 'dataset'> & { out: string; data?: string };
+
+function printOutcome(results: Imported[], datasetName: string | undefined): void {
+  for (const { source, status, notes } of results) {
+    const heading = status === 'failed' ? 'Not imported' : 'Note';
+    for (const note of notes)
+      console.error(`${heading}: ${oneLine(displayPath(source), 300)}\n  ${oneLine(note, 600)}`);
+  }
+  for (const project of new Set(results.map((result) => result.project))) {
+    const count = (status: Imported['status']): number =>
+      results.filter((result) => result.project === project && result.status === status).length;
+    console.log(
+      `${project}: ${count('added')} imported, ${count('unchanged')} already there, ${count('failed')} failed`,
+    );
+  }
+  const read = results.filter(({ status }) => status !== 'failed');
+  const joined = read.filter(({ isJoined }) => isJoined).length;
+  if (datasetName === undefined)
+    console.log('No dataset to join them to: name one with --data to get videos and domains.');
+  else
+    console.log(
+      `Joined ${joined} of ${read.length} to rows of ${datasetName}.${joined < read.length ? ' The rest have no video.' : ''}`,
+    );
+}
+
+async function importCommand(source: string, { out, data, ...options }: Options): Promise<void> {
+  const dataPath = data ?? readSettings().data ?? downloadedDataset('ego2web');
+  const dataset = dataPath === undefined ? undefined : loadDataset(dataPath);
+  const run = new RunFolder(out);
+  const results = await importRun(source, run, { ...options, dataset });
+  printOutcome(results, dataset?.name);
+  if (results.some(({ status }) => status === 'added')) await writeReports([run], run.dir);
+  if (results.some(({ status }) => status !== 'failed'))
+    console.log(`Next: npx ego2web judge ${shellWord(displayPath(run.dir))}`);
+  if (results.some(({ status }) => status === 'failed')) process.exitCode = 1;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('<SRC>', 'Online-Mind2Web, Browser-Use or WebVoyager trajectories: one, or a folder of them')
+    .requiredOption('--out <RUN>', 'the run folder to make or add to')
+    .option('--data <path>', 'the dataset to join them to (default: EGO2WEB_DATA, else the downloaded one)')
+    .option('--agent <name>', "the agent's name in reports (default: the layout's)")
+    .option('--instruction <text>', 'the task, for one trajectory that does not record it')
+    .option('--ids-only', 'join by id even where the instructions differ')
+    .action(importCommand);
+}

@@ -1,0 +1,69 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../errors.ts';
+import { displayPath, listFolder, writeAtomically, writeRecord } from '../files.ts';
+import { fileNameFor } from '../names.ts';
+import type { Attempt } from '../run/attempt.ts';
+import type { PlannedProject } from '../run/projects.ts';
+import type { Episode, Step } from '../run/records.ts';
+import { projectResults } from '../run/results.ts';
+import type { RunFolder } from '../run/runFolder.ts';
+import { RESULT_FILE, SCREENSHOTS_DIR, type Result } from './onlineMind2Web.ts';
+
+export interface Exported {
+  written: number;
+  /** Planned attempts that have no episode. */
+  unfinished: number;
+  problems: string[];
+}
+
+/** Other tools take the folder's name for the id, so it is kept wherever it is a safe name. */
+function folderFor(name: string): string {
+  return /^\w[\w.-]{0,99}$/.test(name) ? name : fileNameFor(name);
+}
+
+/** The layout has one line for each action, so what came of it goes there too. */
+function actionLine({ action, error, notices }: Step): string {
+  return [action, ...(error ? [`(failed: ${error})`] : []), ...notices.map((notice) => `(${notice})`)].join(' ');
+}
+
+function writeEpisode(attempt: Attempt, episode: Episode, dir: string): void {
+  const screenshots = episode.steps.flatMap((step) => {
+    const file = attempt.screenshotPath(step);
+    return file ? [{ file, name: `${step.index}_full_screenshot${path.extname(file)}` }] : [];
+  });
+  const lost = screenshots.find(({ file }) => !fs.existsSync(file));
+  if (lost) throw new InputError(`${displayPath(lost.file)} is missing, so its episode was left out.`);
+  for (const { file, name } of screenshots)
+    writeAtomically(path.join(dir, SCREENSHOTS_DIR, name), fs.readFileSync(file));
+  const taken = episode.steps.filter((step) => step.index > 0);
+  writeRecord(path.join(dir, RESULT_FILE), {
+    task_id: episode.task.id,
+    task: episode.task.instruction,
+    final_result_response: episode.answer ?? '',
+    action_history: taken.map(actionLine),
+    thoughts: taken.map((step) => step.thought ?? ''),
+  } satisfies Result);
+}
+
+/** Writes the Online-Mind2Web layout. It holds one attempt per task, so several projects or repeats get a folder each. */
+export function exportRun(run: RunFolder, projects: PlannedProject[], outDir: string): Exported {
+  if (listFolder(outDir).length > 0) {
+    throw new InputError(`${displayPath(outDir)} is not empty. Name a new folder, so that two exports are not mixed.`);
+  }
+  const isFlat = projects.length === 1 && projects[0]?.repeats === 1;
+  const exported: Exported = { written: 0, unfinished: 0, problems: [] };
+  for (const planned of projects) {
+    for (const { project, repeat, task, attempt, episode } of projectResults([run], planned)) {
+      const group = isFlat ? '' : folderFor(planned.repeats > 1 ? `${project}-repeat-${repeat + 1}` : project);
+      try {
+        if (episode) writeEpisode(attempt, episode, path.join(outDir, group, folderFor(task.id)));
+        exported[episode ? 'written' : 'unfinished']++;
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        exported.problems.push(error.message);
+      }
+    }
+  }
+  return exported;
+}
