@@ -1,6 +1,6 @@
 import { InputError } from '../data/errors.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
-import { GOAL_CHECK, type JudgeIdentity } from '../data/run/records.ts';
+import { GOAL_CHECK, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { createModel, firstModelWithKey } from '../models/providers.ts';
@@ -8,13 +8,24 @@ import type { Judge } from './judge.ts';
 import type { Assignment } from './judgeRun.ts';
 import { builtInJudge } from './named.ts';
 
-/** The judge in the project's plan. An imported project has none, so its first verdict's stands in. */
-function earlierJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | undefined {
+/** The judge in the project's plan. An imported project has none, so the first to pass or fail an episode is its own. */
+function ownJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | undefined {
   if (planned.setup.judge) return planned.setup.judge;
-  for (const { verdict } of projectResults([run], planned)) {
-    if (verdict) return verdict.judge;
+  let first: Verdict | undefined;
+  for (const { verdicts } of projectResults([run], planned)) {
+    const settled = verdicts.find(({ outcome }) => outcome !== 'unjudged');
+    if (settled && (!first || settled.judgedAt < first.judgedAt)) first = settled;
   }
-  return undefined;
+  return first?.judge;
+}
+
+/** Binds an imported project's episodes to its own judge, so that its score never mixes several judges' verdicts. */
+export function bindToOwnJudge(run: RunFolder, planned: PlannedProject): void {
+  const judge = planned.setup.judge ? undefined : ownJudge(run, planned);
+  if (!judge) return;
+  for (const { attempt, episode } of projectResults([run], planned)) {
+    if (episode && attempt.assertedJudges().length === 0) attempt.saveAssertedJudges([judge]);
+  }
 }
 
 /** Goals are checked as a run goes, so whoever judges such a run afterwards wants the benchmark's judge. */
@@ -31,7 +42,7 @@ export function assignJudge(
   planned: PlannedProject,
   chosen: { judge?: Judge; modelId?: string },
 ): Assignment {
-  const earlier = earlierJudge(run, planned);
+  const earlier = ownJudge(run, planned);
   const judge = chosen.judge ?? defaultJudge(planned, earlier);
   if (judge.usesModel === false) return { planned, judge };
   const modelId = chosen.modelId ?? earlier?.model ?? firstModelWithKey();

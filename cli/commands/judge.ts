@@ -7,7 +7,7 @@ import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
-import { assignJudge } from '../../judge/assign.ts';
+import { assignJudge, bindToOwnJudge } from '../../judge/assign.ts';
 import { identityOf } from '../../judge/judgeEpisode.ts';
 import { judgeRun, listJobs, type Assignment, type Job } from '../../judge/judgeRun.ts';
 import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
@@ -97,6 +97,7 @@ async function judgeCommand(dir: string, options: Options): Promise<void> {
   // A command that judged nothing at all must not replace the run's scores with empty ones.
   if (stop !== undefined && progress.left === pending.length) throw new InputError(stop);
 
+  for (const { planned } of assignments) bindToOwnJudge(run, planned);
   const scoredBy = progress.left < jobs.length ? scoringJudge(run, assignments) : undefined;
   console.log(`\n${renderSummary(await writeReports([run], run.dir, { judge: scoredBy }))}`);
   console.log(`\nCost of this command: ${progress.cost()}\nReport: ${displayPath(run.path('report.html'))}`);

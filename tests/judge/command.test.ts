@@ -17,11 +17,11 @@ const MODEL = 'local/loopback-vl';
 const MANUAL = fs.readFileSync(path.join(ROOT, 'docs/judges.md'), 'utf8');
 
 /** A run of `count` episodes that its own judge has not yet seen. */
-function unjudgedRun(count: number) {
+function unjudgedRun(count: number, { imported = false } = {}) {
   const run = new RunFolder(scratch());
   const tasks = Array.from({ length: count }, (_, index) => makeTask(index));
   const dataset = { benchmark: 'ego2web', name: 'made-up', isSample: false, hash: 'h', size: count } as const;
-  const setup = { agent: 'agent', judge: identityOf(ego2webJudge, MODEL), details: {} };
+  const setup = { agent: 'agent', judge: imported ? undefined : identityOf(ego2webJudge, MODEL), details: {} };
   run.savePlan({ project: 'agent', dataset, setup, repeats: 1, tasks });
   for (const task of tasks) savedEpisode({ run, task, id: `episode-${task.id}` });
   return run;
@@ -136,6 +136,23 @@ describe('ego2web judge', () => {
     command.kill('SIGINT');
     expect(await command).toMatchObject({ code: 1, output: expect.stringContaining('Interrupted.') });
     expect(scoreOf(run)).toMatchObject({ passed: 1, unjudged: 1 });
+  });
+
+  test("an imported run's own score comes from the first judge to give a verdict, and from no other", async () => {
+    const run = unjudgedRun(2, { imported: true });
+    const { env } = await provide((call) =>
+      call.text.includes('item 1') && call.text.includes('click link') ? { error: { status: 500 } } : undefined,
+    );
+    for (const judge of ['webjudge', 'webvoyager']) {
+      await ego2web(['judge', run.dir, '--judge', judge, '--model', MODEL], {
+        env: { ...env, EGO2WEB_MODEL_RETRIES: '0' },
+      });
+    }
+    expect(scoreOf(run).passed).toBe(2);
+    expect(resultsOf(run).map(({ outcome, verdict }) => [outcome, verdict?.judge.name])).toEqual([
+      ['passed', 'webjudge'],
+      ['unjudged', undefined],
+    ]);
   });
 
   test('an unknown judge is answered with the known ones', async () => {
