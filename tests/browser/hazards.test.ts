@@ -1,0 +1,160 @@
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { crossSiteFrame, launch, named, visit } from './support.ts';
+
+const PDF = `%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 200 200]>> endobj
+trailer <</Root 1 0 R>>
+%%EOF`;
+
+test('tabs are followed when the agent opens them, left when they close, and ignored when they pop up', async () => {
+  const { act, click, page, browser } = await visit({
+    '/': '<title>Home</title><a href=/slow target=_blank>Open</a>',
+    '/slow': (response) =>
+      setTimeout(() => response.end('<title>Tab</title><button onclick="window.close()">Done</button>'), 500),
+    '/advert': '<title>Advert</title>',
+  });
+  expect(await click('Open')).toMatchObject({ title: 'Tab', notices: [expect.stringContaining('A new tab opened')] });
+  expect(await click('Done')).toMatchObject({
+    title: 'Home',
+    error: undefined,
+    notices: [expect.stringContaining('The tab closed')],
+  });
+  await click('Open');
+  expect((await act({ type: 'back' })).title).toBe('Home');
+
+  await Promise.all([page.waitForEvent('popup'), page.evaluate(() => void window.open('/advert'))]);
+  expect(await browser.observe()).toMatchObject({
+    title: 'Home',
+    notices: [expect.stringContaining('pop-up')],
+    snapshot: expect.stringMatching(/^Tabs: 0: \(this one\), 1: .*advert/),
+  });
+  expect((await act({ type: 'switchTab', index: 1 })).title).toBe('Advert');
+  for (const tab of page.context().pages()) await tab.close();
+  expect((await browser.observe()).url).toBe('about:blank');
+});
+
+test('dialogs never hang, and the next observation says how each was answered', async () => {
+  const { click } = await visit({
+    '/': `<button onclick="alert('Hello')">Alert</button><button onclick="this.after('Sure: ' + confirm('Remove it?'))">Confirm</button>
+      <button onclick="this.after('Name: ' + prompt('Your name?', 'Guest'))">Prompt</button><a href=/next>Leave</a>
+      <script>onbeforeunload = (event) => event.preventDefault()</script>`,
+    '/next': '<title>Next</title>',
+  });
+  expect((await click('Alert')).notices).toEqual(['A dialog (alert) said "Hello" and was accepted.']);
+  expect(await click('Confirm')).toMatchObject({
+    notices: ['A dialog (confirm) said "Remove it?" and was accepted.'],
+    snapshot: expect.stringContaining('Sure: true'),
+  });
+  expect((await click('Prompt')).notices).toEqual([
+    'A dialog (prompt) said "Your name?" and was accepted with "Guest".',
+  ]);
+  expect(await click('Leave')).toMatchObject({
+    title: 'Next',
+    notices: [expect.stringContaining('whether to leave the page')],
+  });
+});
+
+test('a cross-origin form is filled while an advert frame is replaced every 50 ms', async () => {
+  const { act, click, target, steps } = await visit({
+    '/': `${crossSiteFrame('/form')}<div id=slot></div><script>setInterval(() => (slot.innerHTML = '<iframe src=/advert></iframe>'), 50)</script>`,
+    '/form': `<input aria-label=City id=city><button onclick="setTimeout(() => this.after('Sent ' + city.value), 400)">Send</button>`,
+    '/advert': '<a href=/offer>Offer</a>',
+  });
+  expect((await act({ type: 'type', target: target('City'), text: 'Oslo' })).snapshot).toMatch(/"City".*: Oslo/);
+  expect((await click('Send')).snapshot).toContain('Sent Oslo');
+  expect(steps.filter(({ error, screenshot }) => error || !screenshot)).toEqual([]);
+});
+
+test('the record tells a download from a PDF on show and from a download that broke', async () => {
+  const attachment = { 'content-type': 'application/pdf', 'content-disposition': 'attachment; filename=manual.pdf' };
+  const { act, click, steps, origin } = await visit({
+    '/': '<a href=/saved>Save</a> <a href=/saved target=_blank>Save in a tab</a> <a href=/broken>Broken</a> <a href=/inline.pdf>View</a>',
+    '/inline.pdf': (response) => response.writeHead(200, { 'content-type': 'application/pdf' }).end(PDF),
+    '/saved': (response) => response.writeHead(200, attachment).end(PDF),
+    '/broken': (response) =>
+      response.writeHead(200, { ...attachment, 'content-length': 99_999 }).write(PDF, () => response.socket?.end()),
+  });
+  const saved = {
+    url: `${origin}/`,
+    error: undefined,
+    notices: expect.arrayContaining([`Downloaded "manual.pdf" (${PDF.length} bytes).`]),
+  };
+  expect(await click('Save')).toMatchObject(saved);
+  expect(await click('Save in a tab')).toMatchObject(saved);
+  expect(await act({ type: 'navigate', url: '/saved' })).toMatchObject(saved);
+  await click('Broken');
+  expect(steps.at(-1)!.notices).toEqual([expect.stringContaining('The download of "manual.pdf" failed')]);
+  const viewed = await click('View');
+  // Playwright's headless shell has no viewer, and downloads instead.
+  const told = viewed.url.endsWith('.pdf') ? 'It was not downloaded' : 'Downloaded "inline.pdf"';
+  expect(steps.at(-1)!.notices).toEqual([expect.stringContaining(told)]);
+});
+
+describe('a page that', () => {
+  const never = () => {};
+
+  test('waits for ever for a font or a frame is still captured', async () => {
+    const { first } = await visit(
+      {
+        '/': `<style>@font-face { font-family: x; src: url(/never) }</style><h1 style="font-family:x">Title</h1>${crossSiteFrame('/never')}`,
+        '/never': never,
+      },
+      { patienceMs: 3000 },
+    );
+    expect(first).toMatchObject({ screenshot: expect.any(Buffer), snapshot: expect.stringContaining('Title') });
+  });
+
+  test('never arrives leaves the agent where it was', async () => {
+    const { click } = await visit(
+      { '/': '<title>Home</title><a href=/never>Go</a>', '/never': never },
+      { patienceMs: 2000 },
+    );
+    expect(await click('Go')).toMatchObject({
+      title: 'Home',
+      notices: [expect.stringContaining('did not answer in 12 s')],
+    });
+  });
+
+  test('loops for ever is stopped, and can be used again', async () => {
+    const { click, steps } = await visit(
+      `<button onclick="setTimeout(() => { for (;;); })">Hang</button><button onclick="this.after('Alive')">Check</button>`,
+      { patienceMs: 2000 },
+    );
+    expect((await click('Hang')).notices).toContain('The page stopped responding, so its script was stopped.');
+    expect((await click('Check')).snapshot).toContain('Alive');
+    expect(steps.map(({ screenshot }) => Boolean(screenshot))).toEqual([true, true, true]);
+  });
+
+  test('holds a frame that loops for ever can still be read', async () => {
+    const { click } = await visit(
+      {
+        '/': `<button onclick="frames[0].postMessage('', '*')">Hang</button>${crossSiteFrame('/frame')}`,
+        '/frame': '<script>onmessage = () => { for (;;); }</script>',
+      },
+      { patienceMs: 2000 },
+    );
+    expect((await click('Hang')).snapshot).toContain('button "Hang"');
+  });
+
+  test('crashes is opened again', async () => {
+    const { page, browser, origin } = await visit('<button>Here</button>');
+    const session = await page.context().newCDPSession(page);
+    session.send('Page.crash').catch(never);
+    await page.waitForEvent('crash');
+    const seen = await browser.observe();
+    expect(seen).toMatchObject({ url: `${origin}/`, notices: [expect.stringContaining('crashed')] });
+    expect((await browser.act({ type: 'click', target: named(seen, 'Here') })).error).toBeUndefined();
+  });
+});
+
+test("a dead browser is our error, and no step of the agent's", async () => {
+  const chromium = await launch();
+  onTestFinished(() => chromium.close());
+  const { act, browser, steps } = await visit('<p>Hello', { chromium });
+  await chromium.close();
+  await expect(act({ type: 'press', keys: 'a' })).rejects.toThrow('The browser closed or crashed');
+  await expect(browser.finish()).rejects.toThrow('The browser closed or crashed');
+  expect(steps).toHaveLength(1);
+});
