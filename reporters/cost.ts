@@ -1,4 +1,4 @@
-import { PURPOSES, readUsage, totalUsage, type UsageEntry, type UsageTotal } from '../data/run/ledger.ts';
+import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { taskKey, type Task } from '../data/task.ts';
 
@@ -50,7 +50,7 @@ export function readSpending(runs: RunFolder[]): Spending {
     accounts.set(key, split);
     return split;
   };
-  for (const entry of readUsage(runs.map(({ dir }) => dir))) {
+  for (const entry of usageEntries(runs.map(({ dir }) => dir))) {
     const { scope, purpose } = entry;
     const charged = scope ? [account(scope.project, scope.taskKey, scope.repeat), account(scope.project)] : [];
     const usage = totalUsage([entry]);

@@ -36,21 +36,24 @@ function runOf(projects: number): string {
   return dir;
 }
 
-const PRINT_PEAK = 'data:text/javascript,process.on("exit",()=>console.log("peak",process.resourceUsage().maxRSS))';
+const PRINT_USAGE = 'data:text/javascript,process.on("exit",()=>console.log(JSON.stringify(process.resourceUsage())))';
 
 async function measure(dir: string) {
   const started = performance.now();
-  const args = ['--import', PRINT_PEAK, path.join(ROOT, 'dist/cli/main.js'), 'report', dir, '--no-allure'];
-  const { code, output } = await start(process.execPath, args, { cwd: dir });
+  const args = ['--import', PRINT_USAGE, path.join(ROOT, 'dist/cli/main.js'), 'report', dir, '--no-allure'];
+  const { code, stdout, output } = await start(process.execPath, args, { cwd: dir });
   expect(code, output).toBe(0);
-  return { seconds: (performance.now() - started) / 1000, megabytes: Number(/peak (\d+)/.exec(output)![1]) / 1024 };
+  const seconds = (performance.now() - started) / 1000;
+  const { maxRSS, userCPUTime, systemCPUTime } = JSON.parse(stdout.trim().split('\n').at(-1)!);
+  return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
 
 test('a report of 5,000 episodes takes at most 12 times the time and 3 times the memory of 500', async () => {
   const [smallRun, largeRun] = [runOf(1), runOf(10)];
   const [small, large] = [await measure(smallRun), await measure(largeRun)];
   const [time, memory] = [large.seconds / small.seconds, large.megabytes / small.megabytes];
-  const describe = ({ seconds, megabytes }: typeof small) => `${seconds.toFixed(1)} s, ${megabytes.toFixed(0)} MB`;
+  const describe = ({ seconds, cpuSeconds, megabytes }: typeof small) =>
+    `${seconds.toFixed(1)} s (${cpuSeconds.toFixed(1)} s of CPU), ${megabytes.toFixed(0)} MB`;
   console.log(`Report of 500 episodes: ${describe(small)}. Of 5,000: ${describe(large)}.`);
   console.log(`Time ${time.toFixed(1)} times (target 12), memory ${memory.toFixed(1)} times (target 3).`);
   expect(readJson(largeRun, 'summary.json').cost.calls).toBe(10 * TASKS * STEPS * 2);
