@@ -18,9 +18,10 @@ export interface Diagnosis {
 const LONGEST_WAIT_MS = 15 * 60_000;
 const LONGEST_QUOTE = 600;
 const DEAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
+const NO_CREDIT =
+  /insufficient_quota|billing_(hard_limit|not_active|error)|credit balance|credits are depleted|usage limits|spend(ing)? (cap|limit)/i;
 // Not "exceeded your current quota": Gemini says that of its per-minute limits too.
-const SPENT_QUOTA =
-  /insufficient_quota|billing_(hard_limit|not_active|error)|credit balance|credits are depleted|usage limits|spend(ing)? (cap|limit)|per[ _-]?day|limit: 0\b/i;
+const DAILY_LIMIT = /per[ _-]?day|limit: 0\b/i;
 const RETIRED = /model_not_found|model.{0,80}(decommissioned|retired|no longer (available|supported))/i;
 /** Refusals with status 403 that concern one request and not the key. */
 const ONE_REQUEST = /access the File|flagged|moderation/i;
@@ -62,7 +63,8 @@ function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: 
   const { status, body } = failure;
   if (status >= 500) return undefined;
   if (status === 401 || DEAD_KEY.test(body)) return `The key for ${id} was rejected. Check ${keyVariable}.`;
-  if (status === 402 || SPENT_QUOTA.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS) {
+  const closedForLong = status === 429 && (DAILY_LIMIT.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS);
+  if (status === 402 || NO_CREDIT.test(body) || closedForLong) {
     return `The quota for ${id} is spent. Add credit or wait for it to renew, then resume the run.`;
   }
   if (status === 404 || status === 410 || RETIRED.test(body)) {

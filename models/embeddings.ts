@@ -28,7 +28,7 @@ const BATCH_SIZE = 100;
 async function embedBatch(id: string, texts: string[], options: EmbedOptions): Promise<Embeddings> {
   const connection = connectionFor(id);
   const sdk = await (connection.provider === 'gemini' ? import('./sdk/gemini.ts') : import('./sdk/openai.ts'));
-  return withRetries(connection, options, () => sdk.embed(connection, texts, options));
+  return withRetries(connection, options, (thisTry) => sdk.embed(connection, texts, { ...options, ...thisTry }));
 }
 
 /** A provider's embedding model. With a meter, its calls are counted and capped under `history`. */

@@ -31,7 +31,7 @@ export function createModel(id: string, { remember }: { remember?: Remember } = 
       }
       const connection = connectionFor(id);
       const sdk: { send: Send } = await SDKS[provider]();
-      return withRetries(connection, request, (onWait) => sdk.send(connection, { ...request, onWait }, remember));
+      return withRetries(connection, request, (thisTry) => sdk.send(connection, { ...request, ...thisTry }, remember));
     },
   };
 }

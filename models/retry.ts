@@ -29,7 +29,7 @@ export async function pause(milliseconds: number, { signal, onWait }: CallOption
 export async function withRetries<T>(
   connection: Connection,
   options: CallOptions,
-  send: (onWait: CallOptions['onWait']) => Promise<T>,
+  send: (options: CallOptions) => Promise<T>,
 ): Promise<T> {
   const mostRetries = readCount('EGO2WEB_MODEL_RETRIES', 0) ?? Infinity;
   const failuresByKind = new Map<number, number>();
@@ -42,7 +42,8 @@ export async function withRetries<T>(
       options.onWait?.(milliseconds, past);
     };
     try {
-      return await send(onWait);
+      // A signal for this try alone, because SDKs leave listeners on the one that they are given.
+      return await send({ onWait, signal: options.signal && AbortSignal.any([options.signal]) });
     } catch (thrown) {
       options.signal?.throwIfAborted();
       const { retries, askedMs, error } = diagnose(thrown, connection);

@@ -11,7 +11,7 @@ import { clientFor } from './openai.ts';
 const MAX_OUTPUT_TOKENS = 4096;
 const NO_STRUCTURED_OUTPUT = /response_format|json_schema|grammar|guided|structured/i;
 /** Reasoning that the server left in the reply. Some templates open the tag themselves. */
-const LEADING_THOUGHTS = /^[^]*?<\/think>\s*/;
+const LEADING_THOUGHTS = /^(?!\s*\{)[^]*?<\/think>\s*/;
 
 /** What each server has told us, by its address. */
 const onlyModels = new Map<string, string>();

@@ -29,7 +29,7 @@ function checkTurn({ contents, tools }: Body, index: number) {
   demand(parts.length > 0, 'contents.parts must not be empty.');
   const first = parts.find(({ functionCall }) => functionCall);
   demand(
-    !first || first.thoughtSignature === digest(first.functionCall),
+    !first || first.thoughtSignature === digest(first.functionCall!.id),
     'Function call lacks a valid thought_signature.',
   );
   const calls = (contents[index - 1]?.parts ?? []).flatMap(({ functionCall }) => functionCall ?? []);
@@ -93,7 +93,7 @@ export const gemini = (readFile: (uri: string) => Buffer): Api => ({
   write({ text, toolCalls, stop, model, usage, reasoningTokens }): Partial<GenerateContentResponse> {
     const calls = toolCalls.map(({ name, input = {} }, index): Part => {
       const functionCall = { id: randomUUID(), name, args: input };
-      return index === 0 ? { functionCall, thoughtSignature: digest(functionCall) } : { functionCall };
+      return index === 0 ? { functionCall, thoughtSignature: digest(functionCall.id) } : { functionCall };
     });
     const content = { role: 'model', parts: [...(text ? [{ text }] : []), ...calls] };
     const finishReason = (stop ? { truncated: 'MAX_TOKENS', refused: 'SAFETY' }[stop] : 'STOP') as FinishReason;

@@ -49,8 +49,7 @@ function checkToolItems(items: Item[]) {
 
 function blocksOf(item: Item): Block[] {
   if (item.type === 'computer_call_output') return [{ role: 'user', image: imageFromUrl(item.output.image_url ?? '') }];
-  if (item.type === 'function_call_output' && typeof item.output === 'string')
-    return [{ role: 'user', text: item.output }];
+  if (item.type === 'function_call_output') return blocksOf({ role: 'user', content: item.output } as Item);
   if (!('role' in item && 'content' in item)) return [{ role: 'assistant', other: item }];
   const { role, content } = item as Responses.EasyInputMessage | Responses.ResponseOutputMessage;
   if (typeof content === 'string') return [{ role, text: content }];
@@ -85,6 +84,12 @@ export const openai: Api = {
     }
     const items: Item[] = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : (body.input ?? []);
     checkToolItems(items);
+    const messageImages = items
+      .filter((item) => 'role' in item)
+      .flatMap(blocksOf)
+      .filter((block) => 'image' in block);
+    const usesComputer = body.tools?.some(({ type }) => type === 'computer');
+    demand(!usesComputer || messageImages.length <= 1, 'Computer tool cannot use multiple image inputs.');
     const format = body.text?.format?.type === 'json_schema' ? body.text.format : undefined;
     if (format?.strict) checkOpenAiSchema(format.schema);
     const blocks = items.flatMap(blocksOf);

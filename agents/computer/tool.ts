@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import type { Action } from '../browser/actions.ts';
+import type { Screen } from './screen.ts';
+
+/** One tool call of the model's. */
+export interface ToolCall {
+  /** None for a screenshot, which ends every step anyway. Throws for an unknown action or bad arguments. */
+  actions(screen: Screen): Action[];
+  /** What the model means to achieve by it. */
+  intent?: string;
+  /** Why the provider wants a person's consent before this call runs. */
+  confirmation?: string;
+  result(outcome: CallOutcome): ToolResult;
+}
+
+export interface ToolResult {
+  /** In the provider's own format. */
+  item: unknown;
+  /** If no result of a batch holds the screenshot, it follows them as an ordinary image. */
+  showsScreen: boolean;
+  /** Likewise for the report. */
+  tellsReport?: boolean;
+}
+
+export interface CallOutcome {
+  /** A call is skipped after an earlier one of its batch has failed. */
+  status: 'done' | 'failed' | 'skipped';
+  /** The status in words. */
+  message: string;
+  /** The page after the whole batch. */
+  screen: Screen;
+  url: string;
+  /** What the batch did, with the browser's notices. */
+  report: string;
+  isLast: boolean;
+}
+
+/** What sets one provider's computer tool apart from the others. */
+export interface ComputerTool {
+  provider: 'anthropic' | 'openai' | 'gemini';
+  /** The tool definitions, in the provider's own format. */
+  definitions: unknown[];
+  /** Whether the provider refuses images other than screenshots beside this tool. */
+  refusesFrames?: boolean;
+  /** The calls in a reply's native items, in order. */
+  callsIn(native: unknown[]): ToolCall[];
+}
+
+/** For the tools that were made for a desktop, where the model would use the address bar. */
+export const NAVIGATE = {
+  name: 'navigate',
+  description: 'Opens a web address in the current tab. The words "back" and "forward" move through its history.',
+  schema: {
+    type: 'object' as const,
+    properties: { url: { type: 'string' } },
+    required: ['url'],
+    additionalProperties: false,
+  },
+};
+
+export function navigation(input: unknown): Action[] {
+  const { url } = z.object({ url: z.string() }).parse(input);
+  return [url === 'back' || url === 'forward' ? { type: url } : { type: 'navigate', url }];
+}
+
+export const direction = z.enum(['up', 'down', 'left', 'right']);
+
+export function scrolling(way: z.infer<typeof direction>, pixels: number): { dx: number; dy: number } {
+  const distance = way === 'up' || way === 'left' ? -pixels : pixels;
+  return way === 'up' || way === 'down' ? { dx: 0, dy: distance } : { dx: distance, dy: 0 };
+}
