@@ -1,0 +1,41 @@
+import { describe, expect, test, vi } from 'vitest';
+import { openEmbedder } from '../../agents/persona/embedder.ts';
+import { indexHistory } from '../../agents/persona/search.ts';
+import { spellsOut } from '../../data/authoring/personas/year.ts';
+import { canEmbedLocally, DEFAULT_LOCAL_EMBEDDER } from '../../models/localEmbeddings.ts';
+import { probeHistory, PROBES } from '../persona/probes.ts';
+import { scratch } from '../support/commands.ts';
+
+const history = probeHistory();
+
+async function measure(search: (query: string) => Promise<string[]>) {
+  const found = [];
+  for (const { query, evidence } of PROBES) {
+    const lines = await search(query);
+    found.push(evidence.filter(({ object }) => lines.some((line) => line.includes(object))).length);
+  }
+  return {
+    recall: found.reduce((total, count) => total + count) / (3 * PROBES.length),
+    probesWithAnyEvidence: found.filter(Boolean).length,
+  };
+}
+
+test('no preference of a probe appears word for word in the history', () => {
+  expect(history.records).toHaveLength(2000);
+  for (const { preference, evidence } of PROBES) {
+    const preferences = [{ name: '', value: preference }];
+    expect(evidence).toHaveLength(3);
+    expect(history.records.filter(({ object }) => spellsOut(object, { preferences }))).toEqual([]);
+  }
+});
+
+describe.skipIf(!canEmbedLocally())('with a real embedding model (needs @huggingface/transformers)', () => {
+  test('search by meaning recalls far more implied preferences than keywords alone', async () => {
+    vi.stubEnv('EGO2WEB_CACHE', scratch());
+    const keywords = await measure(await indexHistory(history));
+    const search = await indexHistory(history, openEmbedder(DEFAULT_LOCAL_EMBEDDER));
+    const both = await measure(search);
+    console.table({ 'keywords only': keywords, 'meaning and keywords': both });
+    expect(both.recall).toBeGreaterThan(keywords.recall + 0.25);
+  });
+});
