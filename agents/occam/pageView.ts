@@ -1,0 +1,53 @@
+interface Line {
+  depth: number;
+  role: string;
+  /** The name, states, reference and text. */
+  rest: string;
+}
+
+/** Roles that only say "this is text", or that group other lines. */
+const WORDLESS_ROLES = new Set([
+  'text',
+  'paragraph',
+  'cell',
+  'gridcell',
+  'columnheader',
+  'rowheader',
+  'listitem',
+  'row',
+]);
+
+function parse(line: string): Line {
+  const [, indent = '', role = 'text', rest = line] = /^( *)- ([\w-]+):? ?(.*)$/.exec(line) ?? [];
+  return { depth: indent.length, role, rest: rest.replace(/ \[url=\S*\]/, '') };
+}
+
+const describe = ({ role, rest }: Line): string => (WORDLESS_ROLES.has(role) ? rest : rest && `${role} ${rest}`);
+
+/**
+ * AgentOccam's view of a snapshot: no addresses, no lines that only hold structure, no text that repeats its
+ * neighbour, and a table's rows and a list's items on one line each, as in Markdown. Every reference is kept.
+ */
+export function prunedView(snapshot: string): string[] {
+  const groups: { opener: Line; parts: string[] }[] = [];
+  for (const line of snapshot.split('\n').map(parse)) {
+    const group = groups.at(-1);
+    const isInside = group && ['row', 'listitem'].includes(group.opener.role) && line.depth > group.opener.depth;
+    if (isInside && line.role !== 'row' && line.role !== 'listitem') group.parts.push(describe(line));
+    else groups.push({ opener: line, parts: [describe(line)] });
+  }
+  return groups
+    .flatMap(({ opener: { role }, parts }) => {
+      const joined = parts.filter(Boolean).join(role === 'row' ? ' | ' : ' ');
+      if (!joined) return [];
+      return role === 'row' ? `| ${joined} |` : role === 'listitem' ? `- ${joined}` : joined;
+    })
+    .filter((line, index, lines) => line !== lines[index - 1] && !lines[index - 1]?.includes(JSON.stringify(line)));
+}
+
+/** The lines of the elements that the agent called pivotal. Their references go: they mean nothing on a later page. */
+export function linesWith(view: string[], refs: string[]): string[] {
+  return view
+    .filter((line) => refs.some((ref) => line.includes(`[ref=${ref}]`)))
+    .map((line) => line.replace(/ \[ref=\w+\]/g, ''));
+}
