@@ -3,6 +3,10 @@ export { expect } from './fixtures/matchers.ts';
 export { ego2webTasks } from './fixtures/ego2web.ts';
 export { ego2webConfig } from './fixtures/config.ts';
 export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
+export { persona2webTasks } from './fixtures/persona2web.ts';
+export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/personaProjects.ts';
+export { agentOccam } from './agents/occam/agent.ts';
+export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona/baselines.ts';
 export type { Ego2WebOptions } from './fixtures/options.ts';
 
 export { ego2webJudge, ego2webJudgeWith } from './judge/ego2web.ts';

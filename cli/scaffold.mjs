@@ -2,6 +2,7 @@
 export const SCAFFOLD = [
   'playwright.config.ts',
   'tests/ego2web.spec.ts',
+  'tests/persona2web.spec.ts',
   '.env.example',
   '.github/workflows/ego2web.yml',
 ];

@@ -7,9 +7,11 @@ import type { AgentContext, HistorySearch } from '../agent.ts';
 export const SCHEMES = ['no-history', 'on-demand', 'pre-execution', 'explicit-profile'] as const;
 export type Scheme = (typeof SCHEMES)[number];
 
+export const searchesHistory = (scheme: Scheme): boolean => scheme === 'on-demand' || scheme === 'pre-execution';
+
 /** All that a scheme may draw on. The task's explicit twin and ground truth are not here, so they cannot leak. */
 export interface UserKnowledge extends HistorySearch {
-  profile(): Promise<string[]>;
+  profile: string[];
 }
 
 const MAX_QUERIES = 6;
@@ -64,7 +66,7 @@ export async function applyScheme(scheme: Scheme, context: AgentContext, user: U
     case 'pre-execution':
       return { ...context, instruction: await rewriteFromHistory(context, user) };
     case 'explicit-profile': {
-      const facts = (await user.profile()).map((fact) => `- ${fact}`).join('\n');
+      const facts = user.profile.map((fact) => `- ${fact}`).join('\n');
       return { ...context, instruction: `${context.instruction}\n\nWhat is known of the user:\n${facts}` };
     }
   }

@@ -38,21 +38,25 @@ function unitVector(vector: number[]): Float32Array {
 }
 
 /** Embeds each distinct text once for all workers and runs. Base64 takes a quarter of the room of JSON numbers. */
-async function documentVectors(texts: string[], embedder: Embedder): Promise<Map<string, Float32Array>> {
+async function documentVectors(
+  texts: string[],
+  embedder: Embedder,
+  signal?: AbortSignal,
+): Promise<Map<string, Float32Array>> {
   const distinct = [...new Set(texts)];
   const packed = await rememberIn(cachePath('embeddings'))([embedder.id, distinct], z.array(z.string()), async () => {
-    const vectors = await embedder.embed(distinct, { kind: 'document' });
+    const vectors = await embedder.embed(distinct, { kind: 'document', signal });
     return vectors.map((vector) => Buffer.from(unitVector(vector).buffer).toString('base64'));
   });
   const unpack = (base64 = ''): Float32Array => new Float32Array(Uint8Array.from(Buffer.from(base64, 'base64')).buffer);
   return new Map(distinct.map((text, index) => [text, unpack(packed[index])]));
 }
 
-async function meaningRanker({ records }: History, embedder: Embedder): Promise<Ranker> {
+async function meaningRanker({ records }: History, embedder: Embedder, signal?: AbortSignal): Promise<Ranker> {
   const texts = records.map(({ type, object }) => `${type}: ${object}`);
-  const vectors = await documentVectors(texts, embedder);
+  const vectors = await documentVectors(texts, embedder, signal);
   return async (query) => {
-    const [wanted = []] = await embedder.embed([query], { kind: 'query' });
+    const [wanted = []] = await embedder.embed([query], { kind: 'query', signal });
     const similarity = (text: string): number =>
       vectors.get(text)?.reduce((total, value, axis) => total + value * (wanted[axis] ?? 0), 0) ?? 0;
     return bestFirst(texts.map((text, position) => [position, similarity(text)]));
@@ -83,8 +87,12 @@ export function searchMethod(embeddingModel: string | undefined): string {
 export async function indexHistory(
   history: History,
   embedder?: Embedder,
+  signal?: AbortSignal,
 ): Promise<(query: string) => Promise<string[]>> {
-  const rankers = await Promise.all([...(embedder ? [meaningRanker(history, embedder)] : []), keywordRanker(history)]);
+  const rankers = await Promise.all([
+    ...(embedder ? [meaningRanker(history, embedder, signal)] : []),
+    keywordRanker(history),
+  ]);
   const lines = history.records.map(recordLine);
   return async (query) => {
     if (query.trim() === '') return [];

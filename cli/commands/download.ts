@@ -1,9 +1,12 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, type Command } from 'commander';
 import { downloadFolder, loadDataset, requireVideos } from '../../data/dataset.ts';
 import { TASK_FILE, VIDEO_EXTENSION, VIDEO_FOLDER } from '../../data/dataset/layout.ts';
 import { downloadDataset, type Download, type DownloadProgress } from '../../data/download.ts';
+import { messageOf } from '../../data/errors.ts';
 import { displayPath, listFolder } from '../../data/files.ts';
+import { loadPersonaDataset } from '../../data/persona/dataset.ts';
 import { benchmarkSchema, type Benchmark } from '../../data/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { StatusLine } from '../statusLine.ts';
@@ -28,7 +31,16 @@ const SOURCES: Record<Benchmark, Source> = {
   },
   persona2web: {
     repo: 'yonsei-dli/Persona2Web',
-    check: async (dir) => `${listFolder(dir).length} files`,
+    // The hub's layout may differ from those that we read. The files are worth keeping even then.
+    async check(dir) {
+      try {
+        const dataset = loadPersonaDataset(dir);
+        const withHistory = dataset.tasks.filter((task) => fs.existsSync(dataset.contextFile(task)));
+        return `${dataset.size} tasks (${withHistory.length} with a history)`;
+      } catch (error) {
+        return `${listFolder(dir).length} files that cannot be run as they are (${messageOf(error)})`;
+      }
+    },
   },
 };
 
@@ -52,7 +64,9 @@ async function download(
   const onProgress = (progress: DownloadProgress): void => status.update(describe(progress));
   await downloadDataset({ ...source, out, onProgress }).finally(() => status.clear());
   const usage =
-    out === downloadFolder(benchmark) ? 'Runs here now use it' : 'Set EGO2WEB_DATA to that folder to use it';
+    out === downloadFolder(benchmark)
+      ? 'Runs here now use it'
+      : `Set ${benchmark.toUpperCase()}_DATA to that folder to use it`;
   status.print(`Checked ${await source.check(out)} in ${displayPath(out)}. ${usage}.`);
 }
 

@@ -6,6 +6,7 @@ import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/
 import { rememberIn } from '../../data/cache.ts';
 import { InputError, messageOf } from '../../data/errors.ts';
 import { displayPath, FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../data/files.ts';
+import { shellWord } from '../../data/names.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';
@@ -65,7 +66,7 @@ async function personas({ out, users, model: chosen, ...recipe }: Options): Prom
     );
   }
   console.log('A model wrote these tasks, and nobody has tried them on their sites. Run them with:');
-  console.log(`  PERSONA2WEB_DATA=${displayPath(out)} npx playwright test --project=persona-on-demand`);
+  console.log(`  PERSONA2WEB_DATA=${shellWord(displayPath(out))} npx playwright test --project=persona-on-demand`);
 }
 
 const between =

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { downloadedDataset } from '../dataset.ts';
+import { listProblems } from '../dataset/rows.ts';
 import { siteTag } from '../dataset/sites.ts';
 import { InputError } from '../errors.ts';
 import { displayPath } from '../files.ts';
@@ -15,11 +15,6 @@ export const PERSONA_SAMPLE_PATH = packagePath('data', 'sample', 'personas');
 const REMEDY =
   'Set PERSONA2WEB_DATA to the folder that holds personalization_1 to _3, ' +
   'or fetch the official dataset with `npx ego2web download persona2web`.';
-
-/** `PERSONA2WEB_DATA`, else the project's own choice, else the downloaded dataset, else the sample. */
-export function personaDataPath(chosen?: string): string {
-  return process.env.PERSONA2WEB_DATA?.trim() || (chosen ?? downloadedDataset('persona2web') ?? PERSONA_SAMPLE_PATH);
-}
 
 /** One query for each id. Ground truth stands in for a level-0 task that no row gives. */
 function distinctQueries(queries: Query[]): Map<string, Query> {
@@ -102,4 +97,14 @@ export function loadPersonaDataset(fileOrFolder: string): Dataset {
   const dataset = loaded.get(key) ?? readDataset(source, historiesDir);
   loaded.set(key, dataset);
   return dataset;
+}
+
+/** Refuses, before any money is spent, tasks that nothing could score. */
+export function requireTwins(tasks: Task[]): void {
+  const orphans = tasks.filter(({ persona, goal, excluded }) => !persona?.explicitInstruction && !goal && !excluded);
+  if (orphans.length === 0) return;
+  throw new InputError(
+    `${listProblems(orphans.map(({ id }) => `Task ${id} has no level-0 twin, which is its ground truth.`))}\n` +
+      'Put the twins in personalization_3, beside the folders of the other levels.',
+  );
 }

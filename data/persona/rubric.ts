@@ -12,3 +12,6 @@ export type RubricScore = ScoreName | (typeof HALVES)[number];
 /** In the order in which they can happen. A failure is put down to the first. */
 export const FAILURE_CAUSES = ['not retrieved', 'not used', 'navigation'] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];
+
+/** The `method` of the entry among an episode's retrievals that holds pre-execution's rewritten task, and no record. */
+export const REWRITE = 'rewrite';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { hashOf } from '../../data/names.ts';
-import type { FailureCause, RubricScore } from '../../data/persona/rubric.ts';
+import { REWRITE, type FailureCause, type RubricScore } from '../../data/persona/rubric.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import type { Judge } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
@@ -41,7 +41,7 @@ interface Grades {
 /** The record settles two cases, whatever the model says: nothing had to be retrieved, or nothing was. */
 function settled(halves: Halves, isStated: boolean, { retrievals = [] }: Episode): Halves {
   if (isStated) return { ...halves, retrieval: { grade: 'full', reason: 'The instruction states it.' } };
-  if (retrievals.some(({ records }) => records.length > 0)) return halves;
+  if (retrievals.some(({ method, records }) => method !== REWRITE && records.length > 0)) return halves;
   return { ...halves, retrieval: { grade: 'none', reason: "Nothing was retrieved from the user's history." } };
 }
 

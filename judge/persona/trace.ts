@@ -1,3 +1,4 @@
+import { REWRITE } from '../../data/persona/rubric.ts';
 import { oneLine } from '../../data/names.ts';
 import type { Episode, Retrieval } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
@@ -7,7 +8,8 @@ import { untrusted } from '../parts/untrusted.ts';
 const MAX_ENTRY = 1000;
 
 /** Searches overlap a great deal, so each record is written out once. */
-function describeRetrieval({ query, records }: Retrieval, shown: Set<string>): string {
+function describeRetrieval({ query, method, records }: Retrieval, shown: Set<string>): string {
+  if (method === REWRITE) return `The agent's own rewording of the task: ${oneLine(records.join(), 4 * MAX_ENTRY)}`;
   const fresh = records.filter((record) => !shown.has(record));
   for (const record of fresh) shown.add(record);
   const repeated = records.length - fresh.length;

@@ -1,8 +1,9 @@
 import { SCORE_NAMES } from '../../data/labels/label.ts';
-import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/persona/rubric.ts';
+import { FAILURE_CAUSES, HALVES, REWRITE, type FailureCause, type RubricScore } from '../../data/persona/rubric.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
+import { distinct } from '../format.ts';
 import { verdictBy, type Row } from '../rows.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
 import { isScored, scoreOf, type Score } from '../stats/score.ts';
@@ -18,8 +19,8 @@ export interface RubricSummary extends Score {
 
 export interface PersonaSummary extends RubricSummary {
   scheme?: string;
-  /** How the history was searched. */
-  search?: string;
+  /** How the history was searched, or where the profile came from. */
+  methods: string[];
   /** Whose grades these are. The goal check gives none. */
   gradedBy?: string;
   /** By the paper's level: `0`, `1` and `2`. */
@@ -52,7 +53,9 @@ export function personaSummary({ dataset, setup }: PlannedProject, rows: Row[]):
   const levelOf = ({ task }: Row): string => String(task.persona?.level);
   return {
     scheme: setup.details.scheme,
-    search: setup.details['history search'],
+    methods: distinct(
+      [setup.details['history search'] ?? [], ...rows.map((row) => row.retrievalMethods)].flat(),
+    ).filter((method) => method !== REWRITE),
     gradedBy: judge && judgeLabel(judge),
     ...rubricSummary(rows, judge),
     levels: perGroup(rows, levelOf, (level) => rubricSummary(level, judge)),

@@ -1,13 +1,13 @@
+import { LEVELS } from '../../data/persona/layout.ts';
 import { FAILURE_CAUSES, type RubricScore } from '../../data/persona/rubric.ts';
-import { decimal, distinct, percent, range } from '../format.ts';
-import { scoredCount } from '../stats/score.ts';
+import { decimal, distinct, listed, NONE, percent } from '../format.ts';
 import type { Summary } from '../summary.ts';
 import { tableOf, type Column, type Table } from '../table.ts';
 import type { DimensionAgreement, GradedAgreement } from './agreement.ts';
 import type { PersonaSummary, RubricSummary } from './scores.ts';
 
 type Project = PersonaSummary & { project: string };
-type Line = RubricSummary & { name: string; scheme?: string };
+type Line = RubricSummary & { name: string };
 
 /** Each project, with its levels below it. */
 function linesOf(projects: Project[]): Line[] {
@@ -19,29 +19,34 @@ function linesOf(projects: Project[]): Line[] {
 
 const NAME: Column<Line> = ['Project', ({ name }) => name];
 
+function retrievalNotes(projects: Project[]): string[] {
+  return distinct(projects.flatMap(({ methods }) => methods)).map((method) => {
+    const users = projects.filter(({ methods }) => methods.includes(method)).map(({ project }) => project);
+    return `Retrieval in ${listed(users)}: ${method}.`;
+  });
+}
+
 function successTable(projects: Project[]): Table {
-  const hasFailures = projects.some(({ failures }) => Object.values(failures).some(Boolean));
-  const causes = FAILURE_CAUSES.map((cause): Column<Line> => [capitalised(cause), ({ failures }) => failures[cause]]);
+  const levels = LEVELS.map((level): Column<Project> => [
+    `Level ${level}`,
+    (each) => percent(each.levels[level]?.successRate),
+  ]);
   return tableOf(
     'Persona2Web: success by scheme and level',
-    linesOf(projects),
-    [
-      NAME,
-      ['Scheme', ({ scheme }) => scheme ?? ''],
-      ['Passed', (line) => `${line.passed}/${scoredCount(line)}`],
-      ['Success', ({ successRate }) => percent(successRate)],
-      ['95% interval', ({ interval }) => range(interval)],
-      ...(hasFailures ? causes : []),
-    ],
+    projects,
+    [['Project', ({ project }) => project], ['Scheme', ({ scheme }) => scheme ?? NONE], ...levels],
     [
       'Level 0 names the site and the preferences, level 1 hides the site, and level 2 hides both.',
-      ...(hasFailures ? ['The causes of failure are model-labelled.'] : []),
-      ...projects.flatMap(({ project, search }) => (search ? `${project} searched the history by ${search}.` : [])),
+      ...retrievalNotes(projects),
     ],
   );
 }
 
-const capitalised = (words: string): string => words.charAt(0).toUpperCase() + words.slice(1);
+function causesTable(projects: Project[]): Table {
+  const causes = FAILURE_CAUSES.map((cause): Column<Line> => [cause, ({ failures }) => failures[cause]]);
+  const note = 'Model-labelled. Each failure counts under the first of these that went wrong.';
+  return tableOf('Persona2Web: why attempts failed', linesOf(projects), [NAME, ...causes], [note]);
+}
 
 function rubricTable(projects: Project[]): Table {
   const score = (title: string, name: RubricScore): Column<Line> => [title, ({ scores }) => decimal(scores[name], 2)];
@@ -66,10 +71,8 @@ function rubricTable(projects: Project[]): Table {
 export function personaTables({ agents }: Summary): Table[] {
   const projects = Object.entries(agents).flatMap(([project, { persona }]) => (persona ? { project, ...persona } : []));
   const graded = projects.filter((each) => each.graded > 0);
-  return [
-    ...(projects.length > 0 ? [successTable(projects)] : []),
-    ...(graded.length > 0 ? [rubricTable(graded)] : []),
-  ];
+  const failing = projects.filter(({ failures }) => Object.values(failures).some(Boolean));
+  return [successTable(projects), rubricTable(graded), causesTable(failing)].filter(({ rows }) => rows.length > 0);
 }
 
 export function gradedAgreementTables(judges: Record<string, GradedAgreement> | undefined): Table[] {

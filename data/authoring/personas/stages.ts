@@ -1,8 +1,8 @@
 // What the model is asked at each stage of the paper's generator.
 import { z } from 'zod';
-import { ask } from '../../../models/ask.ts';
-import { text, type Model } from '../../../models/model.ts';
+import type { Model } from '../../../models/model.ts';
 import type { Remember } from '../../cache.ts';
+import { askOnce } from '../question.ts';
 import { mentions, namesSite } from '../words.ts';
 
 export interface Author {
@@ -15,10 +15,11 @@ real, public websites, and no real person.`;
 
 /** Every reply is stored under its question, so a run that stopped pays for none of them again. */
 function stage<T>({ model, remember }: Author, prompt: string, schema: z.ZodType<T>, given: object): Promise<T> {
-  const system = `${SETTING}\n\n${prompt}`;
-  return remember([model.id, system, given], schema, () =>
-    ask(model, { system, messages: [{ role: 'user', parts: [text(JSON.stringify(given, null, 1))] }], schema }),
-  );
+  return askOnce(model, remember, {
+    system: `${SETTING}\n\n${prompt}`,
+    prompt: JSON.stringify(given, null, 1),
+    schema,
+  });
 }
 
 const line = z.string().regex(/^[^\n*]*[^\s*][^\n*]*$/, 'one line of text, without asterisks');
