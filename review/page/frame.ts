@@ -58,16 +58,14 @@ export class Frame {
     });
     this.place.textContent = `${this.wording.item} ${number}`;
     const decision = el('div.decide', ...view.fields, el('div.pair', ...buttons));
-    this.main.replaceChildren(el('aside', view.brief, decision), view.stage);
+    this.fill(el('aside', view.brief, decision), view.stage);
   }
 
   showEnd(yes: number, no: number): void {
     const { wording } = this;
     const tally = el('p', `${wording.yes.name}: ${yes} · ${wording.no.name}: ${no}`);
     this.place.textContent = 'Done';
-    this.main.replaceChildren(
-      el('div.finished', el('h1', `All ${yes + no} ${wording.done}`), tally, el('p.quiet', wording.nextStep)),
-    );
+    this.fill(el('div.finished', el('h1', `All ${yes + no} ${wording.done}`), tally, el('p.quiet', wording.nextStep)));
   }
 
   showKeys(shortcuts: Shortcut[]): void {
@@ -81,5 +79,14 @@ export class Frame {
   /** Stays until it is called again, with another problem or with none. */
   warn(problem?: string): void {
     set(this.alert, { textContent: problem ?? '', hidden: !problem });
+  }
+
+  /** A discarded player keeps its connection, and a browser allows only six, so saves would soon have to queue. */
+  private fill(...parts: HTMLElement[]): void {
+    for (const video of this.main.querySelectorAll('video')) {
+      video.removeAttribute('src');
+      video.load();
+    }
+    this.main.replaceChildren(...parts);
   }
 }

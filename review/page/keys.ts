@@ -17,6 +17,8 @@ const KEY_CAPS: Record<string, string> = {
   ArrowRight: '→',
   ArrowUp: '↑',
   ArrowDown: '↓',
+  PageUp: 'PgUp',
+  PageDown: 'PgDn',
 };
 
 export function keyCap(key: string): HTMLElement {

@@ -7,6 +7,9 @@ import { ratings, type Scale } from './ratings.ts';
 import { Session } from './session.ts';
 import { trail } from './trail.ts';
 
+const CRITERION =
+  'Success: the pages show all of the task done, for the very thing that it means. A claim is no proof.';
+
 const NO_ANSWER: Record<BlindEpisode['ending'], string> = {
   answered: 'The answer is empty.',
   stopped: 'The agent stopped without one.',
@@ -57,13 +60,18 @@ function view({ instruction, video, persona, steps, answer, ending }: BlindEpiso
     section("The agent's answer", answer ? el('p.text.answer', answer) : el('p.quiet', NO_ANSWER[ending])),
     persona && history(persona),
   );
+  const scroll = (down: number): void => {
+    const pane = pages.element.querySelector('.zoomed .shot') ?? brief;
+    pane.scrollBy({ top: pane.clientHeight * (down ? 0.8 : -0.8), behavior: 'smooth' });
+  };
   const scores = (): Scores | undefined => (Object.keys(grades?.values ?? {}).length > 0 ? grades?.values : undefined);
   return {
     brief,
     stage: pages.element,
-    fields: grades ? [grades.element, note] : [note],
+    fields: [grades ? grades.element : el('small', CRITERION), note],
     shortcuts: [
       ...[pages, player, grades].flatMap((part) => part?.shortcuts ?? []),
+      { keys: ['PageUp', 'PageDown'], name: 'scroll', repeats: true, run: scroll },
       { keys: ['n'], name: 'note', run: () => note.focus() },
     ],
     form: () => ({ note: note.value, scores: scores() }),
