@@ -15,8 +15,11 @@ const ANSWER = { json: { thought: 'Done.', note: null, action: 'answer', ref: nu
 function startModels() {
   const [, sound, giveaway] = WRITTEN_TASKS;
   const targets = [...TARGETS];
+  let scenes = 0;
   return startProvider({
     reply: (call) => {
+      // Videos with the very same captions would share one remembered reply.
+      if (call.properties.includes('scene')) return { json: { scene: `Scene ${scenes++}.`, objects: [] } };
       const tasks = call.properties.includes('unsuitable') ? [{ ...sound, target: targets.shift() }, giveaway] : [];
       return authoringReply(call, tasks) ?? judgeReply(call) ?? ANSWER;
     },
