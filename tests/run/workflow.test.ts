@@ -1,0 +1,110 @@
+import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { dealtToShard } from '../../fixtures/sharding.ts';
+import { datasetFiles, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
+import { ego2web, readJson, ROOT, start, userProject } from '../support/commands.ts';
+import { judgeReply } from '../support/judgeReplies.ts';
+import { startProvider } from '../support/provider/index.ts';
+import { makeTask } from '../support/runs.ts';
+
+const { jobs } = parse(readFileSync(path.join(ROOT, '.github/workflows/ego2web.yml'), 'utf8'));
+const provider = await startProvider({
+  reply: (call) => judgeReply(call, { pass: taskOf(call) !== 1 }) ?? move('answer', { text: 'Done.' }),
+});
+afterAll(() => provider.close());
+const project = userProject(datasetFiles(rows(4)));
+const at = (...segments: string[]) => path.join(project.dir, ...segments);
+const SETTINGS = { EGO2WEB_DATA: 'data', EGO2WEB_PERCEPTION: 'none', ...provider.envFor.gemini };
+const context: Record<string, string> = {
+  'inputs.project': 'gemini',
+  'inputs.shards': '3',
+  'inputs.max_usd': '30',
+  'inputs.min_success': '0.7',
+  'secrets.GEMINI_API_KEY': provider.envFor.gemini.GEMINI_API_KEY,
+};
+
+/** Runs one step of the shipped workflow as GitHub would. */
+function step(job: string, id: string, shard?: number) {
+  const { run, env = {} } = jobs[job].steps.find((each: any) => each.id === id);
+  const values: Record<string, string> = { ...context, 'matrix.shard': String(shard) };
+  const filled = Object.entries(env).map(([name, value]) => [
+    name,
+    String(value).replace(/\$\{\{ (\S+) \}\}/g, (_, key) => values[key] ?? ''),
+  ]);
+  const github = { CI: 'true', GITHUB_OUTPUT: at('output'), GITHUB_STEP_SUMMARY: at('job-summary.md') };
+  return start('bash', ['-e', '-c', run], {
+    cwd: project.dir,
+    env: { ...SETTINGS, ...github, ...Object.fromEntries(filled) },
+  });
+}
+
+const mergedScores = (dir: string) => scoresOf(readJson(at(dir, 'summary.json')).agents.gemini);
+const report = (...args: string[]) => ego2web(['report', ...args, '--no-allure'], { cwd: project.dir });
+
+beforeAll(async () => {
+  mkdirSync(at('node_modules/.bin'));
+  symlinkSync(path.join(ROOT, 'node_modules/@playwright/test/cli.js'), at('node_modules/.bin/playwright'));
+  symlinkSync(path.join(ROOT, 'dist/cli/main.js'), at('node_modules/.bin/ego2web'));
+  await step('plan', 'split');
+  expect(readFileSync(at('output'), 'utf8')).toBe('shards=[1,2,3]\nusd_per_shard=10\n');
+  context['needs.plan.outputs.usd_per_shard'] = '10';
+  for (const shard of [1, 2, 3]) expect(await step('shard', 'run', shard)).toMatchObject({ code: 0 });
+});
+
+test('the shards run each task once, and merge to the scores of an unsharded run', async () => {
+  expect(
+    provider.calls
+      .filter(isAgentCall)
+      .map(taskOf)
+      .sort((a, b) => a - b),
+  ).toEqual([0, 1, 2, 3]);
+  expect(await step('merge', 'merge')).toMatchObject({ code: 0 });
+  await project.test(['--project=gemini'], SETTINGS);
+  expect(mergedScores('runs/merged')).toEqual(mergedScores('run'));
+  expect(mergedScores('run')).toMatchObject({ total: 4, passed: 3, failed: 1 });
+  const allure = readJson(at('runs/merged/allure-report/widgets/statistic.json'));
+  expect(allure).toMatchObject({ total: 4, passed: 3, failed: 1 });
+});
+
+test("the merge job writes the job summary and Playwright's report", async () => {
+  await step('merge', 'summary');
+  expect(readFileSync(at('job-summary.md'), 'utf8')).toContain('75.0%');
+  expect(await step('merge', 'html')).toMatchObject({ code: 0 });
+  expect(existsSync(at('runs/merged/playwright-report/index.html'))).toBe(true);
+});
+
+test('our reporter rebuilds the run from the blobs alone', async () => {
+  const args = ['merge-reports', '--reporter=playwright-ego2web/reporter', 'blob-report'];
+  const { output } = await project.playwright(args, { EGO2WEB_RUN: 'from-blobs' });
+  expect(output).toMatch(/gemini\s+75\.0%/);
+  expect(readJson(at('from-blobs/summary.json')).agents).toEqual(readJson(at('runs/merged/summary.json')).agents);
+});
+
+test('a re-run job pays nothing, order and copies change nothing, and a lost shard fails the merge', async () => {
+  const before = provider.calls.length;
+  cpSync(at('runs/shard-2'), at('earlier'), { recursive: true });
+  expect(await step('shard', 'run', 2)).toMatchObject({ code: 0 });
+  expect(provider.calls).toHaveLength(before);
+  await report('runs/shard-3', 'earlier', 'runs/shard-1', 'runs/shard-2', '--out', 'shuffled');
+  expect(mergedScores('shuffled')).toEqual(mergedScores('run'));
+  const partial = await report('runs/shard-1', 'runs/shard-2', '--out', 'partial');
+  expect(partial.code).toBe(1);
+  expect(partial.output).toMatch(/missing.*#1/is);
+});
+
+test('every shard gets an even mix of each domain and site', () => {
+  const tests = rows(500).map(({ id, domain }) => ({
+    project: 'gemini',
+    task: { ...makeTask(id), domain: id < 230 ? 'Others' : domain!, sites: [`site-${Math.floor(id / 37)}`] },
+  }));
+  const shards = [1, 2, 3, 4, 5, 6, 7].map((current) => dealtToShard(tests, { current, total: 7 }));
+  expect(new Set(shards.flat()).size).toBe(500);
+  for (const keyOf of [(task: any) => task.domain, (task: any) => task.domain + task.sites]) {
+    for (const key of new Set(tests.map(({ task }) => keyOf(task)))) {
+      const sizes = shards.map((shard) => shard.filter(({ task }) => keyOf(task) === key).length);
+      expect(Math.max(...sizes) - Math.min(...sizes)).toBeLessThanOrEqual(1);
+    }
+  }
+});

@@ -1,0 +1,97 @@
+import { execFileSync } from 'node:child_process';
+import { expect, test } from 'vitest';
+import { seededRandom } from '../../data/random.ts';
+import { readUsage, totalUsage } from '../../data/run/ledger.ts';
+import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
+import { userProject } from '../support/commands.ts';
+import { judgeReply, stageOf } from '../support/judgeReplies.ts';
+import { startProvider, type Call, type Reply } from '../support/provider/index.ts';
+
+const TASKS = Number(process.env.SOAK_TASKS ?? 500);
+const KILLS: NodeJS.Signals[] = ['SIGKILL', 'SIGTERM', 'SIGKILL'];
+
+/** Every tenth task fails. Each agent takes one step and answers. */
+function scripted(call: Call): Reply | undefined {
+  if (!isAgentCall(call)) return judgeReply(call, { pass: taskOf(call) % 10 !== 3 });
+  return call.turn === 0 ? move('press', { text: 'Tab' }) : move('answer', { text: 'Done.' });
+}
+
+/** Disturbs one call in eight, and never the same stage of a task twice, so that every fault can be recovered from. */
+function disturber() {
+  const random = seededRandom('soak');
+  const faults: Reply[] = [
+    { error: { status: 429, retryAfter: 0 } },
+    { error: { status: 500 } },
+    { text: '{"thou', stop: 'truncated' },
+  ];
+  const disturbed = new Set<string>();
+  return (call: Call) => {
+    const stage = `${taskOf(call)} ${stageOf(call)}`;
+    if (disturbed.has(stage) || random() > 1 / 8) return undefined;
+    disturbed.add(stage);
+    return faults[disturbed.size % faults.length];
+  };
+}
+
+/** Megabytes held by the Playwright runner and its workers. */
+function memoryOf(group: number) {
+  const lines = execFileSync('ps', ['-eo', 'pgid=,pid=,rss='], { encoding: 'utf8' }).trim().split('\n');
+  const sizes = lines.map((line) => line.trim().split(/\s+/).map(Number)).filter(([pgid]) => pgid === group);
+  return sizes.reduce((sum, [, , rss]) => sum + rss!, 0) / 1024;
+}
+
+async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (call: Call) => Reply | undefined }) {
+  const project = userProject(datasetFiles(rows(TASKS)));
+  const [memory, judged, pending] = [[] as number[], new Set<number>(), [...kills]];
+  let [running, faults, answers] = [undefined as ReturnType<typeof project.test> | undefined, 0, 0];
+  const provider = await startProvider({
+    keepCalls: false,
+    reply(call) {
+      const fault = disturb?.(call);
+      if (fault) return (faults++, fault);
+      if (isAgentCall(call) && call.turn > 0) answers++;
+      if (stageOf(call) !== 'verdict') return scripted(call);
+      judged.add(taskOf(call));
+      if (judged.size % 5 === 0) memory.push(memoryOf(running!.pid));
+      const isDue = judged.size >= ((kills.length - pending.length + 1) * TASKS) / 10;
+      if (!isDue || pending.length === 0) return scripted(call);
+      running!.kill(pending.shift());
+      return { hang: true };
+    },
+  });
+  const env = { ...provider.envFor.gemini, EGO2WEB_DATA: 'data', EGO2WEB_MIN_SUCCESS: '0' };
+  for (let start = 0; start <= kills.length; start++) await (running = project.test(['--project=gemini'], env));
+  await provider.close();
+  expect(await running).toMatchObject({ code: 0 });
+  expect(pending).toEqual([]);
+  return { project, memory, faults, answers, billed: provider.tally() };
+}
+
+const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
+
+test(`${TASKS} tasks with faults and three kills score as an undisturbed run does`, async () => {
+  const calm = await soak({ kills: [] });
+  const rough = await soak({ kills: KILLS, disturb: disturber() });
+  const scores = scoresOf(rough.project.summary().agents.gemini);
+  expect(scores).toEqual(scoresOf(calm.project.summary().agents.gemini));
+  expect(scores).toMatchObject({ total: TASKS, passed: TASKS * 0.9, failed: TASKS * 0.1 });
+  expect(filesUnder(rough.project.run).filter((file) => file.endsWith('episode.json'))).toHaveLength(TASKS);
+
+  // A kill can repeat the one episode that each other worker was in, and cut off its calls in flight.
+  expect(rough.answers).toBeLessThanOrEqual(TASKS + KILLS.length * 3);
+  const usage = totalUsage(readUsage([rough.project.run]));
+  expect(usage.calls).toBeLessThanOrEqual(rough.billed.calls);
+  expect(usage.calls + usage.cutOffCalls).toBeGreaterThanOrEqual(rough.billed.calls);
+
+  const fifth = Math.floor(calm.memory.length / 5);
+  const [early, late] = [median(calm.memory.slice(fifth, 2 * fifth)), median(calm.memory.slice(-fifth))];
+  console.log({
+    faults: rough.faults,
+    episodesRepeated: rough.answers - TASKS,
+    usage,
+    billed: rough.billed,
+    earlyMb: early,
+    lateMb: late,
+  });
+  expect(late / early).toBeLessThan(1.25);
+});
