@@ -1,5 +1,5 @@
 import { chromium } from '@playwright/test';
-import { findChromium } from '../agents/browser/chromium.ts';
+import { requireChromium } from '../agents/browser/requireChromium.ts';
 import type { Rasterise } from '../data/sample/draw/write.ts';
 
 /** Runs in the page. */
@@ -19,7 +19,7 @@ async function toJpegUrls(svgs: string[]): Promise<string[]> {
 
 /** Lends `work` a Chromium to draw with. */
 export async function withRasteriser(work: (rasterise: Rasterise) => Promise<void>): Promise<void> {
-  const browser = await chromium.launch({ executablePath: findChromium() });
+  const browser = await chromium.launch({ executablePath: requireChromium() });
   try {
     const page = await browser.newPage();
     await work(async (svgs) => {

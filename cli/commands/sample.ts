@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
 import { InputError } from '../../data/errors.ts';
 import { displayPath, listFolder } from '../../data/files.ts';
+import { shellWord } from '../../data/names.ts';
 import { writePersonaSample } from '../../data/sample/draw/personas.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
 import { writeSample } from '../../data/sample/draw/write.ts';
@@ -25,12 +26,12 @@ async function drawVideoSample(seed: number, out: string): Promise<void> {
   console.log(`Drawing ${sample.clips.length} clips…`);
   await withRasteriser((rasterise) => writeSample(sample, out, rasterise));
   console.log(`Wrote ${sample.rows.length} tasks. Run them with:`);
-  console.log(`  EGO2WEB_DATA=${displayPath(out)} npx playwright test`);
+  console.log(`  EGO2WEB_DATA=${shellWord(displayPath(out))} npx playwright test`);
 }
 
 function drawPersonaSample(seed: number, out: string): void {
   console.log(`Wrote ${writePersonaSample(seed, out)} tasks. Run them with:`);
-  console.log(`  PERSONA2WEB_DATA=${displayPath(out)} npx playwright test --project=persona-offline`);
+  console.log(`  PERSONA2WEB_DATA=${shellWord(displayPath(out))} npx playwright test --project=persona-offline`);
 }
 
 export function define(command: Command): void {
