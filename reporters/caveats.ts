@@ -21,7 +21,7 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
   return [
     tasks + excluded.length < provenance.dataset.size &&
-      `${integer(tasks)} of the dataset's ${plural(provenance.dataset.size, 'task')}.`,
+      `covers only ${integer(tasks)} of the dataset's ${plural(provenance.dataset.size, 'task')}.`,
     repeats > 1 && `${repeats} repeats of each task, which the intervals do not count as independent.`,
     excluded.length > 0 && `${plural(excluded.length, 'task')} excluded: ${listed(reasons, idLimit)}.`,
     unverified.length > 0 &&

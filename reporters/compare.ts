@@ -17,7 +17,7 @@ export interface Side {
   rows: Row[];
 }
 
-export interface PairedTask {
+interface PairedTask {
   id: string;
   instruction: string;
   a: Cluster;

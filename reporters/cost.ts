@@ -2,10 +2,8 @@ import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } 
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { taskKey, type Task } from '../data/task.ts';
 
-export type Purpose = UsageEntry['purpose'];
-
 /** Only the purposes that made calls. */
-export type CostSplit = Partial<Record<Purpose, UsageTotal>>;
+export type CostSplit = Partial<Record<UsageEntry['purpose'], UsageTotal>>;
 export type Cost = UsageTotal & { split: CostSplit };
 
 const NOTHING = totalUsage([]);
@@ -36,7 +34,7 @@ export function costOf(splits: CostSplit[]): Cost {
 }
 
 /** What a run paid for, with every retry and every judge: money spent on a lost attempt is still spent. */
-export interface Spending {
+interface Spending {
   onAttempt(project: string, task: Task, repeat: number): CostSplit;
   onProject(project: string): CostSplit;
   onEverything(): CostSplit;

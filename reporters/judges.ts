@@ -6,7 +6,7 @@ import { projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { isSameJudge } from './rows.ts';
 
-export interface NamedJudge {
+interface NamedJudge {
   /** Unique among the judges that were named together. */
   label: string;
   judge: JudgeIdentity;

@@ -66,7 +66,7 @@ export interface Summary {
   };
 }
 
-export interface ProjectRows {
+interface ProjectRows {
   plan: PlannedProject;
   rows: Row[];
   spent: CostSplit[];

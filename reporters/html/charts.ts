@@ -50,30 +50,36 @@ export function leaderboard(summary: Summary): Markup {
   </div>`;
 }
 
-/** A bar for each group and agent, with the agents side by side, which stays readable for any number of them. */
+const AGENTS_ABREAST = 4;
+
+/** A bar for each group and agent. Agents stand side by side, in as many even bands as they need. */
 function barGrid(summary: Summary, groups: string[], cell: (agent: AgentSummary, group: string) => Content): Markup {
   const agents = ranked(summary);
-  const head =
-    agents.length > 1 &&
-    html`<thead>
-      <tr>
-        <td></td>
-        ${agents.map(([name]) => html`<th>${name}</th>`)}
-      </tr>
-    </thead>`;
-  const rows = groups.map(
-    (group) =>
-      html`<tr>
-        <th>${group}</th>
-        ${agents.map(([, agent]) => html`<td>${cell(agent, group)}</td>`)}
-      </tr>`,
-  );
+  const bands = Math.ceil(agents.length / AGENTS_ABREAST);
+  const abreast = Math.ceil(agents.length / bands);
+  const band = (members: typeof agents): Content => {
+    const names = members.map(([name]) => html`<th>${name}</th>`);
+    const cells = (group: string): Content => members.map(([, agent]) => html`<td>${cell(agent, group)}</td>`);
+    const rows = groups.map(
+      (group) =>
+        html`<tr>
+          <th>${group}</th>
+          ${cells(group)}
+        </tr>`,
+    );
+    return [
+      agents.length > 1 &&
+        html`<tr class="names">
+          <th></th>
+          ${names}
+        </tr>`,
+      rows,
+    ];
+  };
+  const rows = Array.from({ length: bands }, (_, index) => band(agents.slice(index * abreast, (index + 1) * abreast)));
   return html`<div class="scroll">
-    <table class="bars">
-      ${head}
-      <tbody>
-        ${rows}
-      </tbody>
+    <table class="bars" style="--abreast:${abreast}">
+      ${rows}
     </table>
   </div>`;
 }

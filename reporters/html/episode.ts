@@ -7,7 +7,6 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
-import type { Goal } from '../../data/task.ts';
 import { costOf } from '../cost.ts';
 import { clock, decimal, plural } from '../format.ts';
 import { isGoalCheck, type Row } from '../rows.ts';
@@ -39,11 +38,6 @@ function evidenceCard(result: TaskResult): Content {
   ]);
 }
 
-function goalText(goal: Goal): string {
-  if (goal.type === 'page') return `end on ${goal.path}`;
-  return goal.type === 'cart' ? `a cart of ${goal.items.join(', ')}` : `the answer ${goal.text}`;
-}
-
 function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
   const { block, ending, endingDetail } = episode ?? {};
   return card(episode ? 'Answer' : 'No episode', [
@@ -55,8 +49,6 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
       ['Meant', task.persona?.explicitInstruction],
-      ['Goal', task.goal && goalText(task.goal)],
-      ['Cart', task.goal?.type === 'cart' && episode?.cart && (episode.cart.join(', ') || 'empty')],
     ]),
   ]);
 }

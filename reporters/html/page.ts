@@ -35,7 +35,7 @@ function agreementCharts(summary: Summary): Content {
 }
 
 const NO_LABELS = html`<p class="lede">
-  Nobody has labelled these episodes, so the judge's agreement with people is unknown. To measure it, run
+  Nobody has labelled these episodes, so how often people would agree with their verdicts is unknown. To measure it, run
   <code>ego2web label</code> on this folder.
 </p>`;
 
@@ -58,7 +58,8 @@ const PAPER = [
     For reference only. The Ego2Web paper (arXiv 2603.22529) measured these on the official dataset with other models
     and other prompts, so they say nothing of this run or its judge.
   </p>`,
-  PAPER_TABLES.map(tableCard),
+  PAPER_TABLES.slice(0, 1).map(tableCard),
+  html`<div class="columns">${PAPER_TABLES.slice(1).map(tableCard)}</div>`,
 ];
 
 function sections(summary: Summary, rows: Row[]): { id: string; title: string; body: Content }[] {

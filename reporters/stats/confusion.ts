@@ -1,7 +1,7 @@
 import { count, ratio } from './basics.ts';
 
 /** What a judge said of an episode, and what the reference did: people, or the goal check. */
-export interface Pair {
+interface Pair {
   verdict: boolean;
   reference: boolean;
 }

@@ -2,7 +2,7 @@ import type { Outcome } from '../../data/run/results.ts';
 import { count, groupBy, ratio } from './basics.ts';
 import { clusteredWilson, type Cluster, type Interval } from './interval.ts';
 
-export interface Attempted {
+interface Attempted {
   task: { id: string };
   outcome: Outcome;
 }
