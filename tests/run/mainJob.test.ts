@@ -122,6 +122,6 @@ test("Playwright's HTML report shows the steps and their screenshots", async () 
   await withReport(path.join(project.dir, 'playwright-report'), async (page) => {
     await page.getByText('#0 On Amazon').click();
     await page.getByText('Step 1: click link "Green mug"').first().waitFor();
-    expect(await page.locator('img[src^="data/"]').count()).toBeGreaterThanOrEqual(10);
+    expect(await page.locator('img[src*="data/"]').count()).toBeGreaterThanOrEqual(10);
   });
 });
