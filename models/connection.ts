@@ -67,7 +67,9 @@ export function connectionFor(id: string): Connection {
   if (!/^https?:\/\/[^@/]+(\/|$)/i.test(url) || !URL.canParse(url)) {
     throw new FatalModelError(`${urlVariable} must be an address that starts with http:// or https://, with no login.`);
   }
-  return { id, provider, name, key, keyVariable, url, urlVariable };
+  // Servers print their address without the path that their API is under.
+  const isBare = provider === 'local' && new URL(url).pathname === '/';
+  return { id, provider, name, key, keyVariable, url: isBare ? new URL('/v1', url).href : url, urlVariable };
 }
 
 /** A whole number from the environment, if it is set. */

@@ -23,6 +23,7 @@ const NO_CREDIT =
 // Not "exceeded your current quota": Gemini says that of its per-minute limits too.
 const DAILY_LIMIT = /per[ _-]?day|limit: 0\b/i;
 const RETIRED = /model_not_found|model.{0,80}(decommissioned|retired|no longer (available|supported))/i;
+const TEXT_ONLY = /image input is not supported|not a multimodal model|does not support (image|vision)/i;
 /** Refusals with status 403 that concern one request and not the key. */
 const ONE_REQUEST = /access the File|flagged|moderation/i;
 
@@ -61,6 +62,8 @@ function askedWait({ headers, body }: HttpFailure): number | undefined {
 /** What to do about a failure that every later call would meet too. */
 function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: Connection): string | undefined {
   const { status, body } = failure;
+  // llama.cpp says this with status 500.
+  if (TEXT_ONLY.test(body)) return `The model ${id} takes no images. Serve a vision model.`;
   if (status >= 500) return undefined;
   if (status === 401 || DEAD_KEY.test(body)) return `The key for ${id} was rejected. Check ${keyVariable}.`;
   const closedForLong = status === 429 && (DAILY_LIMIT.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS);

@@ -17,7 +17,14 @@ const TRIES_WITH_FILES = 3;
 /** The SDK's defaults would pick API `v1`, which lacks features, and let the environment switch to Vertex. */
 function clientFor({ key, url }: Connection): GoogleGenAI {
   const httpOptions = { baseUrl: url, fetch: providerFetch };
-  return new GoogleGenAI({ apiKey: key, vertexai: false, apiVersion: 'v1beta', httpOptions });
+  // Seeing both key variables, the SDK would print on every call that it uses this one, though it uses ours.
+  const { GOOGLE_API_KEY } = process.env;
+  delete process.env.GOOGLE_API_KEY;
+  try {
+    return new GoogleGenAI({ apiKey: key, vertexai: false, apiVersion: 'v1beta', httpOptions });
+  } finally {
+    if (GOOGLE_API_KEY !== undefined) process.env.GOOGLE_API_KEY = GOOGLE_API_KEY;
+  }
 }
 
 /** What is dropped here is still checked, by zod, when the reply arrives. */

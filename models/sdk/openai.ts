@@ -11,8 +11,13 @@ import { dataUrl, textOf, withoutBlanks } from './content.ts';
 const FIRST_WITH_BREAKPOINTS = 5.6;
 const LEAST_OUTPUT_TOKENS = 16;
 
-export const clientFor = ({ key, url }: Connection): OpenAI =>
-  new OpenAI({ apiKey: key, baseURL: url, ...SDK_OPTIONS });
+export function clientFor({ provider, key, url }: Connection): OpenAI {
+  const options = { apiKey: key, baseURL: url, ...SDK_OPTIONS };
+  if (provider === 'openai') return new OpenAI(options);
+  // The SDK adds headers from `OPENAI_*` variables, which are not for another server to see.
+  const headers = { 'content-type': 'application/json', authorization: `Bearer ${key}` };
+  return new OpenAI({ ...options, fetch: (input, init) => SDK_OPTIONS.fetch(input, { ...init, headers }) });
+}
 
 function contentOf(part: Part): ResponseInputContent[] {
   if (part.type === 'image') return [{ type: 'input_image', image_url: dataUrl(part), detail: 'auto' }];
@@ -44,7 +49,10 @@ function replyOf(response: Response): ModelReply {
     const status = error.code === 'rate_limit_exceeded' ? 429 : error.code === 'server_error' ? 500 : 400;
     throw new HttpFailure(status, error.message);
   }
-  const content = output.flatMap((item) => (item.type === 'message' ? item.content : []));
+  const messages = output.filter((item) => item.type === 'message');
+  // Commentary on the way would spoil a final answer that is JSON.
+  const answers = messages.filter(({ phase }) => phase === 'final_answer');
+  const content = (answers.length > 0 ? answers : messages).flatMap((message) => message.content);
   const refused = declined || content.some(({ type }) => type === 'refusal');
   return {
     text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),

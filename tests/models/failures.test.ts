@@ -133,6 +133,7 @@ describe('an error from a provider', () => {
   it.each([
     [400, 'Bad input: "rooms at $90 per day"', {}, ModelError, false],
     [403, 'Your input was flagged by moderation.', {}, ModelError, false],
+    [500, 'image input is not supported', {}, FatalModelError, false],
     [529, 'Overloaded', {}, ModelError, true],
     [429, 'Limit reached on requests per day (RPD).', {}, FatalModelError, false],
     [429, 'Slow down.', { 'retry-after': '86400' }, FatalModelError, false],

@@ -6,6 +6,7 @@ import { createEmbedder } from '../../models/embeddings.ts';
 import { FatalModelError } from '../../models/errors.ts';
 import { image, text, type Message } from '../../models/model.ts';
 import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
+import { serve } from '../browser/support.ts';
 import { embeddingOf } from '../support/provider/tokens.ts';
 import { PIXEL } from '../support/runs.ts';
 import { inTurn, MODELS, saying, useEnv, useProvider, videoPart } from './support.ts';
@@ -87,6 +88,25 @@ describe('a local server', () => {
     expect((await createModel('local/').generate(saying('Hi'))).text).toBe('{"ok":true}');
   });
 
+  it("is found without /v1, and is sent nothing of OpenAI's", async () => {
+    const choices = [{ message: { content: 'Hello.' }, finish_reason: 'stop' }];
+    let headers = '';
+    const server = await serve({
+      '/v1/chat/completions': (response, request) => {
+        headers = request.rawHeaders.join();
+        response.setHeader('content-type', 'application/json').end(JSON.stringify({ choices }));
+      },
+    });
+    useEnv({
+      EGO2WEB_LOCAL_URL: server.origin,
+      OPENAI_API_KEY: 'private-key',
+      OPENAI_ORG_ID: 'private-org',
+      OPENAI_CUSTOM_HEADERS: 'x-gateway: private-pass',
+    });
+    expect(await createModel('local/m').generate(saying('Hi'))).toMatchObject({ text: 'Hello.', reportedModel: 'm' });
+    expect(headers).not.toContain('private');
+  });
+
   it('gets video only when the user says that it takes it', async () => {
     const provider = await useProvider();
     await expect(createModel('local/').generate(saying(videoPart()))).rejects.toThrow('takes no video');
@@ -125,11 +145,13 @@ describe('keys', () => {
     expect(() => requireKey('openai/gpt-6-sol')).toThrow('OPENAI_API_KEY holds a space');
   });
 
-  it('stays on the Gemini API when the environment asks for Vertex', async () => {
+  it('stays quietly on GEMINI_API_KEY when the environment is set up for other Google services', async () => {
     const provider = await useProvider();
     vi.stubEnv('GOOGLE_GENAI_USE_VERTEXAI', 'true');
+    vi.stubEnv('GOOGLE_API_KEY', 'a-key-for-maps');
+    const warn = vi.spyOn(console, 'warn');
     await createModel(DEFAULT_MODELS.gemini).generate(saying('Hi'));
-    expect(provider.calls).toHaveLength(1);
+    expect([provider.calls.length, warn.mock.calls, process.env.GOOGLE_API_KEY]).toEqual([1, [], 'a-key-for-maps']);
   });
 });
 

@@ -109,7 +109,15 @@ export const openai: Api = {
     const content: Responses.ResponseOutputMessage['content'] = [
       stop === 'refused' ? { type: 'refusal', refusal: text } : { type: 'output_text', text, annotations: [] },
     ];
-    const message = { type: 'message', id: `msg_${id}`, role: 'assistant', status: 'completed', content } as const;
+    const phase = toolCalls.length > 0 ? 'commentary' : 'final_answer';
+    const message = {
+      type: 'message',
+      id: `msg_${id}`,
+      role: 'assistant',
+      status: 'completed',
+      phase,
+      content,
+    } as const;
     return {
       id: `resp_${randomUUID()}`,
       object: 'response',
