@@ -39,7 +39,7 @@ export function blindEpisode(key: string, episode: Episode, names: RegExp[], evi
     screenshotUrl: step.screenshot && `/media/${key}/step-${position}`,
   });
   return {
-    // The task's wording, since a rewritten one would give away the scheme that rewrote it.
+    // The task's own wording, as the judge gets it. A project's additions would give the project away.
     instruction,
     video: video && {
       spans: video.clues.map(formatSpan).join(', '),

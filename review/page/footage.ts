@@ -77,7 +77,11 @@ export class Footage {
 
   private follow(): void {
     const [span, ...rest] = this.playing;
-    if (span && this.video.currentTime >= span.end) this.playSpans(rest);
+    if (span && this.video.currentTime >= span.end) {
+      this.playSpans(rest);
+      // The player reports late, and `]` would take the overshoot for another second.
+      if (rest.length === 0) this.video.currentTime = span.end;
+    }
     this.draw();
   }
 

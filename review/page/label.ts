@@ -54,7 +54,7 @@ function view({ instruction, video, persona, steps, answer, ending }: BlindEpiso
   const twin = persona?.explicitInstruction;
   const brief = el(
     'div.brief',
-    section('Instruction', el('p.text.instruction', instruction)),
+    section('Instruction', instruction ? el('p.text.instruction', instruction) : el('p.warning', 'None was recorded.')),
     player?.element,
     twin && twin !== instruction && section('What the user means (not shown to the agent)', el('p.text', twin)),
     section("The agent's answer", answer ? el('p.text.answer', answer) : el('p.quiet', NO_ANSWER[ending])),

@@ -22,7 +22,7 @@ export function ratings<Name extends string>(scale: Scale<Name>, given: Ratings<
 
   const mark = (row: number): void => {
     marked = (row + questions.length) % questions.length;
-    element.replaceChildren(...questions.map(drawRow));
+    element.replaceChildren(...questions.map(drawRow), el('small.hint', questions[marked]?.hint));
   };
   const rate = (row: number, grade: number): void => {
     const question = questions[row];
@@ -30,14 +30,14 @@ export function ratings<Name extends string>(scale: Scale<Name>, given: Ratings<
     mark(row + 1);
     element.dispatchEvent(new Event('input', { bubbles: true }));
   };
-  function drawRow({ name, title, hint }: Scale<Name>['questions'][number], row: number): HTMLElement {
+  function drawRow({ name, title }: Scale<Name>['questions'][number], row: number): HTMLElement {
     const buttons = grades.map((grade, column) =>
       set(el('button', grade.title), {
         ariaPressed: `${values[name] === grade.value}`,
         onclick: () => rate(row, column),
       }),
     );
-    const state = { role: 'group', ariaLabel: title, ariaCurrent: `${row === marked}`, title: hint };
+    const state = { role: 'group', ariaLabel: title, ariaCurrent: `${row === marked}` };
     return set(el('div.rating', el('span', title), ...buttons), state);
   }
 

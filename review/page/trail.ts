@@ -28,7 +28,10 @@ export function trail(steps: BlindStep[]): { element: HTMLElement; shortcuts: Sh
   function show(position: number): void {
     current = Math.max(0, Math.min(position, steps.length - 1));
     const { title = '', url = '' } = steps[current] ?? {};
-    address.replaceChildren(el('strong', `Step ${current} · ${title}`), set(el('small', url), { title: url }));
+    address.replaceChildren(
+      el('strong', `Step ${current}${title && ` · ${title}`}`),
+      set(el('small', url), { title: url }),
+    );
     shot.replaceChildren(screenshotAt(current));
     [current - 1, current + 1].forEach(screenshotAt);
     rows.forEach((row, index) => (row.ariaCurrent = `${index === current}`));

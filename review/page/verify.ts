@@ -7,9 +7,13 @@ import { Session } from './session.ts';
 
 const SCALE: Scale<keyof DraftForm['ratings']> = {
   questions: [
-    { name: 'visualGrounding', title: 'Visual grounding', hint: 'Does the task need the video, and is the cue clear?' },
-    { name: 'webFeasibility', title: 'Web feasibility', hint: 'Can it be done on that site, without an account?' },
-    { name: 'instructionQuality', title: 'Instruction quality', hint: 'Is it natural, with one right outcome?' },
+    { name: 'visualGrounding', title: 'Visual grounding', hint: '5: it needs the video, and the cue is plain.' },
+    { name: 'webFeasibility', title: 'Web feasibility', hint: '5: it can be done on that site, with no account.' },
+    {
+      name: 'instructionQuality',
+      title: 'Instruction quality',
+      hint: '5: it reads naturally, with one right outcome.',
+    },
   ],
   grades: [1, 2, 3, 4, 5].map((value) => ({ value, title: `${value}` })),
 };
@@ -18,17 +22,15 @@ function labelled(caption: string, field: HTMLElement): HTMLElement {
   return el('label', el('span.caption', caption), field);
 }
 
-function facts({ id, target, site, cues, whyVideo, origin }: DraftItem): HTMLElement {
-  return el(
-    'div.facts',
+function reasons({ target, site, cues, whyVideo }: DraftItem): HTMLElement[] {
+  return [
     section(
       'Target and cues',
       el('p', `${target}, on ${site}`),
       list(cues.map(({ what, value }) => `${what}: ${value}`)),
     ),
     section('Why it needs the video', el('p', whyVideo)),
-    section(`Task #${id}`, ...origin.map((line) => el('p.quiet', line))),
-  );
+  ];
 }
 
 function nextOption(select: HTMLSelectElement): void {
@@ -47,10 +49,11 @@ function view(item: DraftItem, form: DraftForm = item.drafted): View<DraftForm> 
     item.rejection && section('Screening turned this down', el('p.warning', item.rejection.reason)),
     labelled('Instruction', instruction),
     el('div.pair', labelled('Domain', domain), labelled('Clue span', clues)),
+    ...reasons(item),
   );
   return {
     brief,
-    stage: el('div.footage', ...footage.elements, facts(item)),
+    stage: el('div.footage', ...footage.elements, el('small', [`Task #${item.id}`, ...item.origin].join(' · '))),
     fields: [grades.element, note],
     shortcuts: [
       ...footage.shortcuts,

@@ -46,7 +46,7 @@ test('a draft is played, edited, rated and accepted by keyboard, and is in the d
   const { page, press, write, errors, stop } = await open(['verify', dir, '--as', 'first']);
   const video = page.locator('video');
   await expectPage(page.locator('header')).toContainText('0 of 2');
-  await expectPage(page.locator('.facts')).toContainText(HOSTILE);
+  await expectPage(page.locator('.brief')).toContainText(HOSTILE);
   await page.waitForFunction(
     () => document.querySelector('video')!.paused && document.querySelector('video')!.currentTime >= 5,
   );
