@@ -63,7 +63,7 @@ export async function listHubFiles(repo: string, revision: string): Promise<HubF
   const files: HubFile[] = [];
   try {
     for await (const entry of listFiles({ repo: { type: 'dataset', name: repo }, ...query })) {
-      if (entry.type === 'file' && !entry.path.startsWith('.')) files.push(toHubFile(entry, base));
+      if (entry.type === 'file' && !entry.path.startsWith('.git')) files.push(toHubFile(entry, base));
     }
     return files;
   } catch (error) {

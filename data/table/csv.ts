@@ -26,9 +26,10 @@ function split(text: string, name: string, options: CsvParse.Options): Line[] {
   // Loaded on demand but synchronously, because Playwright collects tests synchronously.
   const csv: typeof CsvParse = createRequire(import.meta.url)('csv-parse/sync');
   const lines: Line[] = [];
+  let nextLine = 1;
   const collect = (cells: string[], { lines: lastLine }: { lines: number }): null => {
-    const line = lastLine - cells.join('').split('\n').length + 1;
-    if (cells.some((cell) => cell.trim())) lines.push({ line, cells: cells.map((cell) => cell.trim()) });
+    if (cells.some((cell) => cell.trim())) lines.push({ line: nextLine, cells: cells.map((cell) => cell.trim()) });
+    nextLine = lastLine + 1;
     return null;
   };
   const lenient = { relax_column_count: true, relax_quotes: true, ltrim: true, record_delimiter: '\n' };
@@ -36,8 +37,7 @@ function split(text: string, name: string, options: CsvParse.Options): Line[] {
     csv.parse(text, { ...options, ...lenient, on_record: collect });
   } catch (error) {
     if (!codeOf(error)?.includes('QUOTE')) throw error;
-    const line = (lines.at(-1)?.line ?? 0) + 1;
-    throw new InputError(`${name}, line ${line}: a double quote is never closed. Close it, or write it twice.`);
+    throw new InputError(`${name}, line ${nextLine}: a double quote is never closed. Close it, or write it twice.`);
   }
   return lines;
 }
