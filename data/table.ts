@@ -26,10 +26,10 @@ export interface Row {
  * `expected` lists column keys that mark a CSV file's header, so that it is found below a title.
  */
 export function readTable(file: string, expected: readonly string[] = []): Row[] {
-  const text = readText(file, MAX_TABLE_MEGABYTES);
+  const text = withoutFence(readText(file, MAX_TABLE_MEGABYTES));
   const name = displayPath(file);
   if (/^\s*<(!doctype|html)/i.test(text)) throw new InputError(`${name} is a web page. Download the raw file.`);
-  const isJson = /^\s*(\{|\[\s*([[{\]"/,]|null|$))/.test(text) || (/\.json$/i.test(file) && text.trim() !== '');
+  const isJson = /^\s*(\{|\[\s*([[{\]"/,]|null|$))/.test(text) || (/\.(jsonl?|ndjson)$/i.test(file) && text.trim() !== '');
   const items = isJson ? parseJsonItems(text, name) : parseCsvItems(text, name, expected);
   return items
     .flatMap((item, index) => {
@@ -37,6 +37,11 @@ export function readTable(file: string, expected: readonly string[] = []): Row[]
       return item.value === null ? [] : toRow(item, place);
     })
     .filter(({ cells }) => Object.values(cells).some((value) => value !== undefined));
+}
+
+/** A table copied from a chat comes in a code fence. Line numbers stay as they were. */
+function withoutFence(text: string): string {
+  return text.startsWith('```') ? text.trimEnd().replace(/^```\w*|```$/g, '') : text;
 }
 
 function toRow({ line, value: raw }: Located, place: string): Row {

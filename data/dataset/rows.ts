@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf } from '../errors.ts';
 import { quoted, readTable, type Row } from '../table.ts';
@@ -18,6 +19,11 @@ const texts = z.union([text.transform((one) => [one]), z.array(text)], 'must be 
 const name = z
   .union([text, z.int().transform(String)], 'must be text or a whole number')
   .refine((value) => !/\p{Cc}/u.test(value), 'must be one line of plain text');
+
+/** Text pasted from a page or a terminal brings characters that nobody sees, and that would make it another task. */
+function plainText(pasted: string): string {
+  return stripVTControlCharacters(pasted).replace(/[\u00A0\u202F]/g, ' ').replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
+}
 
 function toSpans(written: string[], context: z.RefinementCtx): Span[] {
   try {
@@ -43,7 +49,7 @@ const rowSchema = z.object({
     (vid) => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(vid),
     `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`,
   ),
-  instruction: text,
+  instruction: text.transform(plainText),
   domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
   visual_clues: texts.transform(toSpans).default([]),
   start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
