@@ -3,7 +3,7 @@ import type { Part } from '../data/authoring/recordings.ts';
 import { RULES, type Sheet } from '../data/authoring/records.ts';
 import { formatTime } from '../data/dataset/clues.ts';
 import { displayPath } from '../data/files.ts';
-import { oneLine } from '../data/names.ts';
+import { oneLine, shellWord } from '../data/names.ts';
 import { readUsage, totalUsage } from '../data/run/ledger.ts';
 import { DOMAINS } from '../data/task.ts';
 import { connectionFor } from '../models/connection.ts';
@@ -58,10 +58,6 @@ export function describeFolder(out: string): string {
       drafts.map(({ rejection }) => rejection?.rule),
     )}`,
     `  Cost:     ${dollars(usd)} for ${plural(calls, 'model call')}`,
-    ...(waiting > 0
-      ? [
-          `Review the ${waiting} unverified with: npx ego2web verify ${/^[\w./-]+$/.test(dir) ? dir : JSON.stringify(dir)}`,
-        ]
-      : []),
+    ...(waiting > 0 ? [`Review the ${waiting} unverified with: npx ego2web verify ${shellWord(dir)}`] : []),
   ].join('\n');
 }

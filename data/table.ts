@@ -29,7 +29,8 @@ export function readTable(file: string, expected: readonly string[] = []): Row[]
   const text = withoutFence(readText(file, MAX_TABLE_MEGABYTES));
   const name = displayPath(file);
   if (/^\s*<(!doctype|html)/i.test(text)) throw new InputError(`${name} is a web page. Download the raw file.`);
-  const isJson = /^\s*(\{|\[\s*([[{\]"/,]|null|$))/.test(text) || (/\.(jsonl?|ndjson)$/i.test(file) && text.trim() !== '');
+  const isJson =
+    /^\s*(\{|\[\s*([[{\]"/,]|null|$))/.test(text) || (/\.(jsonl?|ndjson)$/i.test(file) && text.trim() !== '');
   const items = isJson ? parseJsonItems(text, name) : parseCsvItems(text, name, expected);
   return items
     .flatMap((item, index) => {

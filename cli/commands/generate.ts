@@ -76,11 +76,14 @@ function partsLeft(parts: Part[], generation: Generation, status: StatusLine): P
 async function generateWithProgress(parts: Part[], generation: Generation, status: StatusLine): Promise<number> {
   const ledger = openLedger(authoringPath(generation.out));
   let [done, failed, calls] = [0, 0, 0];
-  const counted = (model: Model): Model => ({ ...model, generate: (request) => model.generate(request).finally(() => calls++) });
+  const counted = (model: Model): Model => ({
+    ...model,
+    generate: (request) => model.generate(request).finally(() => calls++),
+  });
   const models = { textModel: counted(generation.textModel), visionModel: counted(generation.visionModel) };
   const timer = setInterval(() => {
     const { usd, unpricedCalls } = ledger.spend();
- const cost = dollars(unpricedCalls > 0 ? null : usd);
+    const cost = dollars(unpricedCalls > 0 ? null : usd);
     status.update(`${done} of ${plural(parts.length, 'clip')} done, ${plural(calls, 'model call')}, cost ${cost}`);
   }, REFRESH_MS);
   await generate(parts, { ...generation, ...models }, (part, result) => {

@@ -22,7 +22,9 @@ const name = z
 
 /** Text pasted from a page or a terminal brings characters that nobody sees, and that would make it another task. */
 function plainText(pasted: string): string {
-  return stripVTControlCharacters(pasted).replace(/[\u00A0\u202F]/g, ' ').replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
+  return stripVTControlCharacters(pasted)
+    .replace(/[\u00A0\u202F]/g, ' ')
+    .replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
 }
 
 function toSpans(written: string[], context: z.RefinementCtx): Span[] {

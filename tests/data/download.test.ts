@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { crc32 } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { ego2web, scratch } from '../support/commands.ts';
+import { ego2web, ROOT, scratch } from '../support/commands.ts';
 import { startHub } from './hub.ts';
 import { clockVideo } from './videos.ts';
 
@@ -124,4 +124,11 @@ test('a refused token is named but not shown', async () => {
   const { code, output } = await ego2web(['download'], { env: { ...hub.env, HF_TOKEN: 'hf_marker' } });
   expect([code, output]).toEqual([1, expect.stringMatching(/refused access.*set HF_TOKEN/)]);
   expect(output).not.toContain('hf_marker');
+});
+
+test('Persona2Web is fetched as the hub stores it', async () => {
+  const archive = execFileSync('tar', ['-czf', '-', '.'], { cwd: path.join(ROOT, 'data/sample/personas') });
+  const hub = await startHub({ 'all.tgz': archive }, { repo: 'yonsei-dli/Persona2Web' });
+  const { code, output } = await ego2web(['download', 'persona2web', '--out', 'people'], { env: hub.env });
+  expect([code, output]).toEqual([0, expect.stringMatching(/Checked \d+ tasks in people. Set PERSONA2WEB_DATA/)]);
 });
