@@ -9,6 +9,7 @@ import { displayPath, listFolder } from '../../data/files.ts';
 import { loadPersonaDataset } from '../../data/persona/dataset.ts';
 import { benchmarkSchema, type Benchmark } from '../../data/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
+import { plural } from '../../reporters/format.ts';
 import { StatusLine } from '../statusLine.ts';
 
 interface Source extends Pick<Download, 'repo' | 'placeOf'> {
@@ -26,7 +27,8 @@ const SOURCES: Record<Benchmark, Source> = {
     async check(dir) {
       const dataset = loadDataset(dir);
       await requireVideos(dataset, dataset.tasks);
-      return `${dataset.size} tasks and ${new Set(dataset.tasks.map(({ video }) => video?.id)).size} videos`;
+      const videos = new Set(dataset.tasks.map(({ video }) => video?.id));
+      return `${plural(dataset.size, 'task')} and ${plural(videos.size, 'video')}`;
     },
   },
   persona2web: {
@@ -65,7 +67,7 @@ async function download(
   await downloadDataset({ ...source, out, onProgress }).finally(() => status.clear());
   const usage =
     out === downloadFolder(benchmark)
-      ? 'Runs here now use it'
+      ? 'Runs here look there by default'
       : `Set ${benchmark.toUpperCase()}_DATA to that folder to use it`;
   status.print(`Checked ${await source.check(out)} in ${displayPath(out)}. ${usage}.`);
 }

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import pLimit from 'p-limit';
 import { CapReachedError, FatalModelError, ModelError, UnreadableReplyError } from '../../models/errors.ts';
 import type { Model } from '../../models/model.ts';
 import { rememberIn } from '../cache.ts';
@@ -44,6 +45,9 @@ function isOneVideosFault(error: unknown): error is Error {
   return [VideoError, FfmpegError, ModelError, UnreadableReplyError].some((kind) => error instanceof kind);
 }
 
+/** One encoder uses every core. Taking turns lets the first clip reach the model while the others are cut. */
+const oneAtATime = pLimit(1);
+
 const isKept = ({ review, rejection }: Draft): boolean => (review ? review.decision === 'accepted' : !rejection);
 
 /** Profiles, writes and screens each part, and stores it as soon as it is done. */
@@ -77,7 +81,8 @@ async function draftPart(part: Part, generation: Generation, claimDomains: () =>
   const { out, brief, textModel, visionModel } = generation;
   const remember = rememberIn(authoringPath(out, 'cache'));
   // From here on, all times are those of the copy that agents will get.
-  const video = await openVideo((await part.recording.clip([part.span])).path);
+  const clip = await oneAtATime(() => part.recording.clip([part.span]));
+  const video = await openVideo(clip.path);
   const profile = await profileVideo(video, visionModel);
   const { candidates, unsuitable } = await writeTasks({
     profile,

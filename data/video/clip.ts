@@ -53,7 +53,7 @@ function encode(source: Source, spans: Span[]): string[] {
     const picture = `[${n}:V:0]${FIT},tpad=stop=-1:stop_mode=clone,fps=${rate}:start_time=0,trim=${range},setpts=PTS-STARTPTS[v${n}];`;
     const sound = `[${n}:a:0]aresample=first_pts=0,apad,atrim=${range},asetpts=PTS-STARTPTS[a${n}];`;
     return {
-      input: [...(from > 0 ? ['-ss', from.toFixed(3)] : []), ...input(source.path)],
+      input: [...(from > 0 ? ['-ss', from.toFixed(3)] : []), '-t', (end - from + 1).toFixed(3), ...input(source.path)],
       filters: hasSound ? picture + sound : picture,
       labels: hasSound ? `[v${n}][a${n}]` : `[v${n}]`,
     };

@@ -130,5 +130,5 @@ test('Persona2Web is fetched as the hub stores it', async () => {
   const archive = execFileSync('tar', ['-czf', '-', '.'], { cwd: path.join(ROOT, 'data/sample/personas') });
   const hub = await startHub({ 'all.tgz': archive }, { repo: 'yonsei-dli/Persona2Web' });
   const { code, output } = await ego2web(['download', 'persona2web', '--out', 'people'], { env: hub.env });
-  expect([code, output]).toEqual([0, expect.stringMatching(/Checked \d+ tasks in people. Set PERSONA2WEB_DATA/)]);
+  expect([code, output]).toEqual([0, expect.stringMatching(/Checked \d+ tasks .* in people. Set PERSONA2WEB_DATA/)]);
 });
