@@ -108,7 +108,9 @@ test.each<[string, string | Buffer, RegExp]>([
 });
 
 test('any cells survive CSV with any delimiter', () => {
-  const cell = fc.string({ unit: fc.constantFrom(...'ab,;\t"\n é|') }).map((text) => `x${text}x`);
+  const cell = fc
+    .string({ unit: fc.constantFrom('a', 'é', ' ', ',', ';', '|', '"', '\t', '\n') })
+    .map((text) => `x${text}x`);
   const rows = fc.array(fc.record({ id: cell, note: cell }), { minLength: 1, maxLength: 4 });
   const property = fc.property(rows, fc.constantFrom(',', ';', '\t'), (written, delimiter) => {
     const file = path.join(scratch({ 't.csv': csv({ delimiter }, written) }), 't.csv');

@@ -14,7 +14,7 @@ export interface Transfer {
 async function listen(handle: (request: IncomingMessage, response: ServerResponse) => unknown): Promise<string> {
   const server = createServer(handle).listen(0, '127.0.0.1');
   await once(server, 'listening');
-  onTestFinished(() => void server.close().closeAllConnections());
+  onTestFinished(() => server.close().closeAllConnections());
   return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
 }
 
