@@ -5,7 +5,7 @@ import { linesOf, NO_SPEND, NO_TOKENS, usageFile, usageFiles } from './ledgerFor
 import type { Call, Line, Tokens } from './ledgerFormat.ts';
 import { LedgerWriter } from './ledgerWriter.ts';
 
-export { PURPOSES, type Spend, type Tokens } from './ledgerFormat.ts';
+export { PURPOSES, type Spend } from './ledgerFormat.ts';
 
 const opened = new Map<string, LedgerWriter>();
 

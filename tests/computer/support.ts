@@ -1,4 +1,4 @@
-import type { AgentContext } from '../../agents/agent.ts';
+import type { Agent, AgentContext } from '../../agents/agent.ts';
 import type { AgentBrowser } from '../../agents/browser/actions.ts';
 import { claudeComputerUse, geminiComputerUse, gptComputerUse } from '../../agents/computer/agents.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
@@ -31,7 +31,7 @@ export const GEMINI = { agent: geminiComputerUse, model: DEFAULT_MODELS.gemini, 
 export const AGENTS = [CLAUDE, GPT, GEMINI];
 
 export function run(
-  { agent, model }: (typeof AGENTS)[number],
+  { agent, model }: { agent: Agent; model: string },
   browser: AgentBrowser,
   more: Partial<AgentContext> = {},
 ) {
