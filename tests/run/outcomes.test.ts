@@ -65,7 +65,7 @@ beforeAll(async () => {
       }
       if (task === SWALLOWED) return { error: { status: 400, message: `Something broke for ${KEY}.` } };
       // Together these waits are longer than the agent's time.
-      return agentCalls(task).length <= 2 ? { error: { status: 429, retryAfter: 3 } } : { text: 'Go on.' };
+      return agentCalls(task).length <= 2 ? { error: { status: 429, retryAfter: 6 } } : { text: 'Go on.' };
     },
   });
   const taskRows = rows(7).map((row) => (row.id === EXCLUDED ? { ...row, excluded: 'The shop closed.' } : row));
@@ -82,7 +82,7 @@ beforeAll(async () => {
     SITE: site.origin,
     EGO2WEB_DATA: 'data',
     EGO2WEB_START_URL: site.origin,
-    EGO2WEB_MAX_SECONDS: '5',
+    EGO2WEB_MAX_SECONDS: '10',
     EGO2WEB_MIN_SUCCESS: '0',
   });
 });
