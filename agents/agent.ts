@@ -35,6 +35,8 @@ export interface AgentContext {
   /** Counts a call that the agent made by its own means. Throws once a money cap is reached. */
   reportUsage: (model: string, usage: Usage) => void;
   maxSteps: number;
+  /** Waits for a provider are added to this. */
+  maxSeconds: number;
   /** Aborts at a limit and when the test ends. */
   signal: AbortSignal;
 }

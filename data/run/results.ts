@@ -69,7 +69,7 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   return { ...known, outcome: episode ? 'unjudged' : 'missing' };
 }
 
-export const isScored = (result?: TaskResult): boolean =>
+export const isScored = (result?: { outcome: Outcome }): boolean =>
   ['passed', 'failed', 'blocked'].includes(result?.outcome ?? '');
 
 /** The first finished episode counts, so a re-run is no second chance; among copies of it, the one that got furthest. */

@@ -8,7 +8,7 @@ import { PAPER_TABLES } from '../paper.ts';
 import { describeProvenance } from '../provenance.ts';
 import type { Row } from '../rows.ts';
 import { count } from '../stats/basics.ts';
-import { isScored } from '../stats/score.ts';
+import { isScored } from '../../data/run/results.ts';
 import { ranked, type Summary } from '../summary.ts';
 import { tableOf } from '../table.ts';
 import { effortTable } from '../tables/cost.ts';

@@ -6,7 +6,8 @@ import type { JudgeIdentity } from '../../data/run/records.ts';
 import { distinct } from '../format.ts';
 import { verdictBy, type Row } from '../rows.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
-import { isScored, scoreOf, type Score } from '../stats/score.ts';
+import { isScored } from '../../data/run/results.ts';
+import { scoreOf, type Score } from '../stats/score.ts';
 
 export interface RubricSummary extends Score {
   /** The episodes behind `scores`. */

@@ -1,4 +1,4 @@
-import type { Outcome } from '../../data/run/results.ts';
+import { isScored, type Outcome } from '../../data/run/results.ts';
 import { count, groupBy, ratio } from './basics.ts';
 import { clusteredWilson, type Cluster, type Interval } from './interval.ts';
 
@@ -16,11 +16,6 @@ export interface Score extends Record<Outcome, number> {
   successRateWithoutBlocked: number | null;
   /** The final rate if every error, unjudged and missing task were to fail, and if all were to pass. */
   possibleRange: Interval | null;
-}
-
-/** The other outcomes say nothing of the agent. */
-export function isScored({ outcome }: { outcome: Outcome }): boolean {
-  return outcome === 'passed' || outcome === 'failed' || outcome === 'blocked';
 }
 
 export const scoredCount = ({ passed, failed, blocked }: Score): number => passed + failed + blocked;
