@@ -15,7 +15,7 @@ const REFUSALS = /SAFETY|RECITATION|BLOCKLIST|PROHIBITED|SPII|LANGUAGE|ARMOR/;
 const TRIES_WITH_FILES = 3;
 
 /** The SDK's defaults would pick API `v1`, which lacks features, and let the environment switch to Vertex. */
-function clientFor({ key, url }: Connection): GoogleGenAI {
+export function clientFor({ key, url }: Connection): GoogleGenAI {
   const httpOptions = { baseUrl: url, fetch: providerFetch };
   // Seeing both key variables, the SDK would print on every call that it uses this one, though it uses ours.
   const { GOOGLE_API_KEY } = process.env;
