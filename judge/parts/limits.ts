@@ -13,6 +13,13 @@ export const IMAGE_LIMITS = {
   local: { screenshots: 5, frames: 4 },
 };
 
+const isLocal = (model: Model): boolean => model.id.startsWith('local/');
+
+/** For one episode. A provider's rate limit is waited out, but a local server's queue runs into the timeout. */
+export function concurrentCalls(model: Model): number {
+  return isLocal(model) ? 10 : 20;
+}
+
 export function imageLimits(model: Model): ImageLimits {
-  return model.id.startsWith('local/') ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
+  return isLocal(model) ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
 }

@@ -5,13 +5,13 @@ import { askOnce } from './askModel.ts';
 import { mapConcurrently } from './concurrently.ts';
 import { readScore } from './freeText.ts';
 import { keyPointsPart } from './keyPoints.ts';
+import { concurrentCalls } from './limits.ts';
 import { selectScreenshots, type Screenshot } from './screenshots.ts';
 import { instructionPart } from './trajectory.ts';
 import { UNTRUSTED_RULE } from './untrusted.ts';
 
 /** WebJudge's threshold. The Ego2Web paper's own is not known to us. */
 export const KEEP_FROM_SCORE = 3;
-const CONCURRENT_CALLS = 10;
 
 export const RELEVANCE_PROMPT = `You sort the screenshots of a web agent's attempt at a task, so that a grader need \
 only look at those that matter. You get the user's instruction, its key points and one screenshot of the browser.
@@ -44,7 +44,7 @@ export async function scoreScreenshots(
 ): Promise<ScoredScreenshot[]> {
   const context = [instructionPart(input.episode), keyPointsPart(keyPoints)];
   const distinct = [...new Map(screenshots.map(({ hash, data }) => [hash, data]))];
-  const scored = await mapConcurrently(distinct, CONCURRENT_CALLS, async ([hash, data]) => {
+  const scored = await mapConcurrently(distinct, concurrentCalls(input.model), async ([hash, data]) => {
     const parts = [...context, image(data)];
     const reply = await askOnce(input, { system: RELEVANCE_PROMPT, parts, schema: replySchema, readText: readScore });
     return screenshots.filter((each) => each.hash === hash).map((each) => ({ ...each, ...reply }));
