@@ -6,18 +6,12 @@ import { InputError } from '../data/errors.ts';
 import { oneLine } from '../data/names.ts';
 import { serveReview } from '../review/server.ts';
 import type { ReviewSite } from '../review/site.ts';
+import { wholeNumber } from './options.ts';
 
 export interface PageOptions {
   as?: string;
   port?: number;
   open: boolean;
-}
-
-export function wholeNumber(min: number, max = Infinity): (text: string) => number {
-  return (text) => {
-    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min}${max === Infinity ? '' : ` to ${max}`}.`);
-  };
 }
 
 function personName(text: string): string {

@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline/promises';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import pLimit from 'p-limit';
 import { readBrief } from '../../data/authoring/brief.ts';
 import { authoringPath, readSheets, writeDataset } from '../../data/authoring/drafts.ts';
@@ -16,6 +16,7 @@ import { requirePrice } from '../../models/prices.ts';
 import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
 import { dollars, plural } from '../../reporters/format.ts';
 import { describeFolder, describeResult, footageNotice } from '../generateOutput.ts';
+import { wholeNumber } from '../options.ts';
 import { StatusLine } from '../statusLine.ts';
 
 interface Options {
@@ -112,11 +113,6 @@ async function run(videos: string[], options: Options): Promise<void> {
   throw new InputError(`${failed + problems.length} failed, as listed above. The same command tries only those again.`);
 }
 
-function count(value: string): number {
-  if (/^[1-9]\d?$/.test(value)) return Number(value);
-  throw new InvalidArgumentError('Give a whole number from 1 to 99.');
-}
-
 export function define(command: Command): void {
   command
     .argument('<videos...>', 'video files, or folders of them')
@@ -125,8 +121,8 @@ export function define(command: Command): void {
     .option('--caption-model <id>', 'sees the footage (default: EGO2WEB_CAPTION_MODEL, else --model)')
     .option('--sites <list>', `such as "Amazon,rewe.de=e-commerce" (default: the paper's)`)
     .option('--mix <weights>', `such as "e-commerce=3,knowledge=1" (default: the paper's)`)
-    .option('--tasks <n>', 'the most to draft for each clip of up to three minutes', count, 3)
-    .option('--concurrency <n>', 'model calls at once', count, 8)
+    .option('--tasks <n>', 'the most to draft for each clip of up to three minutes', wholeNumber(1, 99), 3)
+    .option('--concurrency <n>', 'model calls at once', wholeNumber(1, 99), 8)
     .option('--yes', 'send the footage without asking')
     .addHelpText('after', '\nEGO2WEB_MAX_USD caps what the folder may cost in all.')
     .action(run);

@@ -7,7 +7,8 @@ import { RunFolder } from '../../data/run/runFolder.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { LabelSite, type LabelOptions } from '../../review/label/site.ts';
 import { labelTally } from '../../review/label/tally.ts';
-import { personOf, showPage, wholeNumber, withPageOptions, type PageOptions } from '../reviewPage.ts';
+import { wholeNumber } from '../options.ts';
+import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
 interface Options extends PageOptions, Omit<LabelOptions, 'person'> {
   from?: string;

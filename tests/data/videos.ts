@@ -15,7 +15,9 @@ export function clockVideo(name: string, ...options: string[]): string {
 
 /** Every frame of a picture or video, as `size` grey values. */
 export function greys(file: string, size = '1x1'): number[] {
-  return [...runFfmpeg('-i', file, '-vsync', 'passthrough', '-s', size, '-pix_fmt', 'gray', '-f', 'rawvideo', '-')];
+  return [
+    ...runFfmpeg('-i', file, '-vf', 'setpts=N/TB', '-r', '1', '-s', size, '-pix_fmt', 'gray', '-f', 'rawvideo', '-'),
+  ];
 }
 
 /** The time that each frame of a `clockVideo` shows. */
