@@ -72,5 +72,5 @@ async function attempt(rig: Rig, action: Action): Promise<{ result?: string; err
 /** Mouse and keyboard calls have no timeout of their own, and a hung page never acknowledges them. */
 function timeFor({ patienceMs, navigationMs }: Rig, { type }: Action): number {
   if (type === 'wait') return (LONGEST_WAIT_SECONDS + 1) * 1000;
-  return ['navigate', 'back', 'forward', 'type', 'read'].includes(type) ? navigationMs + patienceMs : 3 * patienceMs;
+  return ['navigate', 'back', 'forward', 'type', 'read'].includes(type) ? navigationMs + patienceMs : 4 * patienceMs;
 }

@@ -76,3 +76,8 @@ export interface AgentBrowser {
 export class StepLimitError extends Error {
   override name = 'StepLimitError';
 }
+
+/** Thrown into an agent that drives the page itself, when its action fails or a guard refuses it. */
+export class ActionError extends Error {
+  override name = 'ActionError';
+}

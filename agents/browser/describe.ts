@@ -1,8 +1,8 @@
-import type { Action, Point, Target } from './actions.ts';
+import type { Action, Target } from './actions.ts';
 import { MASK } from './guards/passwords.ts';
 import type { Entry } from './outline.ts';
 import type { Deed } from './witness.ts';
-import { clip, nameOf, quote } from './words.ts';
+import { clip, nameOf, place, quote } from './words.ts';
 
 /** What is known of an action once it has been tried. */
 export interface Evidence {
@@ -103,8 +103,4 @@ export function distance(dx: number, dy: number): string {
     dx && `${dx > 0 ? 'right' : 'left'} ${Math.abs(Math.round(dx))} px`,
   ];
   return ways.filter(Boolean).join(' and ') || 'nowhere';
-}
-
-export function place({ x, y }: Point): string {
-  return `(${Math.round(x)}, ${Math.round(y)})`;
 }

@@ -1,6 +1,6 @@
-import { distance, type Evidence, keyName, place, typed, within } from './describe.ts';
+import { distance, type Evidence, keyName, typed, within } from './describe.ts';
 import type { Deed } from './witness.ts';
-import { clip, quote } from './words.ts';
+import { clip, place, quote } from './words.ts';
 
 /** A call that an agent made on a page, frame, locator, element handle, mouse or keyboard. */
 export interface Call {

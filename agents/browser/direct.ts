@@ -1,6 +1,8 @@
-import type { Page } from '@playwright/test';
+import { errors, type Page } from '@playwright/test';
+import { ActionError } from './actions.ts';
 import { untilAborted } from './deadline.ts';
 import { type Call, describeCall, SCRIPT_METHODS } from './describeCall.ts';
+import { typedPassword } from './directPasswords.ts';
 import { requireReachable } from './perform.ts';
 import type { Recorder } from './recorder.ts';
 import type { Rig } from './rig.ts';
@@ -82,14 +84,15 @@ export class DirectDriving {
       error: hasFailed ? reasonOf(outcome.reason) : undefined,
     });
     if (outcome.status === 'fulfilled' && !error) return outcome.value;
-    throw hasFailed && !error?.startsWith('Refused') ? outcome.reason : new Error(error);
+    throw hasFailed && outcome.reason instanceof errors.TimeoutError ? outcome.reason : new ActionError(error);
   }
 
-  async #checked({ method, args }: Call, run: () => unknown): Promise<unknown> {
-    const [first] = args;
+  async #checked(call: Call, run: () => unknown): Promise<unknown> {
+    const [first] = call.args;
     // A path is relative to the project's `baseURL`, and its request is checked like any other.
-    if (method === 'goto' && typeof first === 'string' && URL.canParse(first)) await requireReachable(this.#rig, first);
-    return run();
+    if (call.method === 'goto' && typeof first === 'string' && URL.canParse(first))
+      await requireReachable(this.#rig, first);
+    return (await typedPassword(this.#rig, call)) ? undefined : run();
   }
 
   /** Most scripts only read. One that clicks, types or navigates is a step. */

@@ -2,9 +2,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Block } from '../../data/run/records.ts';
 import { ifAnswered, ignore, LATE, within } from './deadline.ts';
 import { addressRefusal } from './guards/network.ts';
-import { MASK } from './guards/passwords.ts';
-import { type AriaNode, type Entry, outline } from './outline.ts';
+import type { Entry } from './outline.ts';
 import type { PageFacts } from './page/facts.ts';
+import { readOutline } from './readOutline.ts';
 import type { Rig } from './rig.ts';
 import { takeScreenshot } from './screenshot.ts';
 import { settle, stopLoading } from './settle.ts';
@@ -13,6 +13,7 @@ import { findWall, mayClearByItself } from './walls.ts';
 
 /** Blobs are files that a web page made, and Chromium's error page stands in for one that failed. */
 const SHOWABLE = /^(https?:|blob:https?:|about:blank|chrome-error:|$)/;
+const OUR_NETWORK = /ERR_INTERNET_DISCONNECTED|ERR_PROXY_CONNECTION_FAILED/;
 const MOST_TRIES = 4;
 
 /** The current tab at one moment. */
@@ -24,7 +25,7 @@ export interface View {
   block?: Block;
 }
 
-/** Looks at the agent's tab, first mending whatever stands in the way. Throws only if the browser is gone. */
+/** Looks at the agent's tab, first mending whatever stands in the way. Throws if the browser or our network is gone. */
 export class Onlooker {
   readonly #rig: Rig;
   #last: View | undefined;
@@ -36,9 +37,9 @@ export class Onlooker {
   /** The outline is left empty unless asked for: an agent that drives the page itself has no use for it. */
   async look({ withOutline }: { withOutline: boolean }): Promise<View> {
     let view = await this.#settledView(withOutline);
-    if (view.url !== this.#last?.url || !mayClearByItself(this.#last.facts)) {
-      if (view.block && (await this.#waitOutCheck(view.facts))) view = await this.#settledView(withOutline);
-    }
+    const hasHadItsTime = view.url === this.#last?.url && mayClearByItself(this.#last.facts);
+    if (view.block && !hasHadItsTime && (await this.#waitOutCheck(view.facts)))
+      view = await this.#settledView(withOutline);
     await this.#remarkOn(view);
     return (this.#last = view);
   }
@@ -101,7 +102,7 @@ export class Onlooker {
     const [screenshot, entries] = await capturing;
     if (tab.isGone || withoutQuery(page.url()) !== withoutQuery(url)) return undefined;
     if (!screenshot) notices.add('No screenshot could be taken of this page.');
-    const shownUrl = url.startsWith('chrome-error:') ? ((await failedUrl(tab, patienceMs)) ?? url) : url;
+    const shownUrl = tab.failure?.url ?? url;
     return {
       url: shownUrl,
       facts,
@@ -129,43 +130,17 @@ export class Onlooker {
     if (isChallenge || this.#last?.block?.kind === 'captcha') {
       await ifAnswered(patienceMs, witness.markChallenge(tabs.current.page.mainFrame(), isChallenge));
     }
+    const { status = 0, failure } = tabs.current;
+    if (failure && OUR_NETWORK.test(failure.reason)) throw new Error(`The browser has no network: ${failure.reason}.`);
     if (url === this.#last?.url) return;
     if (facts.contentType === 'application/pdf')
       notices.add("A PDF is on show in the browser's viewer. It was not downloaded.");
-    const { status = 0 } = tabs.current;
     if (status >= 400 && !block) notices.add(`The site answered with HTTP ${status}.`);
+    else if (failure && !block) notices.add(`The page could not be loaded: ${failure.reason}.`);
   }
-}
-
-/** All that is on the page, with passwords masked before anything is cut short. */
-export async function readOutline({ witness, passwords, notices, patienceMs }: Rig, { page }: Tab): Promise<Entry[]> {
-  const timeout = 2 * patienceMs;
-  const tree = await ifAnswered(timeout + 1000, page.ariaSnapshotJSON({ mode: 'ai', boxes: true, timeout }));
-  if (!tree) {
-    notices.add("The page's text could not be read in time.");
-    return [];
-  }
-  const viewport = page.viewportSize() ?? (await witness.facts(page.mainFrame())).viewport;
-  const entries = outline(tree as AriaNode[], viewport, page.url());
-  const hasValues = entries.some(({ isField, text, options }) => isField && text && !options);
-  const frames = hasValues ? page.frames() : [];
-  const told = await Promise.all(frames.map((frame) => witness.learnPasswords(frame, patienceMs)));
-  // If a frame will not say which of its fields are passwords, any of them may be.
-  const isUnsure = frames.some((frame, index) => !told[index] && !frame.isDetached());
-  return entries.map((entry) => ({
-    ...entry,
-    name: passwords.scrub(entry.name),
-    text: isUnsure && entry.role === 'textbox' && entry.text ? MASK : passwords.scrub(entry.text),
-    url: entry.url && passwords.scrub(entry.url),
-  }));
 }
 
 /** Maps and players rewrite their address all the time without being another page. */
 function withoutQuery(url: string): string {
   return url.replace(/[?#@].*/s, '');
-}
-
-async function failedUrl(tab: Tab, ms: number): Promise<string | undefined> {
-  const history = await ifAnswered(ms, tab.send('Page.getNavigationHistory'));
-  return history?.entries[history.currentIndex]?.url;
 }

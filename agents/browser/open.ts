@@ -1,9 +1,9 @@
-import type { CDPSession, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import { InputError } from '../../data/errors.ts';
 import type { Block } from '../../data/run/records.ts';
 import { act } from './act.ts';
 import type { AgentBrowser, Observation } from './actions.ts';
-import { ifAnswered, ignore, untilAborted } from './deadline.ts';
+import { ignore, untilAborted } from './deadline.ts';
 import { DirectDriving } from './direct.ts';
 import { PageEvents } from './events.ts';
 import { addressRule } from './guards/addresses.ts';
@@ -41,16 +41,13 @@ export interface RecordedBrowser extends AgentBrowser {
 
 /** Sets the guards and the recorder on a page's context, then opens the start page as step 0. */
 export async function openBrowser(options: BrowserOptions): Promise<RecordedBrowser> {
-  const ended = new AbortController();
-  const { rig, browserSession } = await rigUp(options, AbortSignal.any([options.signal, ended.signal]));
+  const rig = await rigUp(options);
   const { tabs, witness, notices, signal } = rig;
   const recorder = new Recorder(rig, options.maxSteps, options.onStep);
   const direct = new DirectDriving(rig, recorder);
   let isShared = false;
   let finishing: Promise<{ block?: Block }> | undefined;
 
-  // A page goes on running after its episode, so its requests stay guarded until the context closes.
-  options.page.context().once('close', () => void browserSession.detach().catch(ignore));
   await openStartPage(rig, recorder, options.startUrl);
 
   async function record(action: string, thought?: string, tabUrl?: string): Promise<Observation> {
@@ -67,13 +64,12 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
 
   async function cdpUrl(): Promise<string> {
     if (!options.cdpUrl) throw new InputError('This browser has no debugging port. Set `needsCdp: true` on the agent.');
-    if (!isShared) followOutsider(rig);
+    followOutsider(rig);
     isShared = true;
     return options.cdpUrl;
   }
 
   async function finish(): Promise<{ block?: Block }> {
-    ended.abort(new Error('The episode has ended.'));
     return { block: await recorder.close({ wasHandedOver: isShared || direct.wasUsed }) };
   }
 
@@ -81,7 +77,7 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
     get page() {
       return direct.wrap(tabs.current.page);
     },
-    observe: async () => (signal.throwIfAborted(), untilAborted(signal, recorder.observe())),
+    observe: () => untilAborted(signal, recorder.observe()),
     act: (actions, thought) => untilAborted(signal, act(rig, recorder, [actions].flat(), thought)),
     record,
     cdpUrl,
@@ -90,8 +86,8 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
   };
 }
 
-async function rigUp(options: BrowserOptions, signal: AbortSignal): Promise<{ rig: Rig; browserSession: CDPSession }> {
-  const { page, startUrl, allowedHosts, allowPurchases, patienceMs = 5000 } = options;
+async function rigUp(options: BrowserOptions): Promise<Rig> {
+  const { signal, page, startUrl, allowedHosts, allowPurchases, patienceMs = 5000 } = options;
   const context = page.context();
   const browser = context.browser();
   if (browser?.browserType().name() !== 'chromium') {
@@ -108,20 +104,17 @@ async function rigUp(options: BrowserOptions, signal: AbortSignal): Promise<{ ri
   const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, patienceMs });
 
   const browserSession = await browser.newBrowserCDPSession();
-  const kindOfFrame: NetworkGuard['kindOfFrame'] = async (targetId) => {
-    const target = (await ifAnswered(patienceMs, browserSession.send('Target.getTargetInfo', { targetId })))
-      ?.targetInfo;
-    if (target && !options.cdpUrl && !tabs.isOwnContext(target.browserContextId)) return 'foreign';
-    return target?.type === 'page' ? 'tab' : 'inner';
-  };
-  const guard: NetworkGuard = { rule, allowPurchases, notices, kindOfFrame };
+  // A page goes on running after its episode, so its requests stay guarded until the context closes.
+  context.once('close', () => void browserSession.detach().catch(ignore));
+  const isOurs: NetworkGuard['isOurs'] = (contextId) => Boolean(options.cdpUrl) || tabs.isOwnContext(contextId);
+  const guard: NetworkGuard = { rule, allowPurchases, notices, isOurs };
   await tabs.watchTargets(browserSession);
   await Promise.all([
     guardRequests(browserSession, guard),
     guardWebSockets(context, guard),
     witness.install(context, allowPurchases),
   ]);
-  const rig = {
+  return {
     tabs,
     witness,
     events,
@@ -132,7 +125,6 @@ async function rigUp(options: BrowserOptions, signal: AbortSignal): Promise<{ ri
     navigationMs: 6 * patienceMs,
     signal,
   };
-  return { rig, browserSession };
 }
 
 async function openStartPage(rig: Rig, recorder: Recorder, startUrl: string | undefined): Promise<void> {
@@ -149,5 +141,6 @@ async function openStartPage(rig: Rig, recorder: Recorder, startUrl: string | un
 /** Another process tells us nothing of its tabs, so we stay with the one that last opened, navigated or got input. */
 function followOutsider({ tabs, witness }: Rig): void {
   tabs.followsNewTabs = true;
+  tabs.followsNavigation = true;
   witness.onInput = (page) => tabs.switchTo(page);
 }

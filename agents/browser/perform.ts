@@ -4,7 +4,7 @@ import type { Action, Point, Target } from './actions.ts';
 import { ignore } from './deadline.ts';
 import { chooseOption, typeText } from './fields.ts';
 import { addressRefusal } from './guards/network.ts';
-import { readOutline } from './look.ts';
+import { readOutline } from './readOutline.ts';
 import type { Rig } from './rig.ts';
 import { stopLoading } from './settle.ts';
 import { readText } from './snapshot.ts';
@@ -78,10 +78,18 @@ export async function navigate(rig: Rig, url: string): Promise<void> {
   } catch (error) {
     // Both have an answer from the site, which the observation tells.
     if (/Download is starting|ERR_HTTP_RESPONSE_CODE_FAILURE|ERR_INVALID_AUTH_CREDENTIALS/.test(String(error))) return;
-    if (!(error instanceof Error && error.name === 'TimeoutError')) throw error;
+    if (!(error instanceof Error && error.name === 'TimeoutError')) {
+      // Chromium's error page follows a moment later, and would interrupt the agent's next navigation.
+      if (/net::ERR_(?!ABORTED)/.test(String(error))) await errorPage(tab.page, rig.patienceMs);
+      throw error;
+    }
     await stopLoading(tab, rig.patienceMs);
     throw new Error(`${url} did not answer in ${rig.navigationMs / 1000} s.`, { cause: error });
   }
+}
+
+async function errorPage(page: Page, timeout: number): Promise<void> {
+  await page.waitForURL(/^chrome-error:/, { timeout }).catch(ignore);
 }
 
 async function travel({ tabs, navigationMs }: Rig, way: 'back' | 'forward'): Promise<void> {

@@ -29,6 +29,7 @@ export class Recorder {
   readonly #onStep: OnStep;
   #begun = 0;
   #recorded = 0;
+  #isClosed = false;
   #last = { action: '', url: '' };
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -39,14 +40,11 @@ export class Recorder {
     this.#onStep = onStep;
   }
 
-  /** Throws unless the agent may take another step. */
-  requireStepLeft(): void {
-    this.#rig.signal.throwIfAborted();
-    if (this.#begun >= this.#maxSteps) throw new StepLimitError(`The limit of ${this.#maxSteps} steps is reached.`);
-  }
-
+  /** Counts a step, or throws if the agent may take no more. */
   begin(): void {
-    this.requireStepLeft();
+    this.#requireOpen();
+    if (this.#begun >= this.#maxSteps) throw new StepLimitError(`The limit of ${this.#maxSteps} steps is reached.`);
+
     this.#begun++;
   }
 
@@ -70,19 +68,28 @@ export class Recorder {
 
   /** Takes a last look, which becomes a step if something was done that no step shows. */
   close({ wasHandedOver }: { wasHandedOver: boolean }): Promise<Block | undefined> {
-    return this.#inTurn(async () => {
+    this.#isClosed = true;
+    return this.#queue.then(async () => {
       const { witness } = this.#rig;
       const view = await this.#onlooker.look({ withOutline: false });
       const wasCutShort = this.#begun >= this.#recorded;
       const hasChanged = wasHandedOver && (witness.deeds.length > 0 || view.url !== this.#last.url);
       if ((wasCutShort || hasChanged) && this.#recorded <= this.#maxSteps) {
-        await this.#write(view, { describe: () => witness.account() || 'leave the browser on this page' });
+        await this.#write(view, {
+          describe: () => witness.account() || (wasCutShort ? 'an action that was cut short' : 'arrive at this page'),
+        });
       }
       return this.#scrubbed(view.block);
     });
   }
 
-  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+  #requireOpen(): void {
+    this.#rig.signal.throwIfAborted();
+    if (this.#isClosed) throw new Error('The episode has ended.');
+  }
+
+  async #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    this.#requireOpen();
     const result = this.#queue.then(work);
     this.#queue = result.catch(ignore);
     return result;
@@ -127,7 +134,7 @@ export class Recorder {
       title: this.#tidy(facts.title),
       screenshot,
       viewport: tabs.current.page.viewportSize() ?? facts.viewport,
-      snapshot: renderSnapshot(entries, { url, scroll: facts.scroll, tabs: open }),
+      snapshot: renderSnapshot(entries, { ...facts, url, tabs: open }),
       elements: entries.flatMap(({ ref, role, name, url: link, isOnScreen }) =>
         ref && isOnScreen ? { ref, role, name, url: link } : [],
       ),

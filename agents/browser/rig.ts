@@ -17,6 +17,6 @@ export interface Rig {
   patienceMs: number;
   /** How long a server gets to answer a navigation. */
   navigationMs: number;
-  /** Aborts when the agent's time is up or the episode has ended. */
+  /** Aborts when the agent's time is up or the test ends. */
   signal: AbortSignal;
 }

@@ -1,6 +1,6 @@
 import type { Entry } from './outline.ts';
-import type { PageFacts } from './page/facts.ts';
-import { clip, quote } from './words.ts';
+import type { Beyond, PageFacts } from './page/facts.ts';
+import { clip, place, quote } from './words.ts';
 
 const SNAPSHOT_LENGTH = 12_000;
 const READ_LENGTH = 6_000;
@@ -22,9 +22,8 @@ const DETAILS: Detail[] = [
   { text: 0, name: 40, url: 0, options: 5, indent: 0 },
 ];
 
-export interface Surroundings {
+interface Surroundings extends Pick<PageFacts, 'scroll' | 'scrollAreas'> {
   url: string;
-  scroll: PageFacts['scroll'];
   /** The addresses of the open tabs, and the place among them of the one on show. */
   tabs: { urls: string[]; current: number };
 }
@@ -51,12 +50,18 @@ function saysSomething({ ref, name, text, depth }: Entry, index: number, entries
   return Boolean(ref || name || text) || (entries[index + 1]?.depth ?? 0) > depth;
 }
 
-function header({ scroll, tabs }: Surroundings): string[] {
-  const beyond = Object.entries(scroll).flatMap(([side, pixels]) => (pixels > 1 ? `${pixels} px ${side}` : []));
+function header({ scroll, scrollAreas, tabs }: Surroundings): string[] {
+  const more = (label: string, beyond: Beyond): string[] => {
+    const sides = Object.entries(beyond).flatMap(([side, pixels]) =>
+      pixels > 1 ? `${Math.round(pixels)} px ${side}` : [],
+    );
+    return sides.length > 0 ? [`${label}: ${sides.join(', ')}`] : [];
+  };
   const list = tabs.urls.map((url, index) => `${index}: ${index === tabs.current ? '(this one)' : clip(url, 80)}`);
   return [
     ...(list.length > 1 ? [`Tabs: ${clip(list.join(', '), 1000)}`] : []),
-    ...(beyond.length > 0 ? [`Scroll for more: ${beyond.join(', ')}`] : []),
+    ...more('Scroll for more', scroll),
+    ...scrollAreas.flatMap((area) => more(`Scroll the area at ${place(area)} for more`, area.beyond)),
   ];
 }
 

@@ -1,20 +1,15 @@
 import type { CDPSession, Page, Request } from '@playwright/test';
 import { ignore } from './deadline.ts';
-
-const SHAPING_TYPES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet', 'image']);
+import { Traffic } from './traffic.ts';
 
 /** One page, and what is under way in it. */
 export class Tab {
   readonly page: Page;
+  readonly traffic = new Traffic();
   hasCrashed = false;
-  /** The HTTP status of the page on show. */
-  status: number | undefined;
-  /** The request for the next page, until it is answered. */
+  /** The request for the next page, until that page is on show. */
   navigation: Request | undefined;
-  /** Open requests whose answers may change what is on screen. */
-  readonly requests = new Set<Request>();
-  /** Endpoints that have kept a request open for longer than we wait, as long polls and streams do. */
-  readonly #slowEndpoints = new Set<string>();
+  #shown: Request | undefined;
   readonly #session: Promise<CDPSession>;
 
   constructor(page: Page) {
@@ -23,15 +18,13 @@ export class Tab {
     this.#session = page.context().newCDPSession(page);
     this.#session.catch(ignore);
     page.on('crash', () => (this.hasCrashed = true));
-    page.on('request', (request) => this.#started(request));
+    page.on('request', (request) => this.#began(request));
     page.on('requestfinished', (request) => this.#ended(request));
     page.on('requestfailed', (request) => this.#ended(request));
-    page.on('framedetached', (frame) => {
-      for (const request of this.requests) if (request.frame() === frame) this.requests.delete(request);
-    });
     page.on('framenavigated', (frame) => {
-      const response = this.navigation?.existingResponse();
-      if (frame === page.mainFrame() && response) this.#arrived(response.request());
+      if (frame !== page.mainFrame()) return;
+      if (this.navigation?.existingResponse()) this.#arrived();
+      else if (page.url() === 'about:blank') this.#shown = undefined;
     });
   }
 
@@ -39,40 +32,44 @@ export class Tab {
     return this.hasCrashed || this.page.isClosed();
   }
 
-  readonly send: CDPSession['send'] = async (method, params) => (await this.#session).send(method, params);
-
-  /** Stops waiting for the open requests, now and when their endpoints are called again. */
-  giveUpOnRequests(): void {
-    for (const request of this.requests) this.#slowEndpoints.add(endpointOf(request));
-    this.requests.clear();
+  /** The HTTP status of the page on show. */
+  get status(): number | undefined {
+    return this.#shown?.existingResponse()?.status();
   }
 
-  #started(request: Request): void {
+  /** Why the page on show could not be loaded, such as `net::ERR_NAME_NOT_RESOLVED`. */
+  get failure(): { url: string; reason: string } | undefined {
+    const reason = this.#shown?.failure()?.errorText;
+    return this.#shown && reason && this.page.url().startsWith('chrome-error:')
+      ? { url: this.#shown.url(), reason }
+      : undefined;
+  }
+
+  readonly send: CDPSession['send'] = async (method, params) => (await this.#session).send(method, params);
+
+  #began(request: Request): void {
     if (request.isNavigationRequest() && request.frame() === this.page.mainFrame()) this.navigation = request;
-    else if (SHAPING_TYPES.has(request.resourceType()) && !this.#slowEndpoints.has(endpointOf(request))) {
-      this.requests.add(request);
-    }
+    else this.traffic.started(request);
+  }
+
+  /** A new tab's first request is made before the tab is announced. */
+  openedWith(request: Request | undefined): void {
+    this.#shown ??= request;
   }
 
   #ended(request: Request): void {
-    this.requests.delete(request);
-    const { responseEnd } = request.timing();
-    if (responseEnd >= 0 && responseEnd < 2000) this.#slowEndpoints.delete(endpointOf(request));
+    this.traffic.ended(request);
     if (request !== this.navigation) return;
     const response = request.existingResponse();
     if (response?.headers().location && response.status() >= 300 && response.status() < 400) return;
     // An aborted request, such as a download or a refused address, leaves the old page on show.
     if (request.failure()?.errorText === 'net::ERR_ABORTED') this.navigation = undefined;
-    else this.#arrived(request);
+    else this.#arrived();
   }
 
-  #arrived(request: Request): void {
-    this.status = request.existingResponse()?.status();
+  #arrived(): void {
+    this.#shown = this.navigation;
     this.navigation = undefined;
-    this.requests.clear();
+    this.traffic.reset();
   }
-}
-
-function endpointOf(request: Request): string {
-  return request.url().replace(/[?#].*/s, '');
 }

@@ -1,4 +1,4 @@
-import type { BrowserContext, CDPSession, Page } from '@playwright/test';
+import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwright/test';
 import { ignore } from './deadline.ts';
 import type { Notices } from './notices.ts';
 import { Tab } from './tab.ts';
@@ -7,19 +7,25 @@ import { Tab } from './tab.ts';
 export class Tabs {
   /** While set, a new tab counts as the agent's doing and is followed. Any other is a pop-up, and is left aside. */
   followsNewTabs = false;
+  /** While set, the agent is taken to be on whichever tab navigates. */
+  followsNavigation = false;
   readonly #context: BrowserContext;
   readonly #notices: Notices;
   readonly #byPage = new WeakMap<Page, Tab>();
   /** The tabs that the agent has been on, the current one last. */
   #visited: Tab[];
+  /** Navigations of tabs that have not been announced yet. */
+  readonly #early = new Set<Request>();
   readonly #targets = new Set<string>();
   #contextId: string | undefined;
+  #isOpeningOwn = false;
 
   constructor(page: Page, notices: Notices) {
     this.#context = page.context();
     this.#notices = notices;
     this.#visited = [this.of(page)];
     this.#context.on('page', (opened) => this.#opened(opened));
+    this.#context.on('request', (request) => this.#requested(request));
   }
 
   /** Playwright announces a tab only once its first page arrives. The browser does so at once. */
@@ -79,8 +85,6 @@ export class Tabs {
     await broken.close().catch(ignore);
   }
 
-  #isOpeningOwn = false;
-
   async #openOwn(): Promise<Page> {
     this.#isOpeningOwn = true;
     try {
@@ -92,14 +96,31 @@ export class Tabs {
     }
   }
 
+  #requested(request: Request): void {
+    if (!request.isNavigationRequest()) return;
+    const frame = frameOf(request);
+    if (!frame) this.#early.add(request);
+    else if (this.followsNavigation && !frame.parentFrame()) this.switchTo(frame.page());
+  }
+
   #opened(page: Page): void {
-    this.of(page);
-    if (this.#isOpeningOwn) return;
+    const requests = [...this.#early].filter((request) => frameOf(request) === page.mainFrame());
+    for (const request of requests) this.#early.delete(request);
+    this.of(page).openedWith(requests.at(-1));
+    if (this.#isOpeningOwn || page.isClosed()) return;
     const tab = `tab ${this.pages.indexOf(page)}, ${page.url() || 'about:blank'}`;
     if (this.followsNewTabs) this.switchTo(page);
     else this.current.page.bringToFront().catch(ignore);
     this.#notices.add(
       this.followsNewTabs ? `A new tab opened (${tab}).` : `A pop-up opened by itself (${tab}) and was left aside.`,
     );
+  }
+}
+
+function frameOf(request: Request): Frame | undefined {
+  try {
+    return request.frame();
+  } catch {
+    return undefined;
   }
 }

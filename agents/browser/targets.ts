@@ -45,9 +45,10 @@ export async function point(
   if (obstacle?.kind === 'disabled') throw new Error('It is disabled.');
   const isCovered = obstacle?.kind === 'cover';
   try {
-    await use({ timeout: patienceMs * (isCovered ? COVERED_SHARE : 1), force: obstacle?.kind === 'own-label' });
+    await use({ timeout: patienceMs * (isCovered ? COVERED_SHARE : 2), force: Boolean(obstacle) && !isCovered });
   } catch (error) {
     const log = String(error);
+    // Once the press has begun, trying again could click twice.
     if (/performing \w+ action/.test(log) && !log.includes('intercepts pointer events')) throw error;
     if (isCovered) {
       const cover = obstacle.text
@@ -55,7 +56,7 @@ export async function point(
         : 'Another element';
       throw new Error(`${cover} covers it. Close or scroll past that first.`, { cause: error });
     }
-    // A pulsing or sliding control never comes to rest, yet a person can click it.
+    // Something keeps moving it, as a carousel does.
     if (!log.includes('element is not stable') || log.includes('intercepts pointer events')) throw error;
     await use({ timeout: patienceMs, force: true });
   }

@@ -1,5 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import { messageOf } from '../../data/errors.ts';
+import type { Point } from './actions.ts';
 
 export function clip(text: string, length: number): string {
   return text.length > length ? `${text.slice(0, length).replace(/[\uD800-\uDBFF]$/, '')}…` : text;
@@ -14,6 +15,10 @@ export function quote(text: string, length = 200): string {
 export function nameOf({ role, name }: { role: string; name: string }): string {
   const noun = role === 'generic' ? 'element' : role;
   return name ? `${noun} ${quote(name, 120)}` : noun;
+}
+
+export function place({ x, y }: Point): string {
+  return `(${Math.round(x)}, ${Math.round(y)})`;
 }
 
 /** One line from a Playwright error, without the method's name and the call log. */

@@ -148,7 +148,8 @@ describe('the pointer', () => {
       <div id=menu><button>Menu</button><a href=/a>Hidden link</a></div>
       <p style="position:relative"><input type=checkbox id=gift><label for=gift style="position:absolute;left:0;width:99px">Gift</label></p>
       <input type=range value=0 aria-label=Volume><input type=date aria-label=Day>`);
-    await act({ type: 'scroll', target: target('Top'), dx: 0, dy: 300 });
+    const scrolled = await act({ type: 'scroll', target: target('Top'), dx: 0, dy: 300 });
+    expect(scrolled.snapshot).toMatch(/^Scroll the area at \(640, 72\) for more: 300 px above/);
     expect(await page.locator('#list').evaluate((list) => list.scrollTop)).toBe(300);
     expect((await act({ type: 'hover', target: target('Menu') })).snapshot).toContain('Hidden link');
     expect((await click('Gift')).snapshot).toContain('checkbox "Gift" [checked]');

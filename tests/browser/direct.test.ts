@@ -1,6 +1,6 @@
 import { expect as expectOnPage } from '@playwright/test';
 import { expect, test } from 'vitest';
-import { StepLimitError } from '../../agents/browser/actions.ts';
+import { ActionError, StepLimitError } from '../../agents/browser/actions.ts';
 import { visit } from './support.ts';
 
 const SITE = {
@@ -59,7 +59,8 @@ test('the step limit is shared by every way of acting', async () => {
   expect(steps).toHaveLength(4);
 });
 
-test('a debugging address is given only to an agent that asked for one', async () => {
+test("a refusal is the agent's own failure, and a debugging address needs asking for", async () => {
   const { browser } = await visit('');
+  await expect(browser.page.goto('chrome://version')).rejects.toThrow(ActionError);
   await expect(browser.cdpUrl()).rejects.toThrow('needsCdp');
 });

@@ -113,7 +113,7 @@ describe('a page that', () => {
     );
     expect(await click('Go')).toMatchObject({
       title: 'Home',
-      notices: [expect.stringContaining('did not answer in 12 s')],
+      notices: [expect.stringContaining('did not answer in time')],
     });
   });
 
@@ -135,7 +135,10 @@ describe('a page that', () => {
       },
       { patienceMs: 2000 },
     );
-    expect((await click('Hang')).snapshot).toContain('button "Hang"');
+    expect(await click('Hang')).toMatchObject({
+      snapshot: expect.stringContaining('button "Hang"'),
+      notices: [expect.stringContaining('A frame in the page is not responding')],
+    });
   });
 
   test('crashes is opened again', async () => {
@@ -147,6 +150,21 @@ describe('a page that', () => {
     expect(seen).toMatchObject({ url: `${origin}/`, notices: [expect.stringContaining('crashed')] });
     expect((await browser.act({ type: 'click', target: named(seen, 'Here') })).error).toBeUndefined();
   });
+});
+
+test("a site that is down is the agent's to work around, but a lost network is our error", async () => {
+  const { act, click, page, origin } = await visit({
+    '/': '<a href=/denied target=_blank>Tab</a>',
+    '/down': (response) => response.destroy(),
+    '/denied': (response) => response.writeHead(403).end('No'),
+  });
+  expect((await click('Tab')).block).toMatchObject({ kind: 'bot-refusal' });
+  expect(await act({ type: 'navigate', url: '/down' })).toMatchObject({
+    url: `${origin}/down`,
+    error: expect.stringContaining('ERR_EMPTY_RESPONSE'),
+  });
+  await page.context().setOffline(true);
+  await expect(act({ type: 'navigate', url: origin })).rejects.toThrow('The browser has no network');
 });
 
 test("a dead browser is our error, and no step of the agent's", async () => {

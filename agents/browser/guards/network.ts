@@ -14,8 +14,8 @@ export interface NetworkGuard {
   rule: AddressRule;
   allowPurchases: boolean;
   notices: Notices;
-  /** A frame is `foreign` if it is known to be another context's, as on a browser server that workers share. */
-  kindOfFrame: (frameId: string) => Promise<'tab' | 'inner' | 'foreign'>;
+  /** On a browser server that workers share, other contexts have guards of their own. */
+  isOurs: (contextId: string | undefined) => boolean;
 }
 
 export function addressRefusal(address: string, reason: string): string {
@@ -44,11 +44,15 @@ export async function guardRequests(browserSession: CDPSession, guard: NetworkGu
   const mayPass = async (method: string, url: string, frameId: string, isDocument: boolean): Promise<boolean> => {
     const reason = await guard.rule(url);
     if (!reason && (guard.allowPurchases || !isPurchaseRequest(method, url))) return true;
-    const frame = await guard.kindOfFrame(frameId);
-    if (frame === 'foreign') return true;
+    // Frames inside a page's own process are no targets. Their context is unknown, so they count as ours.
+    const target = (await browserSession.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
+    if (target && !guard.isOurs(target.browserContextId)) return true;
+    const isTab = isDocument && target?.type === 'page';
     if (!reason) guard.notices.refuse(purchaseRefusal(`a request to ${new URL(url).pathname}`));
-    else if (isDocument && frame === 'tab') guard.notices.refuse(addressRefusal(url, reason));
+    else if (isTab) guard.notices.refuse(addressRefusal(url, reason));
     else guard.notices.add(addressRefusal(url, reason));
+    // A new tab whose first page is refused would stay behind with nothing in it.
+    if (isTab && !target.url) await browserSession.send('Target.closeTarget', { targetId: frameId });
     return false;
   };
   browserSession.on('Fetch.requestPaused', ({ requestId, request, frameId, resourceType }) => {

@@ -1,12 +1,16 @@
 /** Runs in the page. Scrolls an element into view, and says what would keep a click from reaching it. */
-export function findObstacle(element: Element): { kind: 'disabled' | 'own-label' | 'cover'; text: string } | undefined {
-  if (element.matches(':disabled')) return { kind: 'disabled', text: '' };
+export function findObstacle(
+  element: Element,
+): { kind: 'disabled' | 'own-label' | 'moving' | 'cover'; text: string } | undefined {
+  if (element.matches(':disabled, [aria-disabled=true]')) return { kind: 'disabled', text: '' };
   const root = element.getRootNode() as Document | ShadowRoot;
   const topmost = (): Element | null => {
     const box = [...element.getClientRects()].find(({ width, height }) => width > 0 && height > 0);
     return box ? root.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) : null;
   };
-  if (element.contains(topmost())) return undefined;
+  // A pulsing button never comes to rest, which Playwright would wait for; yet a person can click it.
+  const isPulsing = element.getAnimations().some(({ effect }) => effect?.getTiming().iterations === Infinity);
+  if (element.contains(topmost())) return isPulsing ? { kind: 'moving', text: '' } : undefined;
   element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
   const cover = topmost();
   if (!cover || element.contains(cover) || cover.contains(element)) return undefined;

@@ -1,3 +1,6 @@
+/** The pixels that can still be scrolled to, on each side. */
+export type Beyond = Record<'above' | 'below' | 'left' | 'right', number>;
+
 /** What is read from the top frame at each step, besides its accessibility tree. */
 export interface PageFacts {
   title: string;
@@ -9,7 +12,9 @@ export interface PageFacts {
   asksForLogin: boolean;
   contentType: string;
   viewport: { width: number; height: number };
-  scroll: { above: number; below: number; left: number; right: number };
+  scroll: Beyond;
+  /** Parts of the page that scroll by themselves, each with a point inside it. */
+  scrollAreas: { x: number; y: number; beyond: Beyond }[];
 }
 
 /** Runs in the page. */
@@ -40,6 +45,31 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     return layerAt(5, innerHeight / 2) && layerAt(innerWidth / 2, innerHeight / 2);
   }
 
+  function beyond({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }: Element): Beyond {
+    return {
+      above: scrollTop,
+      below: scrollHeight - clientHeight - scrollTop,
+      left: scrollLeft,
+      right: scrollWidth - clientWidth - scrollLeft,
+    };
+  }
+
+  /** Found by probing a grid of points, which costs far less than asking every element for its style. */
+  function scrollAreas(): PageFacts['scrollAreas'] {
+    const areas = new Map<Element, PageFacts['scrollAreas'][number]>();
+    const shares = [0.5, 0.1, 0.9];
+    for (const [x, y] of shares.flatMap((across) =>
+      shares.map((down) => [across * innerWidth, down * innerHeight] as const),
+    )) {
+      for (let node = document.elementFromPoint(x, y); node?.parentElement; node = node.parentElement) {
+        const overflows = node.scrollHeight > node.clientHeight + 1 && node !== document.scrollingElement;
+        if (overflows && !areas.has(node) && /auto|scroll/.test(getComputedStyle(node).overflowY))
+          areas.set(node, { x, y, beyond: beyond(node) });
+      }
+    }
+    return [...areas.values()];
+  }
+
   const wall = [document.body, coveringLayer()].find((area) => area && area.innerText.length < SHORT_TEXT);
   const shown = (selector: string): Element[] =>
     wall
@@ -49,8 +79,6 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     const source = frame.getAttribute('src') ?? '';
     return captchaFrame.test(source) && !source.includes('size=invisible');
   };
-  const { scrollHeight = 0, scrollWidth = 0 } = document.scrollingElement ?? {};
-  const pixels = (amount: number): number => Math.max(0, Math.round(amount));
   return {
     title: document.title,
     wallText: wall?.innerText,
@@ -59,11 +87,7 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     asksForLogin: shown(LOGIN_FIELDS).length > 0,
     contentType: document.contentType,
     viewport: { width: innerWidth, height: innerHeight },
-    scroll: {
-      above: pixels(scrollY),
-      below: pixels(scrollHeight - innerHeight - scrollY),
-      left: pixels(scrollX),
-      right: pixels(scrollWidth - innerWidth - scrollX),
-    },
+    scroll: beyond(document.scrollingElement ?? document.documentElement),
+    scrollAreas: scrollAreas(),
   };
 }
