@@ -101,14 +101,27 @@ beforeAll(async () => {
     perception: 'none',
   };
   const server = await chromium.launchServer({ executablePath: findChromium(), host: '127.0.0.1' });
-  const project = userProject({ 'playwright.config.ts': config(use, server.wsEndpoint()), 'tests/ego2web.spec.ts': SPEC, 'steps.mjs': STEP_REPORTER });
+  const project = userProject({
+    'playwright.config.ts': config(use, server.wsEndpoint()),
+    'tests/ego2web.spec.ts': SPEC,
+    'steps.mjs': STEP_REPORTER,
+  });
   const env = { EGO2WEB_RUN: project.run, SHOP: shop, OTHER_SERVER: `${other.origin}/` };
-  const command = [process.execPath, path.join(ROOT, 'node_modules/@playwright/test/cli.js'), 'test', '--add-reporter=./steps.mjs'];
+  const command = [
+    process.execPath,
+    path.join(ROOT, 'node_modules/@playwright/test/cli.js'),
+    'test',
+    '--add-reporter=./steps.mjs',
+  ];
   const [program, ...args] = HAS_XVFB ? ['xvfb-run', '--auto-servernum', ...command, '--headed'] : command;
   const { output } = await start(program!, args, { cwd: project.dir, env }).finally(() => server.close());
-  const files = readdirSync(project.run, { recursive: true, encoding: 'utf8' }).filter((file) => path.basename(file) === 'episode.json');
+  const files = readdirSync(project.run, { recursive: true, encoding: 'utf8' }).filter(
+    (file) => path.basename(file) === 'episode.json',
+  );
   expect(files, output).toHaveLength(3);
-  episodes = Object.fromEntries(files.map((file) => readJson(project.run, file)).map((episode) => [episode.project, episode]));
+  episodes = Object.fromEntries(
+    files.map((file) => readJson(project.run, file)).map((episode) => [episode.project, episode]),
+  );
   stepTitles = readFileSync(path.join(project.dir, 'steps.txt'), 'utf8');
 });
 afterAll(() => [proxy, other].forEach((server) => server.close()));
@@ -117,7 +130,11 @@ const actionsOf = (project: string) => episodes[project]!.steps.slice(1).map(({ 
 
 test.each(['direct', 'remote'])("Playwright's options and the guards both hold in the %s browser", (project) => {
   expect(episodes[project]!.answer).toMatch(/^user=ada de-DE 52.5 \w+ 900x600$/);
-  expect(actionsOf(project)).toEqual([`go to ${shop}`, 'type "••••••" into textbox "Password"', `go to ${other.origin}/`]);
+  expect(actionsOf(project)).toEqual([
+    `go to ${shop}`,
+    'type "••••••" into textbox "Password"',
+    `go to ${other.origin}/`,
+  ]);
   expect(episodes[project]!.steps[3]!.error).toContain('Refused');
 });
 
@@ -134,7 +151,11 @@ test("a client attached over CDP finds the test's page, and its own tab is follo
   const { answer, steps } = episodes.outside!;
   expect(answer).toMatch(/^1 tab, user=ada de-DE 52.5/);
   expect(actionsOf('outside')).toEqual(['open the shop', 'look around', 'click button "Like"']);
-  expect(steps.slice(1)).toMatchObject([{ url: shop }, { url: steps[0]!.url, error: expect.stringContaining('Refused') }, { url: shop }]);
+  expect(steps.slice(1)).toMatchObject([
+    { url: shop },
+    { url: steps[0]!.url, error: expect.stringContaining('Refused') },
+    { url: shop },
+  ]);
 });
 
 test("a password that the agent fills in stays out of Playwright's own reports", () => {
