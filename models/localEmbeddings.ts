@@ -14,6 +14,7 @@ type Extractor = (texts: string[], options: object) => Promise<{ tolist(): numbe
 
 /** The little that we use of the package, whose own types are absent unless it is installed. */
 interface Transformers {
+  env: { cacheDir: string };
   pipeline: (task: 'feature-extraction', model: string, options: object) => Promise<Extractor>;
 }
 
@@ -30,8 +31,10 @@ export function canEmbedLocally(): boolean {
 async function load(name: string, cacheDir: string): Promise<Extractor> {
   if (!canEmbedLocally()) throw new FatalModelError(`${PREFIX}${name} needs a package: \`npm install ${PACKAGE}\`.`);
   try {
-    const { pipeline }: Transformers = await import(PACKAGE);
-    return await pipeline('feature-extraction', name, { dtype: 'q8', cache_dir: cacheDir });
+    const { env, pipeline }: Transformers = await import(PACKAGE);
+    // The `cache_dir` option does not reach every lookup, so with it a stored model would still need the network.
+    env.cacheDir = cacheDir;
+    return await pipeline('feature-extraction', name, { dtype: 'q8' });
   } catch (error) {
     throw new FatalModelError(
       `The embedding model ${name} could not be loaded (${String(error)}). Check its name and the connection to ` +

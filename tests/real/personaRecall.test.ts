@@ -4,7 +4,7 @@ import { indexHistory } from '../../agents/persona/search.ts';
 import { spellsOut } from '../../data/authoring/personas/year.ts';
 import { canEmbedLocally, DEFAULT_LOCAL_EMBEDDER } from '../../models/localEmbeddings.ts';
 import { probeHistory, PROBES } from '../persona/probes.ts';
-import { scratch } from '../support/commands.ts';
+import { scratch, userProject } from '../support/commands.ts';
 
 const history = probeHistory();
 
@@ -30,12 +30,24 @@ test('no preference of a probe appears word for word in the history', () => {
 });
 
 describe.skipIf(!canEmbedLocally())('with a real embedding model (needs @huggingface/transformers)', () => {
+  const cache = scratch();
+
   test('search by meaning recalls far more implied preferences than keywords alone', async () => {
-    vi.stubEnv('EGO2WEB_CACHE', scratch());
+    vi.stubEnv('EGO2WEB_CACHE', cache);
     const keywords = await measure(await indexHistory(history));
     const search = await indexHistory(history, openEmbedder(DEFAULT_LOCAL_EMBEDDER));
     const both = await measure(search);
     console.table({ 'keywords only': keywords, 'meaning and keywords': both });
     expect(both.recall).toBeGreaterThan(keywords.recall + 0.25);
+  });
+
+  test('a run with no key uses the stored model, and says so', async () => {
+    const project = userProject();
+    const env = { EGO2WEB_CACHE: cache, PERSONA2WEB_EMBEDDINGS: 'auto' };
+    const { output } = await project.test(['--project=persona-offline', '--grep', '#Sample_One_C1 '], env);
+    expect(project.summary().complete, output).toBe(true);
+    expect(project.summary().agents['persona-offline'].persona.methods).toEqual([
+      `meaning (${DEFAULT_LOCAL_EMBEDDER}) and keywords`,
+    ]);
   });
 });
