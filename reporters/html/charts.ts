@@ -1,5 +1,6 @@
 import { FAILURE_TYPES } from '../../data/failureTypes.ts';
 import { html, type Content, type Markup } from '../../data/markup.ts';
+import { FAILURE_CAUSES } from '../../data/persona/rubric.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { decimal, distinct, integer, percent, range } from '../format.ts';
 import { sum } from '../stats/basics.ts';
@@ -93,10 +94,12 @@ function scoreCell(scores: Record<string, Score>, group: string): Content {
   return score && reading(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
 }
 
+const isPersona = ({ agents }: Summary): boolean => Object.values(agents).every(({ persona }) => persona);
+
 function domainChart(summary: Summary): Content {
   const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
   const grid = barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain));
-  return domains.length > 0 && card('Success by domain', grid);
+  return domains.length > 0 && card(`Success by ${isPersona(summary) ? 'level' : 'domain'}`, grid);
 }
 
 function siteChart(summary: Summary): Content {
@@ -109,7 +112,8 @@ function siteChart(summary: Summary): Content {
 function failureChart(summary: Summary): Content {
   const seen = Object.values(summary.agents).flatMap(({ failureTypes }) => Object.keys(failureTypes));
   if (seen.length === 0) return false;
-  const grid = barGrid(summary, distinct([...FAILURE_TYPES, ...seen]), ({ failureTypes }, type) => {
+  const types = isPersona(summary) ? FAILURE_CAUSES : FAILURE_TYPES;
+  const grid = barGrid(summary, distinct([...types, ...seen]), ({ failureTypes }, type) => {
     const [failures, typed] = [failureTypes[type] ?? 0, sum(Object.values(failureTypes))];
     return typed > 0 && reading(failures / typed, `${failures}/${typed}`);
   });

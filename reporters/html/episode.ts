@@ -142,7 +142,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: Row): Marku
     repeat > 0 && `repeat ${repeat}`,
     project,
     task.domain,
-    task.persona && `${task.persona.user}, level ${task.persona.level}`,
+    task.persona?.user,
     task.unverified && 'unverified task',
     steps !== undefined && plural(steps, 'step'),
     seconds !== undefined && clock(seconds),

@@ -48,6 +48,7 @@ test('scores and causes are broken down by level in every output, and an error i
   ]) {
     expect(output).toMatch(/mean scores by scheme and level[^]*level 2[^]*0\.25/);
     expect(output).toContain('keywords only');
+    expect(output).not.toContain('object misidentification');
   }
 });
 
