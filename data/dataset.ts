@@ -70,20 +70,20 @@ export function loadDataset(fileOrFolder: string, { unverified = readSettings().
   return dataset;
 }
 
+/** What every benchmark's reader says of a dataset. */
+export function datasetFields(source: string, dir: string, tasks: Task[]): Omit<Dataset, 'benchmark' | 'contextFile'> {
+  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
+  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
+  return { name, isSample, hash: hashOf(tasks), size: tasks.length, path: source, dir, tasks };
+}
+
 function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
   for (const { task, place } of rows) placeOf.set(task, place);
   const tasks = rows.map(({ task }) => task);
-  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
-  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
   return {
     benchmark: 'ego2web',
-    name: source === SAMPLE_PATH ? 'the sample' : name,
-    isSample,
-    hash: hashOf(tasks),
-    size: tasks.length,
-    path: source,
-    dir,
-    tasks,
+    ...datasetFields(source, dir, tasks),
+    ...(source === SAMPLE_PATH && { name: 'the sample' }),
     contextFile: (task) => videoFile(dir, task.video?.id ?? ''),
   };
 }

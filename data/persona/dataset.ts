@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { datasetFields } from '../dataset.ts';
 import { listProblems } from '../dataset/rows.ts';
 import { siteTag } from '../dataset/sites.ts';
 import { InputError } from '../errors.ts';
 import { displayPath } from '../files.ts';
-import { hashOf } from '../names.ts';
 import { packagePath } from '../paths.ts';
 import type { Dataset, Task } from '../task.ts';
 import { historyFinder, rootOf, taskTables } from './layout.ts';
@@ -49,8 +49,7 @@ function toTask(query: Query, explicit: Query[]): Task {
 }
 
 function readTasks(source: string, root: string): Task[] {
-  const files = new Set([...taskTables(root), ...(fs.statSync(source).isFile() ? [source] : [])]);
-  const queries = [...files].flatMap(readQueries);
+  const queries = taskTables(source, root).flatMap(readQueries);
   const explicit = queries
     .filter(({ level }) => level === 0)
     .sort((a, b) => Number(b.isGroundTruth) - Number(a.isGroundTruth));
@@ -72,18 +71,11 @@ function readDataset(source: string, historiesDir: string | undefined): Dataset 
   if (tasks.length === 0) {
     throw new InputError(`${displayPath(source)} holds no Persona2Web task as JSON, JSON Lines or CSV. ${REMEDY}`);
   }
-  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
-  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
   const historyOf = historyFinder(dir, historiesDir && path.resolve(historiesDir));
   return {
     benchmark: 'persona2web',
-    name: source === PERSONA_SAMPLE_PATH ? 'the persona sample' : name,
-    isSample,
-    hash: hashOf(tasks),
-    size: tasks.length,
-    path: source,
-    dir,
-    tasks,
+    ...datasetFields(source, dir, tasks),
+    ...(source === PERSONA_SAMPLE_PATH && { name: 'the persona sample' }),
     contextFile: (task) => historyOf(task.persona?.user ?? ''),
   };
 }

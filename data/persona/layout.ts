@@ -46,12 +46,18 @@ function tablesUnder(dir: string, depth = MAX_DEPTH): string[] {
   });
 }
 
-/** The files that may hold tasks or their ground truth. Histories are large, so a listing leaves them unread. */
-export function taskTables(root: string): string[] {
-  return tablesUnder(root).filter((file) => {
+/**
+ * The files that may hold tasks or their ground truth. Histories are large, so a listing leaves them unread, and the
+ * neighbours of a file that was named alone are somebody else's unless their name or folder says otherwise.
+ */
+export function taskTables(source: string, root: string): string[] {
+  const others = tablesUnder(root).filter((file) => {
+    if (levelOfFolder(path.dirname(file)) !== undefined) return true;
     const name = path.relative(root, file);
+    if (source !== root) return /truth/i.test(name);
     return name !== 'sites.json' && !HISTORY_NAME.test(name) && !PROFILE_NAME.test(name);
   });
+  return [...new Set([...others, ...(fs.statSync(source).isFile() ? [source] : [])])];
 }
 
 /** Finds a user's history: a file named after them, else one table of everybody's, else where it would belong. */

@@ -35,6 +35,12 @@ describe('tasks', () => {
     expect(readHistory(dataset, dataset.tasks[0]!).records).toEqual(RECORDS);
   });
 
+  test("no task is skipped for its user's name, and no stranger's file is read beside a named one", () => {
+    expect(load(publishedFiles('Memory_Lane')).size).toBe(3);
+    const dir = scratch({ 'mine.jsonl': '{"task_id": "User_One_A3", "intent": "Find"}', 'other.json': '{ broken' });
+    expect(loadPersonaDataset(path.join(dir, 'mine.jsonl')).size).toBe(1);
+  });
+
   test("the hub's rows give the ground truth, and a level-0 task where no other row does", () => {
     const truth = { original_query: 'Find trail shoes in size 44 at Kestrel', website: 'kestrel.example' };
     const key = { task_id: 7, task_variant: 'B', user_id: 'user_3' };
