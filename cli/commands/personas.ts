@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import type { Command } from 'commander';
 import { z } from 'zod';
 import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/generate.ts';
 import { rememberIn } from '../../data/cache.ts';
@@ -14,6 +14,7 @@ import { requirePrice } from '../../models/prices.ts';
 import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
 import { redact } from '../../models/secrets.ts';
 import { dollars, integer, plural } from '../../reporters/format.ts';
+import { wholeNumber } from '../options.ts';
 
 interface Options extends Recipe {
   out: string;
@@ -69,19 +70,12 @@ async function personas({ out, users, model: chosen, ...recipe }: Options): Prom
   console.log(`  PERSONA2WEB_DATA=${shellWord(displayPath(out))} npx playwright test --project=persona-on-demand`);
 }
 
-const between =
-  (least: number, most: number) =>
-  (value: string): number => {
-    if (/^\d+$/.test(value) && Number(value) >= least && Number(value) <= most) return Number(value);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
-  };
-
 export function define(command: Command): void {
   command
     .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds users')
-    .option('--users <n>', 'how many users the folder should hold', between(1, 999), 3)
-    .option('--records <n>', "the length of each user's history", between(20, 20_000), 2000)
-    .option('--areas <n>', 'areas of life for each user; the first three get a task', between(1, AREAS.length), 8)
+    .option('--users <n>', 'how many users the folder should hold', wholeNumber(1, 999), 3)
+    .option('--records <n>', "the length of each user's history", wholeNumber(20, 20_000), 2000)
+    .option('--areas <n>', 'areas of life for each user; the first three get a task', wholeNumber(1, AREAS.length), 8)
     .option('--seed <text>', "draws the users' traits, their areas and the times", '1')
     .option('--model <id>', 'default: EGO2WEB_MODEL, else the first provider with a key')
     .addHelpText('after', '\nEGO2WEB_MAX_USD caps what the folder may cost in all.')

@@ -6,29 +6,8 @@ import { loadPersonaDataset, requireTwins } from '../../data/persona/dataset.ts'
 import { readHistory, readProfile } from '../../data/persona/history.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { ego2web, scratch, type Env, type Result } from '../support/commands.ts';
-import { startProvider, type Call, type Provider } from '../support/provider/index.ts';
-
-const PREFERENCES = [
-  { name: 'waist and inseam', value: '32x32' },
-  { name: 'colour', value: 'olive green' },
-];
-
-/** An author who never shows the colour, spells a preference out in each reply, and first names the site. */
-function author(call: Call) {
-  const given = JSON.parse(call.texts[0]!);
-  const action = (object: string) => ({ type: 'visit', object, website: 'kestrel.example', shows: 'waist and inseam' });
-  const visits = Array.from({ length: given.count ?? 0 }, (_, index) =>
-    action(`${given.event ?? 'Noise'} ${index}, W32`),
-  );
-  const replies: Record<string, object> = {
-    about: { about: `${given.user} lives in Ohio.`, interests: ['Shops.'] },
-    website: { website: 'kestrel.example', preferences: PREFERENCES },
-    frequent: { frequent: ['Weekly browse'], rare: ['Wedding'] },
-    occurrences: { occurrences: [action('Chinos in 32x32'), ...visits].map((each) => ({ actions: [each] })) },
-    request: { request: call.texts.length === 1 ? 'Find chinos at kestrel.example' : 'Find chinos' },
-  };
-  return { json: replies[call.properties[0]!] };
-}
+import { startProvider, type Provider } from '../support/provider/index.ts';
+import { authorReply, PREFERENCES } from './support.ts';
 
 const [whole, resumed] = [scratch(), scratch()];
 const PRICES = JSON.stringify({ [DEFAULT_MODELS.openai]: { input: 1000, output: 1000 } });
@@ -57,7 +36,7 @@ async function generate(out: string, env: Env = {}, ...flags: string[]) {
 }
 
 beforeAll(async () => {
-  provider = await startProvider({ reply: author });
+  provider = await startProvider({ reply: authorReply });
   results = {
     whole: await generate(whole),
     capped: await generate(resumed, { EGO2WEB_MAX_USD: '8' }),

@@ -6,7 +6,7 @@ import { PERSONA_SAMPLE_PATH } from '../../data/persona/dataset.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readJson, scratch, userProject, type Result } from '../support/commands.ts';
 import { startProvider, type Provider } from '../support/provider/index.ts';
-import { isJudging, personaReply, publishedFiles } from './support.ts';
+import { isJudging, personaEnv, personaReply, publishedFiles } from './support.ts';
 
 /** The shipped projects, and a user's own agent that calls no model and answers with all that it was given. */
 const CONFIG = `
@@ -26,7 +26,7 @@ class Echo {
 
 export default defineConfig({
   ...ego2webConfig(),
-  projects: [...persona2webProjects(), ...schemeProjects('own', { webAgent: new Echo(), embeddings: 'none' })],
+  projects: [...persona2webProjects(), ...schemeProjects('own', { webAgent: new Echo() })],
 });`;
 
 const TASK = 'Sample_One_B1';
@@ -54,7 +54,7 @@ describe('one level-2 task under every scheme', () => {
     const intent = `Query: At ${SECRET}.example, open the ${SECRET} tutorial by **${SECRET} Games**.`;
     writeFileSync(twin, JSON.stringify({ ...readJson(twin), intent }));
     provider = await startProvider({ reply: personaReply });
-    const env = { ...provider.envFor.openai, PERSONA2WEB_DATA: data };
+    const env = { ...personaEnv(provider), PERSONA2WEB_DATA: data };
     result = await project.test([...PROJECTS.map((name) => `--project=${name}`), '-g', `#${TASK} `], env);
   });
   afterAll(() => provider.close());
@@ -69,7 +69,9 @@ describe('one level-2 task under every scheme', () => {
       expect(name).toContain(agents[name].persona.scheme);
     }
     expect(result.output).toMatch(/success by scheme and level[^]*why attempts failed/);
-    expect(result.output.replace(/\s+/g, ' ')).toContain('own-on-demand and own-pre-execution: keywords only.');
+    expect(result.output.replace(/\s+/g, ' ')).toContain(
+      "Retrieval in persona-explicit-profile: the dataset's profile.",
+    );
     const allure = path.join(project.run, 'allure-results');
     const results = readdirSync(allure).filter((name) => name.endsWith('-result.json'));
     expect(results).toHaveLength(PROJECTS.length);
@@ -127,7 +129,7 @@ describe('one level-2 task under every scheme', () => {
 test('a run without a history says which is missing, before any call', async () => {
   const provider = await startProvider();
   const { 'histories/User_One.json': _, ...tasks } = publishedFiles();
-  const env = { ...provider.envFor.openai, PERSONA2WEB_DATA: scratch(tasks) };
+  const env = { ...personaEnv(provider), PERSONA2WEB_DATA: scratch(tasks) };
   const { code, output } = await userProject()
     .test(['--project=persona-on-demand'], env)
     .finally(() => provider.close());

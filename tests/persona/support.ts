@@ -1,5 +1,6 @@
 import type { Task } from '../../data/task.ts';
-import type { Call } from '../support/provider/index.ts';
+import { DEFAULT_EMBEDDERS } from '../../models/defaults.ts';
+import type { Call, Provider } from '../support/provider/index.ts';
 
 const INTENTS = {
   3: 'Query: At kestrel.example, find trail shoes in **size 44** that cost **under $90**',
@@ -52,3 +53,32 @@ export function personaReply(call: Call) {
   const move = { thought: 'Thinking.', note: null, action, ref: null, text };
   return { json: call.properties.includes('move') ? { plan: null, keep: [], move } : move };
 }
+
+export const PREFERENCES = [
+  { name: 'waist and inseam', value: '32x32' },
+  { name: 'colour', value: 'olive green' },
+];
+
+/** An author who never shows the colour, spells a preference out in each reply, and first names the site. */
+export function authorReply(call: Call) {
+  if (!call.system.includes('made-up users')) return undefined;
+  const given = JSON.parse(call.texts[0]!);
+  const action = (object: string) => ({ type: 'visit', object, website: 'kestrel.example', shows: 'waist and inseam' });
+  const visits = Array.from({ length: given.count ?? 0 }, (_, index) =>
+    action(`${given.event ?? 'Noise'} ${index}, W32`),
+  );
+  const replies: Record<string, object> = {
+    about: { about: `${given.user} lives in Ohio.`, interests: ['Shops.'] },
+    website: { website: 'kestrel.example', preferences: PREFERENCES },
+    frequent: { frequent: ['Weekly browse'], rare: ['Wedding'] },
+    occurrences: { occurrences: [action('Chinos in 32x32'), ...visits].map((each) => ({ actions: [each] })) },
+    request: { request: call.texts.length === 1 ? 'Find chinos at kestrel.example' : 'Find chinos' },
+  };
+  return { json: replies[call.properties[0]!] };
+}
+
+/** Names the embedding model, since a machine with the local one installed would otherwise download and use that. */
+export const personaEnv = (provider: Provider) => ({
+  ...provider.envFor.openai,
+  PERSONA2WEB_EMBEDDINGS: DEFAULT_EMBEDDERS.openai,
+});
