@@ -55,6 +55,6 @@ test('it solves what it can read, fails what it cannot, and leaves no file behin
   // Both are about one clip: the seed packet that is picked up second, and the one that is never touched.
   const { output } = await project.test(['--grep', '#1[23] ', '--workers=1']);
   expect(project.summary().agents.offline, output).toMatchObject({ total: 2, passed: 1, failed: 1 });
-  expect(output).toContain('never touch');
+  expect(output).toMatch(/failed +#13 /);
   expect(readdirSync(project.dir).filter((name) => /traineddata|\.log$/.test(name))).toEqual([]);
 });
