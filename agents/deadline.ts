@@ -3,25 +3,42 @@ export class Deadline {
   private readonly controller = new AbortController();
   private endsAt: number | undefined;
   private timer: NodeJS.Timeout | undefined;
+  private callsInFlight = 0;
 
   get signal(): AbortSignal {
     return this.controller.signal;
   }
 
   start(seconds: number): void {
-    this.endsAt = Date.now();
-    this.extend(seconds * 1000);
+    this.endsAt = Date.now() + seconds * 1000;
+    this.check();
   }
 
   extend(milliseconds: number): void {
-    if (this.endsAt === undefined) return;
-    this.endsAt += milliseconds;
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.controller.abort(), this.endsAt - Date.now()).unref();
+    if (this.endsAt !== undefined) this.endsAt += milliseconds;
+  }
+
+  /** Lets a model call end before the limit does: only then is it known how much of its time was the provider's fault. */
+  async during<T>(call: () => Promise<T>): Promise<T> {
+    this.callsInFlight++;
+    try {
+      return await call();
+    } finally {
+      this.callsInFlight--;
+      this.check();
+    }
   }
 
   cancel(): void {
     this.endsAt = undefined;
     clearTimeout(this.timer);
+  }
+
+  private check(): void {
+    if (this.endsAt === undefined || this.callsInFlight > 0) return;
+    clearTimeout(this.timer);
+    const left = this.endsAt - Date.now();
+    if (left <= 0) this.controller.abort();
+    else this.timer = setTimeout(() => this.check(), left).unref();
   }
 }

@@ -1,5 +1,5 @@
 import { errors } from '@playwright/test';
-import type { Episode } from '../data/run/records.ts';
+import type { Episode, Step } from '../data/run/records.ts';
 import { CapReachedError, ModelError, UnreadableReplyError } from '../models/errors.ts';
 import type { Model } from '../models/model.ts';
 import type { Agent, AgentContext } from './agent.ts';
@@ -27,29 +27,41 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
   let providerFailure: unknown;
   const model: Model = {
     ...context.model,
-    generate: async (request) => {
-      try {
-        const reply = await context.model.generate({ signal: context.signal, ...request });
-        providerFailure = undefined;
-        return reply;
-      } catch (error) {
-        if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
-        throw error;
-      }
-    },
+    generate: (request) =>
+      deadline.during(async () => {
+        try {
+          const reply = await context.model.generate({ signal: context.signal, ...request });
+          providerFailure = undefined;
+          return reply;
+        } catch (error) {
+          if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
+          throw error;
+        }
+      }),
   };
   try {
     context.signal.throwIfAborted();
     // The race holds the limit against an agent that ignores its signal.
     const answer = await Promise.race([agent.run({ ...context, model }), rejectOnAbort(context.signal)]);
-    // An agent that catches a dead provider and gives up has not failed at its task.
     if (providerFailure) throw providerFailure;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {
-    const ending = deadline.signal.aborted ? { ending: 'time-limit' as const } : endingFor(error);
-    if (!ending) throw error;
+    // An agent that catches a dead provider, and then gives up or runs out, has not failed at its task.
+    const cause = providerFailure ?? error;
+    const isOutOfTime = deadline.signal.aborted && !providerFailure;
+    const ending = isOutOfTime ? { ending: 'time-limit' as const } : endingFor(cause);
+    if (!ending) throw cause;
     return { ...ending, answer: null };
   } finally {
     deadline.cancel();
   }
+}
+
+const OUR_NETWORK_IS_DOWN = /ERR_(INTERNET_DISCONNECTED|NETWORK_CHANGED|PROXY_CONNECTION_FAILED)/;
+
+/** An episode that ends because this machine or its proxy reaches nothing says nothing about the agent. */
+export function requireNetwork(steps: readonly Step[]): void {
+  const code = OUR_NETWORK_IS_DOWN.exec(steps.at(-1)?.error ?? '')?.[0];
+  if (code)
+    throw new Error(`[infrastructure] The browser lost its network (${code}). Check the connection and the proxy.`);
 }

@@ -12,7 +12,7 @@ import type { Model } from '../models/model.ts';
 import { redact } from '../models/secrets.ts';
 import type { Judge } from './judge.ts';
 import { identityOf, judgeEpisode, settledVerdict } from './judgeEpisode.ts';
-import { mapConcurrently } from './parts/concurrently.ts';
+import { mapConcurrently } from '../data/concurrently.ts';
 
 /** Who judges one project. */
 export interface Assignment {

@@ -6,7 +6,7 @@ import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider, type Reply } from '../support/provider/index.ts';
 
 // The agent loops on a useless action. Each of its calls costs a dollar, and judging is free.
-const FREE = { inputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
+const FREE = { inputTokens: 1, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 let refusal: Reply | undefined;
 const provider = await startProvider({
   reply: (call) =>

@@ -91,7 +91,7 @@ test('a re-run job pays nothing, order and copies change nothing, and a lost sha
   expect(mergedScores('shuffled')).toEqual(mergedScores('run'));
   const partial = await report('runs/shard-1', 'runs/shard-2', '--out', 'partial');
   expect(partial.code).toBe(1);
-  expect(partial.output).toMatch(/missing.*#1/is);
+  expect(partial.output).toContain('missing (1): #3');
 });
 
 test('every shard gets an even mix of each domain and site', () => {

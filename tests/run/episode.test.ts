@@ -1,0 +1,45 @@
+import { afterEach, beforeEach, expect, test, vi } from 'vitest';
+import { Deadline } from '../../agents/deadline.ts';
+import { playEpisode, requireNetwork } from '../../agents/episode.ts';
+import { ModelError, UnreadableReplyError } from '../../models/errors.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const seconds = (count: number) => new Promise((resolve) => setTimeout(resolve, count * 1000));
+
+/** Plays an agent with a limit of 10 seconds. */
+async function play(run: (context: any) => Promise<string>, generate: (deadline: Deadline) => Promise<unknown>) {
+  const deadline = new Deadline();
+  deadline.start(10);
+  const context: any = { signal: deadline.signal, model: { id: 'test', generate: () => generate(deadline) } };
+  const ending = playEpisode({ name: 'test', run }, context, deadline).catch((error: Error) => error);
+  await vi.advanceTimersByTimeAsync(100_000);
+  return ending;
+}
+const askThenAnswer = async ({ model }: any) => (await model.generate({}), await seconds(1), 'Done.');
+
+test("a provider that hangs across the limit does not use up the agent's time", async () => {
+  const hangs = (deadline: Deadline) => seconds(60).then(() => deadline.extend(60_000));
+  expect(await play(askThenAnswer, hangs)).toEqual({ ending: 'answered', answer: 'Done.' });
+});
+
+test('a model that is merely slow does', async () => {
+  expect(await play(askThenAnswer, () => seconds(60))).toEqual({ ending: 'time-limit', answer: null });
+});
+
+test('an agent that idles to its limit after a provider failed has not failed', async () => {
+  const idles = ({ model }: any) => model.generate({}).catch(() => seconds(60));
+  expect(await play(idles, () => Promise.reject(new ModelError('Down.')))).toBeInstanceOf(ModelError);
+});
+
+test("a model that gives no usable action is the agent's failure", async () => {
+  const babbles = () => Promise.reject(new UnreadableReplyError('No action.', '…'));
+  expect(await play(askThenAnswer, babbles)).toMatchObject({ ending: 'stopped', endingDetail: 'No action.' });
+});
+
+test("a dead proxy is our error, and an unknown host is the agent's", () => {
+  const step = { index: 1, action: 'open', notices: [], url: 'about:blank', title: '' };
+  expect(() => requireNetwork([{ ...step, error: 'net::ERR_PROXY_CONNECTION_FAILED' }])).toThrow('[infrastructure]');
+  expect(() => requireNetwork([{ ...step, error: 'net::ERR_NAME_NOT_RESOLVED' }])).not.toThrow();
+});
