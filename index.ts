@@ -5,6 +5,7 @@ export { ego2webConfig } from './fixtures/config.ts';
 export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
 export { persona2webTasks } from './fixtures/persona2web.ts';
 export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/personaProjects.ts';
+export { claudeComputerUse, geminiComputerUse, gptComputerUse } from './agents/computer/agents.ts';
 export { agentOccam } from './agents/occam/agent.ts';
 export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona/baselines.ts';
 export type { Ego2WebOptions } from './fixtures/options.ts';
@@ -15,6 +16,7 @@ export { webVoyagerJudge } from './judge/webVoyager.ts';
 export { askModel } from './judge/parts/askModel.ts';
 export { untrusted, UNTRUSTED_RULE } from './judge/parts/untrusted.ts';
 export { image } from './models/model.ts';
+export { FatalModelError, ModelError } from './models/errors.ts';
 
 export type { Agent, AgentContext } from './agents/agent.ts';
 export type { Action, Observation } from './agents/browser/actions.ts';

@@ -45,6 +45,8 @@ async function checkModel(id: string, { maxUsd, maxTaskUsd }: Settings, call: bo
 
 async function doctor({ calls }: { calls: boolean }): Promise<void> {
   const settings = readSettings();
+  // A check should report a dead server, not wait for it.
+  process.env.EGO2WEB_MODEL_RETRIES ||= '0';
   await check('browser', async () => `Chromium ${await browserVersion()}`);
   await check('ffmpeg', requireFfmpeg);
   await check('data', () => checkData(settings));
