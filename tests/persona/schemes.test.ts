@@ -122,7 +122,15 @@ describe('one level-2 task under every scheme', () => {
     expect(onDemand.records).toEqual(episodeOf('own-on-demand').retrievals?.[0]?.records);
     expect(onDemand.records).not.toEqual([]);
     expect(preExecution).toEqual({ instruction: 'The rewritten task.', keys: onDemand.keys });
-    expect(onDemand.keys.sort()).toEqual(['browser', 'maxSteps', 'model', 'page', 'reportUsage', 'signal']);
+    expect(onDemand.keys.sort()).toEqual([
+      'browser',
+      'maxSeconds',
+      'maxSteps',
+      'model',
+      'page',
+      'reportUsage',
+      'signal',
+    ]);
   });
 });
 
