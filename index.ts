@@ -16,6 +16,7 @@ export { webVoyagerJudge } from './judge/webVoyager.ts';
 export { askModel } from './judge/parts/askModel.ts';
 export { untrusted, UNTRUSTED_RULE } from './judge/parts/untrusted.ts';
 export { image } from './models/model.ts';
+export { ActionError, StepLimitError } from './agents/browser/actions.ts';
 export { FatalModelError, ModelError } from './models/errors.ts';
 
 export type { Agent, AgentContext } from './agents/agent.ts';

@@ -1,9 +1,9 @@
 import { errors } from '@playwright/test';
-import type { Episode, Step } from '../data/run/records.ts';
+import type { Episode } from '../data/run/records.ts';
 import { CapReachedError, ModelError, UnreadableReplyError } from '../models/errors.ts';
 import type { Model } from '../models/model.ts';
 import type { Agent, AgentContext } from './agent.ts';
-import { StepLimitError } from './browser/actions.ts';
+import { ActionError, StepLimitError } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
 
 export type Ending = Pick<Episode, 'ending' | 'endingDetail' | 'answer'>;
@@ -12,7 +12,7 @@ export type Ending = Pick<Episode, 'ending' | 'endingDetail' | 'answer'>;
 function endingFor(error: unknown): Omit<Ending, 'answer'> | undefined {
   if (error instanceof StepLimitError) return { ending: 'step-limit' };
   if (error instanceof CapReachedError && error.scope === 'task') return { ending: 'cost-limit' };
-  if (error instanceof UnreadableReplyError || error instanceof errors.TimeoutError) {
+  if (error instanceof UnreadableReplyError || error instanceof ActionError || error instanceof errors.TimeoutError) {
     return { ending: 'stopped', endingDetail: error.message.split('\n')[0] };
   }
   return undefined;
@@ -55,13 +55,4 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
   } finally {
     deadline.cancel();
   }
-}
-
-const OUR_NETWORK_IS_DOWN = /ERR_(INTERNET_DISCONNECTED|NETWORK_CHANGED|PROXY_CONNECTION_FAILED)/;
-
-/** An episode that ends because this machine or its proxy reaches nothing says nothing about the agent. */
-export function requireNetwork(steps: readonly Step[]): void {
-  const code = OUR_NETWORK_IS_DOWN.exec(steps.at(-1)?.error ?? '')?.[0];
-  if (code)
-    throw new Error(`[infrastructure] The browser lost its network (${code}). Check the connection and the proxy.`);
 }

@@ -1,15 +1,11 @@
 import { InvalidArgumentError, type Command } from 'commander';
 import { InputError, messageOf } from '../../data/errors.ts';
 import { displayPath } from '../../data/files.ts';
-import { judgeKey } from '../../data/run/attempt.ts';
 import { openLedger } from '../../data/run/ledger.ts';
-import { plannedProjects } from '../../data/run/projects.ts';
-import type { JudgeIdentity } from '../../data/run/records.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { assignJudge, bindToOwnJudge } from '../../judge/assign.ts';
-import { identityOf } from '../../judge/judgeEpisode.ts';
-import { judgeRun, listJobs, type Assignment, type Job } from '../../judge/judgeRun.ts';
+import { judgeRun, listJobs, type Job } from '../../judge/judgeRun.ts';
 import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
 import { CapReachedError } from '../../models/errors.ts';
 import { requirePrice } from '../../models/prices.ts';
@@ -75,14 +71,6 @@ async function judgeAll(
   }
 }
 
-/** The reports are scored by this command's judge where it covers the whole run and is not the run's own. */
-function scoringJudge(run: RunFolder, assignments: Assignment[]): JudgeIdentity | undefined {
-  const [first, ...others] = assignments.map(({ judge, model }) => identityOf(judge, model?.id));
-  if (!first || assignments.length < plannedProjects([run]).length) return undefined;
-  const isSame = (other?: JudgeIdentity): boolean => other !== undefined && judgeKey(other) === judgeKey(first);
-  return others.every(isSame) && !assignments.every(({ planned }) => isSame(planned.setup.judge)) ? first : undefined;
-}
-
 async function judgeCommand(dir: string, options: Options): Promise<void> {
   const run = RunFolder.open(dir);
   const judge = options.judge === undefined ? undefined : await findJudge(options.judge);
@@ -98,8 +86,7 @@ async function judgeCommand(dir: string, options: Options): Promise<void> {
   if (stop !== undefined && progress.left === pending.length) throw new InputError(stop);
 
   for (const { planned } of assignments) bindToOwnJudge(run, planned);
-  const scoredBy = progress.left < jobs.length ? scoringJudge(run, assignments) : undefined;
-  console.log(`\n${renderSummary(await writeReports([run], run.dir, { judge: scoredBy }))}`);
+  console.log(`\n${renderSummary(await writeReports([run], run.dir))}`);
   console.log(`\nCost of this command: ${progress.cost()}\nReport: ${displayPath(run.path('report.html'))}`);
   if (progress.left === 0) return;
   const rest = `${plural(progress.left, 'episode')} left without a verdict. The same command tries only those.`;

@@ -3,7 +3,8 @@ import type { LifecycleListener } from 'allure-js-commons/sdk/reporter';
 import { slug } from '../../data/names.ts';
 import { DOMAINS } from '../../data/task.ts';
 
-const SUITE_LABELS = ['parentSuite', 'suite', 'subSuite'];
+/** They name the spec file or the machine, and push the steps off the screen. */
+const DROPPED_LABELS = ['parentSuite', 'suite', 'subSuite', 'package', 'titlePath', 'language', 'host'];
 
 /** Project, then domain, in place of the spec file's name. A task's first tag is its domain. */
 function groupByDomain(result: TestResult): void {
@@ -11,7 +12,7 @@ function groupByDomain(result: TestResult): void {
   const [project, tag] = [valueOf('parentSuite'), valueOf('tag')];
   if (!result.name?.startsWith('#') || !tag) return;
   result.labels = [
-    ...result.labels.filter(({ name }) => !SUITE_LABELS.includes(name) && name !== 'host'),
+    ...result.labels.filter(({ name }) => !DROPPED_LABELS.includes(name)),
     ...(project ? [{ name: 'parentSuite', value: project }] : []),
     { name: 'suite', value: DOMAINS.find((domain) => slug(domain) === tag) ?? tag },
   ];

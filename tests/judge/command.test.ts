@@ -37,6 +37,8 @@ async function provide(reply: (call: Call) => Reply | undefined = () => undefine
 }
 
 const scoreOf = (run: RunFolder) => readJson(run.dir, 'summary.json').agents.agent;
+const scoreBy = (run: RunFolder, judge: string) =>
+  Object.entries<any>(scoreOf(run).judges).find(([label]) => label.includes(judge))?.[1];
 
 describe('ego2web judge', () => {
   test("finishes the run's judging, pays for nothing twice, and sets other judges beside it", async () => {
@@ -64,7 +66,8 @@ describe('ego2web judge', () => {
 
     await ego2web(['judge', run.dir, '--judge', 'webjudge'], { cwd });
     expect(provider.calls).toHaveLength(12);
-    expect(scoreOf(run)).toMatchObject({ passed: 2, failed: 0 });
+    expect(scoreOf(run)).toMatchObject({ passed: 1, failed: 1 });
+    expect(scoreBy(run, 'webjudge')).toMatchObject({ passed: 2, failed: 0 });
     expect(resultsOf(run)[1]?.verdicts).toMatchObject([
       {
         outcome: 'failed',
@@ -82,7 +85,7 @@ describe('ego2web judge', () => {
       const run = unjudgedRun(1);
       const provider = await provide();
       const result = await ego2web(['judge', run.dir, '--model', model], { env: provider.env });
-      expect(scoreOf(run).passed, result.output).toBe(1);
+      expect(scoreBy(run, model).passed, result.output).toBe(1);
       const { videos, images } = provider.calls.at(-1)!;
       expect([videos.length, images.length]).toEqual(model.startsWith('gemini') ? [1, 3] : [0, 11]);
     },
@@ -175,7 +178,7 @@ describe('docs/judges.md', () => {
     const provider = await provide((call) => ({ json: { reasoning: 'Seen.', done: call.text.includes('item 0') } }));
     const result = await ego2web(['judge', run.dir, '--judge', './lastPage.js'], { cwd: dir, env: provider.env });
     expect(result.code, result.output).toBe(0);
-    expect(scoreOf(run)).toMatchObject({ passed: 1, failed: 1 });
+    expect(scoreBy(run, 'last-page')).toMatchObject({ passed: 1, failed: 1 });
     expect(resultsOf(run)[0]?.verdicts).toMatchObject([{ judge: { name: 'last-page', promptHash: 'v1' } }]);
   });
 });

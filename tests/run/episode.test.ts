@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Deadline } from '../../agents/deadline.ts';
-import { playEpisode, requireNetwork } from '../../agents/episode.ts';
+import { playEpisode } from '../../agents/episode.ts';
 import { ModelError, UnreadableReplyError } from '../../models/errors.ts';
 
 beforeEach(() => void vi.useFakeTimers());
@@ -36,10 +36,4 @@ test('an agent that idles to its limit after a provider failed has not failed', 
 test("a model that gives no usable action is the agent's failure", async () => {
   const babbles = () => Promise.reject(new UnreadableReplyError('No action.', '…'));
   expect(await play(askThenAnswer, babbles)).toMatchObject({ ending: 'stopped', endingDetail: 'No action.' });
-});
-
-test("a dead proxy is our error, and an unknown host is the agent's", () => {
-  const step = { index: 1, action: 'open', notices: [], url: 'about:blank', title: '' };
-  expect(() => requireNetwork([{ ...step, error: 'net::ERR_PROXY_CONNECTION_FAILED' }])).toThrow('[infrastructure]');
-  expect(() => requireNetwork([{ ...step, error: 'net::ERR_NAME_NOT_RESOLVED' }])).not.toThrow();
 });
