@@ -151,7 +151,8 @@ describe('ego2web judge', () => {
         env: { ...env, EGO2WEB_MODEL_RETRIES: '0' },
       });
     }
-    expect(scoreOf(run).passed).toBe(2);
+    expect(scoreOf(run)).toMatchObject({ passed: 1, unjudged: 1 });
+    expect(scoreBy(run, 'webvoyager').passed).toBe(2);
     expect(resultsOf(run).map(({ outcome, verdict }) => [outcome, verdict?.judge.name])).toEqual([
       ['passed', 'webjudge'],
       ['unjudged', undefined],
