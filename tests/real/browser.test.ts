@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { ServerResponse } from 'node:http';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { buildAllure } from '../../cli/allure.ts';
@@ -17,7 +17,7 @@ const TYPES: Record<string, string> = {
 };
 
 function filesIn(dir: string): Pages {
-  const send = (pathname: string) => (response: ServerResponse, _: IncomingMessage) => {
+  const send = (pathname: string) => (response: ServerResponse) => {
     const file = path.join(dir, pathname === '/' ? 'index.html' : pathname);
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) return response.writeHead(404).end();
     return response
