@@ -46,7 +46,7 @@ export interface Observation {
   viewport: { width: number; height: number };
   /** The accessibility tree of what is on screen, with element references. */
   snapshot: string;
-  /** The elements in the snapshot that can be acted on. */
+  /** The controls on screen. */
   elements: PageElement[];
   /** The action that led here, in words; the same as in the episode. */
   action: string;

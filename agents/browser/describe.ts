@@ -21,8 +21,10 @@ export function describeAction(action: Action, evidence: Evidence): string {
     const seen = deeds.find((deed) => deed.kind === kind)?.element;
     if (!target) return seen ?? '';
     if (!('ref' in target)) return [seen, `at ${place(target)}`].filter(Boolean).join(' ');
-    const entry = entries.find(({ ref }) => ref === target.ref);
-    return entry ? nameOf(entry) : (seen ?? `element ${quote(target.ref)}`);
+    const entry = entries.find(({ ref, textRef }) => (ref ?? textRef) === target.ref);
+    return entry
+      ? nameOf(entry.ref ? entry : { role: entry.role, name: entry.name || entry.text })
+      : (seen ?? `element ${quote(target.ref)}`);
   };
   const words = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(' ');
 

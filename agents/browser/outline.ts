@@ -25,8 +25,10 @@ export interface AriaNode extends Partial<Record<(typeof STATES)[number], boolea
 
 /** One thing on a page: a control, a stretch of text, or a landmark that holds others. */
 export interface Entry extends Omit<PageElement, 'ref'> {
-  /** Only what can be acted on has one. */
+  /** Only a control has one. */
   ref?: string;
+  /** The reference of text that stands alone, since sites make plain elements clickable without saying so. */
+  textRef?: string;
   depth: number;
   /** For a field, its value. */
   text: string;
@@ -44,6 +46,10 @@ const CONTROLS = /^(link|button|checkbox|radio|switch|tab|option|listbox|menuite
 const PLAIN =
   /^(generic|text|paragraph|list|rowgroup|cell|gridcell|strong|emphasis|code|superscript|subscript|separator)$/;
 
+/** A longer name is cut short when shown, so it does not stand in for the text that it was made from. */
+const WHOLE_NAME = 200;
+const LONGEST_RUN = 600;
+
 interface Place {
   depth: number;
   /** The visible part of the frame, in the frame's own coordinates. */
@@ -57,16 +63,27 @@ interface Place {
 /** Flattens the accessibility tree in reading order, marking what is on screen. */
 export function outline(tree: AriaNode[], viewport: { width: number; height: number }, baseUrl: string): Entry[] {
   const entries: Entry[] = [];
+  let last: { entry: Entry; node: AriaNode } | undefined;
+  const add = (entry: Entry, node: AriaNode): void => {
+    if (last && continues(last, { entry, node })) {
+      last.entry.text += /^[.,;:)]/.test(entry.text) ? entry.text : ` ${entry.text}`;
+      last.entry.textRef = undefined;
+      last.node = node;
+    } else {
+      entries.push(entry);
+      last = { entry, node };
+    }
+  };
   const visit = (node: AriaNode, place: Place): void => {
     const isOnScreen = node.box ? overlaps(node.box, place.view) : place.isOnScreen;
     const entry = entryFor(node, { ...place, isOnScreen });
-    if (entry) entries.push(entry);
+    if (entry) add(entry, node);
     if (entry?.options) return;
     const inner: Place = {
       ...place,
       isOnScreen,
       depth: place.depth + (entry ? 1 : 0),
-      said: entry?.name || place.said,
+      said: entry?.name && entry.name.length <= WHOLE_NAME ? entry.name : place.said,
     };
     if (node.role === 'iframe' && node.box) {
       inner.view = viewInside(node.box, place.view);
@@ -91,14 +108,16 @@ function entryFor(node: AriaNode, { depth, view, baseUrl, isOnScreen, said }: Pl
   const repeatsContents = /^(row|cell|gridcell)$/.test(role) && children.length > 0;
   const name = (repeatsContents ? '' : node.name) || (isField ? node.placeholder : isControl && textIn(node)) || '';
   const ownText = choices.find(({ selected }) => selected)?.name ?? node.text ?? '';
-  const text = isField || !(name.includes(ownText) || said.includes(ownText)) ? ownText : '';
+  const isSaid = said.includes(ownText) || (name.length <= WHOLE_NAME && name.includes(ownText));
+  const text = isField || !isSaid ? ownText : '';
   const isPlain = PLAIN.test(role) && !isControl;
-  if (!isControl && !text && (isPlain || role === 'img' ? said.includes(name) : false)) return undefined;
+  if (!isControl && !text && (isPlain || role === 'img') && said.includes(name)) return undefined;
   return {
     role: isPlain ? 'text' : role,
     name: isPlain ? '' : name,
     text: isPlain ? [name, text].filter(Boolean).join(' ') : text,
     ref: isControl ? node.ref : undefined,
+    textRef: !isControl && /^(generic|listitem|cell|gridcell|img)$/.test(role) && (name || text) ? node.ref : undefined,
     url: node.url === undefined ? undefined : URL.parse(node.url, baseUrl)?.href,
     states: STATES.flatMap((state) => (node[state] === true ? state : node[state] ? `${state}=${node[state]}` : [])),
     options: choices.length > 0 ? choices.map((option) => option.name ?? '') : undefined,
@@ -107,6 +126,17 @@ function entryFor(node: AriaNode, { depth, view, baseUrl, isOnScreen, said }: Pl
     isField,
     isOnScreen,
   };
+}
+
+/** Emphasis and code split a sentence into many nodes, which are put back together. */
+function continues(...pair: [{ entry: Entry; node: AriaNode }, { entry: Entry; node: AriaNode }]): boolean {
+  const [before, after] = pair;
+  const isProse =
+    pair.every(({ entry }) => entry.role === 'text' && entry.text.length < LONGEST_RUN) &&
+    pair.some(({ node }) => node.role === 'text');
+  const [above, below] = pair.map(({ node }) => node.box);
+  const isAlike = before.entry.depth === after.entry.depth && before.entry.isOnScreen === after.entry.isOnScreen;
+  return isProse && isAlike && Boolean(above && below && overlaps(above, below));
 }
 
 /** The options of a closed native select have no place on the page, and so no reference. */

@@ -12,12 +12,13 @@ interface Detail {
   url: number;
   options: number;
   indent: number;
+  refersToText?: boolean;
 }
 
 /** Tried in order until the screen fits. What can be acted on is the last to give way. */
 const DETAILS: Detail[] = [
-  { text: 3000, name: 300, url: 120, options: 60, indent: 6 },
-  { text: 600, name: 200, url: 0, options: 30, indent: 6 },
+  { text: 3000, name: 200, url: 120, options: 60, indent: 6, refersToText: true },
+  { text: 600, name: 200, url: 0, options: 30, indent: 6, refersToText: true },
   { text: 120, name: 80, url: 0, options: 12, indent: 0 },
   { text: 0, name: 40, url: 0, options: 5, indent: 0 },
 ];
@@ -66,7 +67,8 @@ function header({ scroll, scrollAreas, tabs }: Surroundings): string[] {
 }
 
 function lineFor(entry: Entry, detail: Detail, origin?: string): string {
-  const { role, name, ref, url, states, options, isField } = entry;
+  const { role, name, url, states, options, isField } = entry;
+  const ref = entry.ref ?? (detail.refersToText && entry.textRef);
   const from = entry.text.length > detail.text ? Math.floor(entry.scrolledPast * entry.text.length) : 0;
   const text = isField ? clip(entry.text, detail.name) : (from ? '…' : '') + clip(entry.text.slice(from), detail.text);
   const address = url?.startsWith(`${origin}/`) ? url.slice(origin?.length) : url;

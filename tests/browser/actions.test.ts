@@ -106,6 +106,26 @@ describe('an observation', () => {
     expect((await click('Leave')).snapshot).toContain('Rendered late');
   });
 
+  test('keeps sentences whole, offers unmarked clickable text, and fits a crowded screen', async () => {
+    const links = Array.from({ length: 600 }, (_, n) => `<a href=/${n}>L${n}</a>`).join(' ');
+    const { first, act } = await visit({
+      '/': `<p>Call <code>f()</code>, <em>then</em> stop.</p><div onclick="this.textContent = 'Chosen'">Large</div>`,
+      '/crowd': `<body style="font-size:10px">${links}`,
+    });
+    expect(first.snapshot).toContain('- text: Call f(), then stop.');
+    const ref = /\[ref=(\w+)\]: Large/.exec(first.snapshot)![1]!;
+    expect(await act({ type: 'click', target: { ref } })).toMatchObject({
+      action: 'click text "Large"',
+      snapshot: expect.stringContaining('Chosen'),
+    });
+
+    const crowd = await act({ type: 'navigate', url: '/crowd' });
+    expect(crowd.snapshot.length).toBeLessThanOrEqual(12_000);
+    expect(crowd.snapshot).toMatch(/\d+ more controls are on screen/);
+    expect(crowd.elements).toHaveLength(600);
+    expect((await act({ type: 'read', find: 'L599' })).result).toBe(`L599 [ref=${crowd.elements[599]!.ref}]`);
+  });
+
   test('comes from a page that never goes idle', async () => {
     const { click } = await visit(
       {

@@ -37,7 +37,7 @@ test.skipIf(!existsSync(PYTHON_DOCS))(
     expect(entry.snapshot).toContain('memoizing callable');
     expect(entry.snapshot).toMatch(/Scroll for more: \d+ px above/);
     expect((await act({ type: 'read', find: 'reduce the iterable to a single value' })).result).toContain(
-      'cumulatively',
+      'single value. For example, reduce(lambda',
     );
 
     // One of the largest pages of the manual.
@@ -45,7 +45,6 @@ test.skipIf(!existsSync(PYTHON_DOCS))(
     expect(types.snapshot).toContain('Return a list of the words in the string');
     for (const { snapshot } of [results, entry, types]) expect(snapshot.length).toBeLessThanOrEqual(12_000);
     expect(steps.filter(({ error, screenshot, notices }) => error || !screenshot || notices.length > 0)).toEqual([]);
-    console.log(results.snapshot, '\n\n', entry.snapshot);
   },
 );
 
@@ -54,15 +53,10 @@ test('an Allure report can be searched and opened', async () => {
   await project.test(['--grep', '#(6|7) ']);
   const report = await buildAllure([new RunFolder(project.run)], scratch());
   const { act, first, steps } = await visit(filesIn(report!));
-  console.log(first.snapshot);
   const found = await act({ type: 'type', target: named(first, /search|name or id/i), text: '#7' });
-  console.log(found.snapshot);
   expect(found.snapshot).not.toContain('#6 ');
   const opened = await act({ type: 'click', target: named(found, /#7 /) });
-  console.log(
-    opened.snapshot,
-    steps.map(({ action }) => action),
-  );
+
   expect(opened.snapshot).toContain('Overview');
   expect(steps.filter(({ error, screenshot }) => error || !screenshot)).toEqual([]);
 });
