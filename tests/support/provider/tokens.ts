@@ -3,7 +3,7 @@ import type { Usage } from '../../../models/model.ts';
 import type { Block, Prompt } from './protocol.ts';
 
 const IMAGE_TOKENS = 1100;
-const VIDEO_TOKENS = 3000;
+export const VIDEO_TOKENS = 3000;
 const LEAST_CACHED_TOKENS = 1024;
 
 export const tokensIn = (text: string) => Math.ceil(text.length / 4);
