@@ -8,8 +8,6 @@ import { hashOf } from './names.ts';
 import { packagePath } from './paths.ts';
 import { readSettings } from './settings.ts';
 import type { Benchmark, Dataset, Task } from './task.ts';
-import { VideoError } from './video/probe.ts';
-import { openVideo } from './video/video.ts';
 
 export const SAMPLE_PATH = packagePath('data', 'sample', 'dataset');
 
@@ -90,6 +88,7 @@ function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
 
 /** Refuses, before any money is spent, tasks whose video is missing, cut off or not a video. */
 export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<void> {
+  const [{ VideoError }, { openVideo }] = await Promise.all([import('./video/probe.ts'), import('./video/video.ts')]);
   const wanted = new Set(tasks.filter((task) => task.video && task.excluded === undefined).map(({ id }) => id));
   const users = dataset.tasks.filter(({ id }) => wanted.has(id));
   const firstUser = new Map(users.toReversed().map((task) => [dataset.contextFile(task), task]));

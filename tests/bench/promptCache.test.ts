@@ -16,7 +16,8 @@ const GEMINI_VIDEO_TOKENS = 180 * 70;
 /** A grid of products, as a shop's results are: each screen differs from the last. */
 const SHOP = `<style>ul { display: grid; grid-template-columns: repeat(5, 1fr) } li { height: 150px }</style><ul>${Array.from(
   { length: 500 },
-  (_, n) => `<li><a href="/item/${n}">Stainless steel kitchen item, model ${n}</a><p>4.5 stars, $${n}.99</p><button>Add to cart</button>`,
+  (_, n) =>
+    `<li><a href="/item/${n}">Stainless steel kitchen item, model ${n}</a><p>4.5 stars, $${n}.99</p><button>Add to cart</button>`,
 ).join('')}</ul>`;
 
 /** About as long as the captioner is asked to make one. */
@@ -35,9 +36,30 @@ const CAPTION = {
 
 test('input that a prompt cache can reuse over 20 steps, a three-minute video included', async () => {
   const video = path.join(scratch(), 'video.mp4');
-  runFfmpeg('-f', 'lavfi', '-i', 'testsrc2=s=1280x720:r=1:d=180', '-g', '5', '-preset', 'ultrafast', '-pix_fmt', 'yuv420p', video);
-  const row = { id: 0, vid: 'v', instruction: 'Find the mug on Amazon.', domain: 'E-Commerce', visual_clues: '00:01-00:02' };
-  const project = userProject({ 'data/ego2web.json': JSON.stringify([row]), 'data/ego2web_video/v.mp4': readFileSync(video) });
+  runFfmpeg(
+    '-f',
+    'lavfi',
+    '-i',
+    'testsrc2=s=1280x720:r=1:d=180',
+    '-g',
+    '5',
+    '-preset',
+    'ultrafast',
+    '-pix_fmt',
+    'yuv420p',
+    video,
+  );
+  const row = {
+    id: 0,
+    vid: 'v',
+    instruction: 'Find the mug on Amazon.',
+    domain: 'E-Commerce',
+    visual_clues: '00:01-00:02',
+  };
+  const project = userProject({
+    'data/ego2web.json': JSON.stringify([row]),
+    'data/ego2web_video/v.mp4': readFileSync(video),
+  });
   const site = await serve({ '/': SHOP });
   const provider = await startProvider({
     reply(call) {
