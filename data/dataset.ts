@@ -88,7 +88,6 @@ function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
 
 /** Refuses, before any money is spent, tasks whose video is missing, cut off or not a video. */
 export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<void> {
-  const [{ VideoError }, { openVideo }] = await Promise.all([import('./video/probe.ts'), import('./video/video.ts')]);
   const wanted = new Set(tasks.filter((task) => task.video && task.excluded === undefined).map(({ id }) => id));
   const users = dataset.tasks.filter(({ id }) => wanted.has(id));
   const firstUser = new Map(users.toReversed().map((task) => [dataset.contextFile(task), task]));
@@ -107,6 +106,7 @@ export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<vo
 }
 
 async function problemWith(file: string): Promise<string | undefined> {
+  const [{ VideoError }, { openVideo }] = await Promise.all([import('./video/probe.ts'), import('./video/video.ts')]);
   try {
     await openVideo(file);
     return undefined;
