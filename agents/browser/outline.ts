@@ -133,7 +133,8 @@ function continues(...pair: [{ entry: Entry; node: AriaNode }, { entry: Entry; n
   const [before, after] = pair;
   const isProse =
     pair.every(({ entry }) => entry.role === 'text' && entry.text.length < LONGEST_RUN) &&
-    pair.some(({ node }) => node.role === 'text');
+    pair.some(({ node }) => node.role === 'text') &&
+    pair.every(({ node }) => node.role !== 'paragraph');
   const [above, below] = pair.map(({ node }) => node.box);
   const isAlike = before.entry.depth === after.entry.depth && before.entry.isOnScreen === after.entry.isOnScreen;
   return isProse && isAlike && Boolean(above && below && overlaps(above, below));

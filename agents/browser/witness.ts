@@ -9,6 +9,7 @@ import { watchActivity } from './page/activity.ts';
 import { type PageFacts, readFacts } from './page/facts.ts';
 import { identify } from './page/identify.ts';
 import { type Report, watchInputs } from './page/inputs.ts';
+import { keepEval } from './page/keepEval.ts';
 import { drawSelectsInPage } from './page/selects.ts';
 import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from './walls.ts';
 import { nameOf } from './words.ts';
@@ -65,6 +66,7 @@ export class Witness {
       const inputs = (${String(watchInputs)})(${rules}, ${String(identify)}, (report) => void send(report).catch(() => {}));
       ${this.#script} = { inputs, quiet: (${String(watchActivity)})() };
       (${String(drawSelectsInPage)})();
+      (${String(keepEval)})();
     }`;
     await context.exposeBinding(this.#name, ({ frame }, report: unknown) => this.#receive(frame, report));
     await context.addInitScript(source);

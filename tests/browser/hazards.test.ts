@@ -141,6 +141,28 @@ describe('a page that', () => {
     });
   });
 
+  test('forbids scripts, breaks built-ins or is no HTML can still be used', async () => {
+    const form = '<title>Form</title><form action=/picture.svg><input aria-label=Name><button>Send</button></form>';
+    const { act, click, target, steps } = await visit({
+      '/': '',
+      '/strict': (response) =>
+        response
+          .writeHead(200, { 'content-security-policy': "default-src 'none'; require-trusted-types-for 'script'" })
+          .end(form),
+      '/broken': `<script>eval = () => { throw new Error('No eval') }; var navigation = 1</script>${form}`,
+      '/picture.svg': (response) =>
+        response
+          .writeHead(200, { 'content-type': 'image/svg+xml' })
+          .end('<svg xmlns="http://www.w3.org/2000/svg"><title>Sent</title></svg>'),
+    });
+    for (const url of ['/strict', '/broken']) {
+      expect((await act({ type: 'navigate', url })).title).toBe('Form');
+      expect((await act({ type: 'type', target: target('Name'), text: 'Ada' })).snapshot).toMatch(/"Name".*: Ada/);
+      expect((await click('Send')).title).toBe('Sent');
+    }
+    expect(steps.flatMap(({ error, notices }) => error ?? notices)).toEqual([]);
+  });
+
   test('crashes is opened again', async () => {
     const { page, browser, origin } = await visit('<button>Here</button>');
     const session = await page.context().newCDPSession(page);
