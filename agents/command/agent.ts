@@ -1,0 +1,51 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../../data/errors.ts';
+import type { Agent } from '../agent.ts';
+import { runCommand } from './conversation.ts';
+
+export interface CommandAgentOptions {
+  /** Recorded with every score. */
+  name: string;
+  /** The program and its arguments. No shell reads them. */
+  command: readonly string[];
+  /** Default: the folder in which `playwright test` was started. */
+  cwd?: string;
+  /** After this long without a line, or half of `maxSeconds` if that is less, the command has hung. Default: 300. */
+  silenceSeconds?: number;
+}
+
+const A_LIST = "must be a list of the program and its arguments, such as ['python3', 'agent.py']";
+const optionsSchema = z.strictObject({
+  name: z.string().min(1),
+  command: z.tuple([z.string(A_LIST).min(1, A_LIST)], z.string(), A_LIST),
+  cwd: z.string().default('.'),
+  silenceSeconds: z.number().positive().default(300),
+});
+
+function canBeFound(program: string, cwd: string): boolean {
+  const folders = program === path.basename(program) ? (process.env.PATH ?? '').split(path.delimiter) : [''];
+  const endings = process.platform === 'win32' ? ['', '.exe', '.com'] : [''];
+  return folders.some((folder) => endings.some((ending) => existsSync(path.resolve(cwd, folder, program + ending))));
+}
+
+/** An agent in any language: a command that is started for each task, and talks in lines of JSON. */
+export function commandAgent(options: CommandAgentOptions): Agent {
+  const { data: settings, error } = optionsSchema.safeParse(options);
+  if (!settings) throw new InputError(`The options of commandAgent cannot be used.\n${z.prettifyError(error)}`);
+  const { name, command, cwd } = settings;
+  return {
+    name,
+    needsCdp: true,
+    async check() {
+      if (!existsSync(cwd)) throw new InputError(`The agent "${name}" has the cwd "${cwd}", which does not exist.`);
+      if (canBeFound(command[0], cwd)) return;
+      throw new InputError(
+        `The agent "${name}" runs "${command[0]}", but there is no such program. ` +
+          'Give its path, or put it on the PATH, with each argument as its own item of `command`.',
+      );
+    },
+    run: (context) => runCommand(settings, context),
+  };
+}

@@ -1,0 +1,102 @@
+import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import type { Readable } from 'node:stream';
+import { stripVTControlCharacters } from 'node:util';
+import { packagePath } from '../../data/paths.ts';
+import { redact } from '../../models/secrets.ts';
+import { ignore } from '../browser/deadline.ts';
+import { killGroup, killMarked, MARK_VARIABLE } from './processTree.ts';
+import { CommandFault, excerpt } from './protocol.ts';
+
+const LONGEST_LINE = 1_000_000;
+const LOG_KEPT = 50_000;
+const LOG_SHOWN = 2000;
+
+export interface Launch {
+  command: readonly string[];
+  cwd?: string;
+  /** Added to the worker's own environment. */
+  env?: Record<string, string>;
+}
+
+async function* linesOf(stream: Readable): AsyncGenerator<string, undefined> {
+  let unfinished = '';
+  for await (const chunk of stream.setEncoding('utf8')) {
+    const lines = `${unfinished}${chunk}`.split('\n');
+    unfinished = lines.pop()!;
+    yield* lines.map((line) => line.trim()).filter(Boolean);
+    if (unfinished.length > LONGEST_LINE) {
+      throw new CommandFault(`printed a line of over a million characters. It starts: ${excerpt(unfinished)}`);
+    }
+  }
+  if (unfinished.trim()) yield unfinished.trim();
+}
+
+function startWatchdog(pid: number, mark: string): ChildProcess {
+  const args = [packagePath('dist/agents/command/watchdog.js'), String(pid), mark];
+  // Detached, so that a signal to the worker's group does not take it along.
+  return spawn(process.execPath, args, { stdio: ['pipe', 'ignore', 'ignore'], detached: true, windowsHide: true });
+}
+
+/** A running command that talks in lines. Neither it nor anything that it starts outlives `kill` or this process. */
+export class Subprocess {
+  /** How it ended, such as `exited with code 3`. */
+  readonly ended: Promise<string>;
+  readonly #child: ChildProcessWithoutNullStreams;
+  readonly #lines: AsyncGenerator<string, undefined>;
+  readonly #mark = randomUUID();
+  #watchdog: ChildProcess | undefined;
+  #log = '';
+
+  constructor({ command: [program = '', ...args], cwd, env }: Launch) {
+    const child = spawn(program, args, {
+      cwd,
+      // Python holds piped output back unless it is told not to.
+      env: { ...process.env, PYTHONUNBUFFERED: '1', ...env, [MARK_VARIABLE]: this.#mark },
+      detached: true,
+      windowsHide: true,
+    });
+    this.#child = child;
+    if (child.pid) this.#watchdog = startWatchdog(child.pid, this.#mark).on('error', ignore);
+    this.#lines = linesOf(child.stdout);
+    // A command need not read its replies.
+    child.stdin.on('error', ignore);
+    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (this.#log = (this.#log + chunk).slice(-LOG_KEPT)));
+    // What it leaves running would hold its output open.
+    child.once('exit', () => this.kill());
+    this.ended = new Promise((resolve) => {
+      child.once('error', ({ message }) => resolve(`could not be started (${message})`));
+      child.once('close', (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+    });
+  }
+
+  /** The next line that is not blank, or undefined once the output has ended. */
+  async readLine(): Promise<string | undefined> {
+    return (await this.#lines.next()).value;
+  }
+
+  send(message: object): void {
+    // As ASCII, which reads the same in every locale and has nothing that could pass for a line break.
+    const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+    this.#child.stdin.write(`${JSON.stringify(message).replace(/[^ -~]/g, escape)}\n`);
+  }
+
+  endInput(): void {
+    this.#child.stdin.end();
+  }
+
+  /** The end of its standard error, safe to show. */
+  get log(): string {
+    const plain = stripVTControlCharacters(this.#log).replace(/[^\P{Cc}\n\t]/gu, '');
+    return redact(plain).trimEnd().slice(-LOG_SHOWN);
+  }
+
+  kill(): void {
+    if (!this.#watchdog) return;
+    killGroup(this.#child.pid!);
+    // The watchdog keeps at it if once was not enough.
+    if (killMarked(this.#mark)) this.#watchdog.stdin?.on('error', ignore).end();
+    else this.#watchdog.kill('SIGKILL');
+    this.#watchdog = undefined;
+  }
+}
