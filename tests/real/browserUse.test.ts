@@ -1,0 +1,100 @@
+import { readdirSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { findPython, requireBrowserUse } from '../../agents/browser-use/python.ts';
+import { messageOf } from '../../data/errors.ts';
+import { readUsage, totalUsage } from '../../data/run/ledger.ts';
+import { episodesOf, PAGE_TASK } from '../external/support.ts';
+import { filesHolding } from '../support/benchmark.ts';
+import { scratch, userProject, type Env } from '../support/commands.ts';
+import { startProvider, type Call, type Reply } from '../support/provider/index.ts';
+
+const KEY = 'marker-key-91c4e07ab35d';
+const missing = await requireBrowserUse().catch(messageOf);
+if (missing) console.warn(`Skipping the tests of browser-use. ${missing}`);
+
+type Turn = (call: Call) => Reply;
+
+function act(call: Call, ...action: object[]): Reply {
+  const input = { thinking: 'Scripted.', evaluation_previous_goal: 'Fine.', memory: 'None.', next_goal: 'On.', action };
+  return call.api === 'anthropic' ? { toolCalls: [{ name: call.body.tools[0].name, input }] } : { json: input };
+}
+const done: Turn = (call) => act(call, { done: { text: 'It is open.', success: true } });
+const goalUrl = (call: Call) => /http:\/\/127\.0\.0\.1:\d+/.exec(call.text)![0] + PAGE_TASK.goal.path;
+const openGoal: Turn = (call) => act(call, { navigate: { url: goalUrl(call) } });
+/** The number that Browser-Use gave the last element before these words. */
+const indexBefore = (call: Call, words: string) =>
+  Number([...call.text.slice(0, call.text.lastIndexOf(words)).matchAll(/\[(\d+)\]<a\b/g)].at(-1)![1]);
+
+async function run(api: 'gemini' | 'openai' | 'anthropic' | 'local', turns: Turn[], more: Env = {}, args?: string[]) {
+  const provider = await startProvider({ keys: [KEY], reply: (call) => turns.shift()!(call) });
+  onTestFinished(() => provider.close());
+  const [project, temporary] = [userProject(), scratch()];
+  const env = { ...provider.envFor[api], EGO2WEB_PYTHON: findPython(), EGO2WEB_JUDGE: 'none', TMPDIR: temporary };
+  const result = await project.test(args ?? ['--project=browser-use', '-g', `#${PAGE_TASK.id} `], { ...env, ...more });
+  expect(provider.rejected, result.output).toEqual([]);
+  expect(readdirSync(temporary).filter((name) => /browser.use/.test(name))).toEqual([]);
+  const billed = () => expect(totalUsage(readUsage([project.run]))).toMatchObject(provider.tally());
+  return { ...result, provider, project, billed };
+}
+
+describe.skipIf(missing)('the real browser-use package', () => {
+  test('clicks through a sample task on GPT, past an outage, an unreadable reply and a local file', async () => {
+    const [site] = PAGE_TASK.sites;
+    const file = pathToFileURL(path.join(scratch({ 'note.txt': 'private-words' }), 'note.txt')).href;
+    let goal = '';
+    const { code, output, provider, project, billed } = await run('openai', [
+      () => ({ error: { status: 503 } }),
+      () => ({ text: 'Not JSON.' }),
+      (call) => act(call, { click: { index: indexBefore(call, site) } }),
+      (call) => ((goal = goalUrl(call)), act(call, { navigate: { url: file } })),
+      (call) => act(call, { navigate: { url: goal } }),
+      done,
+    ]);
+    expect(code, output).toBe(0);
+    const [{ steps, answer }] = episodesOf(project.run, 'browser-use');
+    expect(answer).toBe('It is open.');
+    expect(steps).toHaveLength(4);
+    expect(steps[1]).toMatchObject({ title: expect.stringContaining(site), thought: 'Scripted.\nNone.\nOn.' });
+    expect(steps[1].notices.join()).toMatch(/Seen in the page: click/);
+    expect(steps[2].error).toMatch(/^Refused to reach file:/);
+    // The refusal leaves a blank page, of which Browser-Use sends no screenshot. The 16 keyframes still go.
+    expect(provider.calls.map((call) => call.images.length)).toEqual([17, 17, 17, 17, 16, 17]);
+    expect(provider.calls.at(-1)!.text).not.toContain('private-words');
+    billed();
+  });
+
+  test('shows Gemini the raw video, uploaded once, and answers after its last step', async () => {
+    const { code, output, provider, project, billed } = await run('gemini', [openGoal, done], {
+      EGO2WEB_MAX_STEPS: '1',
+    });
+    expect(code, output).toBe(0);
+    expect(episodesOf(project.run, 'browser-use')).toMatchObject([{ ending: 'answered', steps: { length: 2 } }]);
+    expect(provider.uploads).toHaveLength(1);
+    expect(provider.calls.map(({ videos }) => videos.map(({ length }) => length))).toEqual(
+      Array(2).fill([provider.uploads[0]!.data.length]),
+    );
+    billed();
+  });
+
+  test("searches the user's history on Claude", async () => {
+    const search: Turn = (call) => act(call, { search_history: { query: 'purchase' } });
+    const name = 'persona-browser-use-on-demand';
+    const args = [`--project=${name}`, '-g', '#Sample_One_A1 '];
+    const { output, provider, project, billed } = await run('anthropic', [search, done], {}, args);
+    const [episode] = episodesOf(project.run, name);
+    expect(episode, output).toMatchObject({ steps: { length: 2 }, retrievals: [{ query: 'purchase' }] });
+    expect(provider.calls[1]!.text).toMatch(/From the user's history, for 'purchase':\n.+ \| .+ \| /);
+    billed();
+  });
+
+  test('stops the run at a dead key, scores nothing and shows the key nowhere', async () => {
+    const { code, output, provider, project } = await run('local', [() => ({ error: 'dead-key' })]);
+    expect(code).toBe(1);
+    expect(output).toMatch(/The run stopped early.*Check EGO2WEB_LOCAL_KEY/);
+    expect(provider.calls).toHaveLength(1);
+    expect(project.summary().agents['browser-use']).toMatchObject({ passed: 0, failed: 0, successRate: null });
+    expect(await filesHolding(project.dir, KEY)).toEqual([]);
+  });
+});
