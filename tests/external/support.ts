@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { filesUnder } from '../support/benchmark.ts';
 import { readJson, ROOT } from '../support/commands.ts';
@@ -15,12 +15,12 @@ export const episodesOf = (run: string, project: string) =>
     .map((file) => ({ ...readJson(file), dir: path.dirname(file) }))
     .filter((episode) => episode.project === project);
 
-/** A killed process that nobody has reaped is not running. */
+/** A killed process that nobody has reaped, as in a container, is not running. */
 export function isRunning(pid: number) {
   try {
-    return !execFileSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).startsWith('Z');
-  } catch (error: any) {
-    if (error.code === 'ENOENT') throw error;
+    if (process.platform !== 'linux') return process.kill(pid, 0);
+    return !readFileSync(`/proc/${pid}/stat`, 'utf8').includes(') Z ');
+  } catch {
     return false;
   }
 }
