@@ -5,11 +5,15 @@ export { ego2webConfig } from './fixtures/config.ts';
 export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
 export { persona2webTasks } from './fixtures/persona2web.ts';
 export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/personaProjects.ts';
-export { claudeComputerUse, geminiComputerUse, gptComputerUse } from './agents/computer/agents.ts';
+export {
+  agentOccam,
+  browserUseAgent,
+  claudeComputerUse,
+  geminiComputerUse,
+  gptComputerUse,
+  seeActAgent,
+} from './agents/shipped.ts';
 export { commandAgent } from './agents/command/agent.ts';
-export { browserUseAgent } from './agents/browser-use/agent.ts';
-export { seeActAgent } from './agents/seeact/agent.ts';
-export { agentOccam } from './agents/occam/agent.ts';
 export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona/baselines.ts';
 export type { Ego2WebOptions } from './fixtures/options.ts';
 

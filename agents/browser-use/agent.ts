@@ -3,12 +3,11 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { packagePath } from '../../data/paths.ts';
 import { connectionFor } from '../../models/connection.ts';
-import type { Agent, AgentContext } from '../agent.ts';
+import type { AgentContext } from '../agent.ts';
 import { runCommand } from '../command/conversation.ts';
-import { findPython, requireBrowserUse } from './python.ts';
+import { findPython } from './python.ts';
 import { uploadedVideo } from './upload.ts';
 
-const NAME = 'browser-use';
 /** Longer than the adapter may spend on one step, with a model call that it tries again. */
 const SILENCE_SECONDS = 900;
 
@@ -21,7 +20,8 @@ export const NO_CALLS_HOME = {
   BROWSER_USE_CALCULATE_COST: 'false',
 };
 
-async function run(context: AgentContext): Promise<string | undefined> {
+/** The Python package Browser-Use on the project's model, as a command agent. */
+export async function run(context: AgentContext): Promise<string | undefined> {
   const connection = connectionFor(context.model.id);
   const videoUri = await uploadedVideo(context, connection);
   // The package leaves its screenshots and downloads in the temporary folder.
@@ -37,11 +37,8 @@ async function run(context: AgentContext): Promise<string | undefined> {
   };
   const command = [findPython(), packagePath('agents/browser-use/adapter.py')];
   try {
-    return await runCommand({ name: NAME, command, env, silenceSeconds: SILENCE_SECONDS }, context);
+    return await runCommand({ name: 'browser-use', command, env, silenceSeconds: SILENCE_SECONDS }, context);
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }
 }
-
-/** The Python package Browser-Use on the project's model, as a command agent. */
-export const browserUseAgent: Agent = { name: NAME, needsCdp: true, check: requireBrowserUse, run };

@@ -3,7 +3,6 @@ import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../data/errors.ts';
 import type { Agent } from '../agent.ts';
-import { runCommand } from './conversation.ts';
 
 export interface CommandAgentOptions {
   /** Recorded with every score. */
@@ -46,6 +45,6 @@ export function commandAgent(options: CommandAgentOptions): Agent {
           'Give its path, or put it on the PATH, with each argument as its own item of `command`.',
       );
     },
-    run: (context) => runCommand(settings, context),
+    run: async (context) => (await import('./conversation.ts')).runCommand(settings, context),
   };
 }

@@ -102,7 +102,4 @@ function occamPolicy(context: AgentContext): Policy {
 }
 
 /** AgentOccam's method: a pruned text view of the page, few actions, notes, and a tree of plans. It sees no image. */
-export const agentOccam: Agent = {
-  name: 'agent-occam',
-  run: (context) => followPolicy(context, occamPolicy(context)),
-};
+export const run: Agent['run'] = (context) => followPolicy(context, occamPolicy(context));

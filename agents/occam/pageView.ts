@@ -24,9 +24,14 @@ function parse(line: string): Line {
 
 const describe = ({ role, rest }: Line): string => (WORDLESS_ROLES.has(role) ? rest : rest && `${role} ${rest}`);
 
+/** Plain text has a reference too, but where it only repeats the name above it, that element's reference serves. */
+function repeats(line: string, previous = ''): boolean {
+  return line === previous || previous.includes(JSON.stringify(line.replace(/^\[ref=\w+\]: /, '')));
+}
+
 /**
  * AgentOccam's view of a snapshot: no addresses, no lines that only hold structure, no text that repeats its
- * neighbour, and a table's rows and a list's items on one line each, as in Markdown. Every reference is kept.
+ * neighbour, and a table's rows and a list's items on one line each, as in Markdown. Every control is kept.
  */
 export function prunedView(snapshot: string): string[] {
   const groups: { opener: Line; parts: string[] }[] = [];
@@ -42,7 +47,7 @@ export function prunedView(snapshot: string): string[] {
       if (!joined) return [];
       return role === 'row' ? `| ${joined} |` : role === 'listitem' ? `- ${joined}` : joined;
     })
-    .filter((line, index, lines) => line !== lines[index - 1] && !lines[index - 1]?.includes(JSON.stringify(line)));
+    .filter((line, index, lines) => !repeats(line, lines[index - 1]));
 }
 
 /** The lines of the elements that the agent called pivotal. Their references go: they mean nothing on a later page. */

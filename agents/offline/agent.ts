@@ -1,4 +1,4 @@
-import type { Agent, AgentContext } from '../agent.ts';
+import type { AgentContext } from '../agent.ts';
 import { addToCart, lookUp, openBestResult } from './browse.ts';
 import { leadsFromHistory } from './fromHistory.ts';
 import { leadsFromVideo } from './fromVideo.ts';
@@ -16,7 +16,11 @@ function blindLead(instruction: string): Lead {
   return { query: keywords(instruction).join(' '), hints: new Map(), why: 'I have only the instruction to go on.' };
 }
 
-async function run(context: AgentContext): Promise<string | undefined> {
+/**
+ * A baseline with no language model. It finds what to look for by OCR of the keyframes, or by counting words in the
+ * user's history, and then matches words against what the browser shows. It knows no task, goal or catalogue.
+ */
+export async function run(context: AgentContext): Promise<string | undefined> {
   const { instruction, browser } = context;
   const leads = await leadsFromContext(context);
   const question = /[^.?]+\?/.exec(instruction)?.[0].trim();
@@ -28,9 +32,3 @@ async function run(context: AgentContext): Promise<string | undefined> {
   }
   return undefined;
 }
-
-/**
- * A baseline with no language model. It finds what to look for by OCR of the keyframes, or by counting words in the
- * user's history, and then matches words against what the browser shows. It knows no task, goal or catalogue.
- */
-export const offlineAgent: Agent = { name: 'offline', usesModel: false, run };

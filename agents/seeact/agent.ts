@@ -112,7 +112,4 @@ function seeActPolicy(context: AgentContext): Policy {
 }
 
 /** SeeAct's two stages: describe the next action from the screenshot alone, then ground it among the page's elements. */
-export const seeActAgent: Agent = {
-  name: 'seeact',
-  run: (context) => followPolicy(context, seeActPolicy(context)),
-};
+export const run: Agent['run'] = (context) => followPolicy(context, seeActPolicy(context));

@@ -1,6 +1,6 @@
 import type { Agent, AgentContext } from '../../agents/agent.ts';
 import type { AgentBrowser } from '../../agents/browser/actions.ts';
-import { claudeComputerUse, geminiComputerUse, gptComputerUse } from '../../agents/computer/agents.ts';
+import { claudeComputerUse, geminiComputerUse, gptComputerUse } from '../../agents/shipped.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { createModel } from '../../models/providers.ts';
 import type { ToolCall } from '../support/provider/index.ts';

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { StepLimitError } from '../../agents/browser/actions.ts';
-import { browserUseAgent } from '../../agents/browser-use/agent.ts';
+import { browserUseAgent } from '../../agents/shipped.ts';
 import { commandAgent } from '../../agents/command/agent.ts';
 import { Deadline } from '../../agents/deadline.ts';
 import { playEpisode } from '../../agents/episode.ts';

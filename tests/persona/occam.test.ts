@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { AgentContext } from '../../agents/agent.ts';
-import { agentOccam } from '../../agents/occam/agent.ts';
+import { agentOccam } from '../../agents/shipped.ts';
 import { prunedView } from '../../agents/occam/pageView.ts';
 import { createModel } from '../../models/providers.ts';
 import { inTurn, MODELS, useProvider } from '../models/support.ts';

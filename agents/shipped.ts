@@ -1,0 +1,53 @@
+import type { Agent } from './agent.ts';
+import type { ComputerTool } from './computer/tool.ts';
+
+// The agents beside the built-in one. A config names them all, so each loads its code only when it runs.
+
+function loadedOnUse(load: () => Promise<Pick<Agent, 'run'>>): Agent['run'] {
+  return async (context) => (await load()).run(context);
+}
+
+function computerAgent(name: string, loadTool: () => Promise<ComputerTool>): Agent {
+  return {
+    name,
+    async run(context) {
+      const [{ followPolicy }, { computerPolicy }] = await Promise.all([
+        import('./loop.ts'),
+        import('./computer/policy.ts'),
+      ]);
+      return followPolicy(context, computerPolicy(context, await loadTool()));
+    },
+  };
+}
+
+export const offlineAgent: Agent = {
+  name: 'offline',
+  usesModel: false,
+  run: loadedOnUse(() => import('./offline/agent.ts')),
+};
+
+export const seeActAgent: Agent = { name: 'seeact', run: loadedOnUse(() => import('./seeact/agent.ts')) };
+
+export const agentOccam: Agent = { name: 'agent-occam', run: loadedOnUse(() => import('./occam/agent.ts')) };
+
+export const browserUseAgent: Agent = {
+  name: 'browser-use',
+  needsCdp: true,
+  check: async () => (await import('./browser-use/python.ts')).requireBrowserUse(),
+  run: loadedOnUse(() => import('./browser-use/agent.ts')),
+};
+
+export const claudeComputerUse = computerAgent(
+  'claude-computer-use',
+  async () => (await import('./computer/claude.ts')).claudeTool,
+);
+
+export const gptComputerUse = computerAgent(
+  'gpt-computer-use',
+  async () => (await import('./computer/gpt.ts')).gptTool,
+);
+
+export const geminiComputerUse = computerAgent(
+  'gemini-computer-use',
+  async () => (await import('./computer/gemini.ts')).geminiTool,
+);
