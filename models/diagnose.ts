@@ -24,6 +24,9 @@ const NO_CREDIT =
 const DAILY_LIMIT = /per[ _-]?day|limit: 0\b/i;
 const RETIRED = /model_not_found|model.{0,80}(decommissioned|retired|no longer (available|supported))/i;
 const TEXT_ONLY = /image input is not supported|not a multimodal model|does not support (image|vision)/i;
+/** As llama.cpp says it of one request, and of several that share its context; then as vLLM and OpenAI do. */
+const CONTEXT_FULL =
+  /exceed_context_size|context size has been exceeded|maximum context length|context_length_exceeded/i;
 /** Refusals with status 403 that concern one request and not the key. */
 const ONE_REQUEST = /access the File|flagged|moderation/i;
 
@@ -90,10 +93,13 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
     return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
   }
   const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);
+  const what = CONTEXT_FULL.test(body)
+    ? `The context of ${connection.id} is too small. Serve a longer one, or use fewer keyframes or steps.`
+    : `A call to ${connection.id} failed.`;
   return {
     retries: mayPass && (askedMs ?? 0) <= LONGEST_WAIT_MS ? 8 : 0,
     askedMs,
-    error: new ModelError(`A call to ${connection.id} failed. ${said}`),
+    error: new ModelError(`${what} ${said}`),
   };
 }
 

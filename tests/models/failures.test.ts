@@ -143,6 +143,16 @@ describe('an error from a provider', () => {
     expect([error.constructor, retries > 0]).toEqual([kind, isRetried]);
   });
 
+  it('says what to do about a small context, and stops only that task', () => {
+    const message = 'request (9009 tokens) exceeds the available context size (8192 tokens), try increasing it';
+    const { error, retries } = diagnosed(
+      400,
+      JSON.stringify({ error: { message, type: 'exceed_context_size_error' } }),
+    );
+    expect([error.constructor, retries]).toEqual([ModelError, 0]);
+    expect(error.message).toMatch(/context .* is too small.* fewer keyframes .*9009 tokens/);
+  });
+
   it('may give its wait as a date or in milliseconds, or as nonsense', () => {
     const inAMinute = new Date(Date.now() + 60_000).toUTCString();
     expect(diagnosed(429, '', { 'retry-after': inAMinute }).askedMs).toBeGreaterThan(30_000);
