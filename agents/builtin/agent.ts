@@ -34,7 +34,7 @@ function screenParts({ title, snapshot, screenshot, result }: Observation, steps
 function builtInPolicy(context: AgentContext): Policy {
   const { model, history, signal } = context;
   const moves = moveNames({ withHistory: history !== undefined });
-  const [system, schema] = [systemPrompt(moves), moveSchema(moves)];
+  const system = systemPrompt(moves);
   // Append-only and without old screens: each request starts with the whole of the last, less its screen.
   const transcript: Message[] = [{ role: 'user', parts: taskParts(context), cache: true }];
   let stepsLeft = context.maxSteps;
@@ -43,7 +43,7 @@ function builtInPolicy(context: AgentContext): Policy {
     const latest: Message = { role: 'user', parts: [text(outcome)] };
     const screen: Message = { role: 'user', parts: screenParts(observation, stepsLeft--) };
     const messages = [...transcript, { ...latest, cache: true }, screen];
-    const move = await ask(model, { system, messages, schema, signal });
+    const move = await ask(model, { system, messages, schema: moveSchema(moves, observation), signal });
     transcript.push(latest, { role: 'assistant', parts: [text(JSON.stringify(move))] });
     return move;
   }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { guided } from '../../models/guide.ts';
 import type { Action, Observation } from '../browser/actions.ts';
 
 interface MoveKind {
@@ -44,13 +45,19 @@ export function describeMoves(names: MoveName[]): string {
   return names.map((name) => `- ${name}: ${MOVES[name].help}`).join('\n');
 }
 
-export function moveSchema(names: MoveName[]): z.ZodType<Move> {
+/** Left free, a small model writes an address there, or makes a reference up. A `read` adds those off screen. */
+function referenceIn({ snapshot, result = '' }: Observation): z.ZodString {
+  const refs = new Set((snapshot + result).match(/(?<=\[ref=)\w+(?=\])/g));
+  return refs.size > 0 ? guided(z.string(), { enum: [...refs] }) : z.string();
+}
+
+export function moveSchema(names: MoveName[], observation: Observation): z.ZodType<Move> {
   return z
     .object({
       thought: z.string(),
       note: z.string().nullable(),
       action: z.enum(names),
-      ref: z.string().nullable(),
+      ref: referenceIn(observation).nullable(),
       text: z.string().nullable(),
     })
     .superRefine((move, context) => {

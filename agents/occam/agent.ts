@@ -35,13 +35,13 @@ interface Reply {
   move: Move;
 }
 
-function replySchema(moves: MoveName[], plans: PlanTree): z.ZodType<Reply> {
+function replySchema(moves: MoveName[], plans: PlanTree, observation: Observation): z.ZodType<Reply> {
   const open = plans.openIds();
   const id = z.number().refine((given) => open.includes(given), `must be an open plan: ${open.join(', ')}`);
   return z.object({
     plan: z.object({ change: z.enum(['branch', 'prune']), id, text: z.string() }).nullable(),
     keep: z.array(z.string()),
-    move: moveSchema(moves),
+    move: moveSchema(moves, observation),
   });
 }
 
@@ -61,7 +61,8 @@ function occamPolicy(context: AgentContext): Policy {
   const [plans, notes] = [new PlanTree(), new Set<string>()];
   let stepsLeft = context.maxSteps;
 
-  async function decide({ title, snapshot, result }: Observation): Promise<Reply> {
+  async function decide(observation: Observation): Promise<Reply> {
+    const { title, snapshot, result } = observation;
     const view = prunedView(snapshot);
     const state = [
       ...section('Plans', plans.describe()),
@@ -75,7 +76,7 @@ function occamPolicy(context: AgentContext): Policy {
     const reply = await ask(model, {
       system: systemPrompt(moves),
       messages,
-      schema: replySchema(moves, plans),
+      schema: replySchema(moves, plans, observation),
       signal,
     });
     if (reply.plan) plans[reply.plan.change](reply.plan.id, reply.plan.text);

@@ -14,15 +14,15 @@ export const dataUrl = ({ mimeType, data }: { mimeType: string; data: Buffer }):
 /** `adapt` may change each node in place. */
 export function jsonSchemaOf(
   schema: z.ZodType,
-  adapt?: (node: Record<string, unknown>) => void,
+  adapt?: (node: Record<string, unknown>, source: z.core.$ZodType) => void,
 ): Record<string, unknown> {
   const { $schema: _dialect, ...json } = z.toJSONSchema(schema, {
     unrepresentable: 'any',
-    override({ jsonSchema: node }) {
+    override({ jsonSchema: node, zodSchema }) {
       // zod bounds every integer at 2^53, which says nothing and swells a server's grammar.
       if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
-      adapt?.(node);
+      adapt?.(node, zodSchema);
     },
   });
   return json;

@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import type OpenAI from 'openai';
+import type { ZodType } from 'zod';
 import type { Connection } from '../connection.ts';
 import { FatalModelError, ModelError } from '../errors.ts';
+import { guides } from '../guide.ts';
 import { failureIn, HttpFailure } from '../http.ts';
 import type { Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { dataUrl, jsonSchemaOf, textOf, withoutBlanks } from './content.ts';
@@ -54,6 +56,12 @@ function messagesOf(messages: Message[]): OpenAI.ChatCompletionMessageParam[] {
   );
 }
 
+/** Guides go here and not in the prompt, as they can change with each step, which would spoil the server's cache. */
+function formatOf(shape: ZodType): OpenAI.ResponseFormatJSONSchema {
+  const schema = jsonSchemaOf(shape, (node, source) => Object.assign(node, guides.get(source)));
+  return { type: 'json_schema', json_schema: { name: 'reply', schema } };
+}
+
 function bodyOf(model: string, request: ModelRequest): OpenAI.ChatCompletionCreateParamsNonStreaming {
   const schema = request.schema && jsonSchemaOf(request.schema);
   // Servers that enforce a schema do not show it to the model, and others ignore it silently.
@@ -63,7 +71,7 @@ function bodyOf(model: string, request: ModelRequest): OpenAI.ChatCompletionCrea
     model,
     messages: [...(system ? [{ role: 'system' as const, content: system }] : []), ...messagesOf(request.messages)],
     max_tokens: request.maxOutputTokens ?? MAX_OUTPUT_TOKENS,
-    response_format: schema && { type: 'json_schema', json_schema: { name: 'reply', schema } },
+    response_format: request.schema && formatOf(request.schema),
   };
 }
 

@@ -4,6 +4,7 @@ import { ask } from '../../models/ask.ts';
 import { DEFAULT_EMBEDDERS, DEFAULT_MODELS } from '../../models/defaults.ts';
 import { createEmbedder } from '../../models/embeddings.ts';
 import { FatalModelError } from '../../models/errors.ts';
+import { guided } from '../../models/guide.ts';
 import { image, text, type Message } from '../../models/model.ts';
 import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
 import { serve } from '../browser/support.ts';
@@ -65,6 +66,19 @@ describe.each(MODELS)('%s', (id) => {
       kept.push({ role: 'user', parts: [text('done'.repeat(100))], cache: true });
     }
   });
+});
+
+it.each(MODELS)('a guide goes to %s only if it is local, and rejects no reply', async (id) => {
+  const json = { ref: 'the first link', tags: ['a', 'b'] };
+  const provider = await useProvider(inTurn({ json }));
+  const schema = z.object({
+    ref: guided(z.string(), { enum: ['e6'] }).nullable(),
+    tags: guided(z.array(z.string()), { maxItems: 1 }),
+  });
+  expect(await ask(createModel(id), { ...saying('Go.'), schema })).toEqual(json);
+  const keywords = JSON.stringify(provider.calls[0].schema).match(/e6|maxItems/g);
+  expect(keywords).toEqual(id === DEFAULT_MODELS.local ? ['e6', 'maxItems'] : null);
+  expect(provider.calls[0].system).not.toContain('e6');
 });
 
 describe('a local server', () => {
