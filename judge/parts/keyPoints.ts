@@ -24,7 +24,12 @@ ${UNTRUSTED_RULE}
 
 Reply in JSON: {"keyPoints": ["...", "..."]}. If you cannot write JSON, reply with a numbered list and nothing else.`;
 
-const replySchema = z.object({ keyPoints: z.array(z.string().min(1)).min(1).max(MAX_KEY_POINTS) });
+/** A small model may copy the prompt's dots, and any attempt would meet those. */
+const keyPointSchema = z
+  .string()
+  .min(1)
+  .refine((point) => /[\p{L}\p{N}]/u.test(point), 'Write the condition in words.');
+const replySchema = z.object({ keyPoints: z.array(keyPointSchema).min(1).max(MAX_KEY_POINTS) });
 
 /** Stage 1. It sees only the instruction, so every agent is held to the same list. */
 export async function findKeyPoints(input: JudgeInput): Promise<string[]> {

@@ -229,6 +229,12 @@ describe("what the run folder lacks is not the agent's failure", () => {
     expect((await judge(model, by)).outcome).toBe('passed');
   });
 
+  test("key points that only copy the prompt's dots", async () => {
+    const model = scriptedModel((call) => (call.stage === 'key points' ? { json: { keyPoints: ['...'] } } : undefined));
+    expect((await savedEpisode().judge(model)).outcome).toBe('unjudged');
+    expect(model.at('verdict')).toEqual([]);
+  });
+
   test('lost evidence, no screenshot at all, or no instruction', async () => {
     const lost = savedEpisode();
     fs.rmSync(lost.run.path('evidence'), { recursive: true });
