@@ -4,13 +4,14 @@ import { z } from 'zod';
 interface Guide {
   enum?: string[];
   maxItems?: number;
+  maxLength?: number;
 }
 
 export const guides = z.registry<Guide>();
 
 /**
- * Narrows what a local server lets a model write here, as small models fill a list without end or a field with the
- * wrong thing. Hosted models are not sent it, and no reply is rejected for it.
+ * Narrows what a local server lets a model write here, as small models write on without end, or fill a field with
+ * the wrong thing. Hosted models are not sent it, and no reply is rejected for it.
  */
 export function guided<T extends z.ZodType>(schema: T, guide: Guide): T {
   const copy = schema.clone();

@@ -45,6 +45,9 @@ export function describeMoves(names: MoveName[]): string {
   return names.map((name) => `- ${name}: ${MOVES[name].help}`).join('\n');
 }
 
+/** A small model can ramble until its tokens run out. `text` has no bound, as an answer must not be cut. */
+const remark = guided(z.string(), { maxLength: 1000 });
+
 /** Left free, a small model writes an address there, or makes a reference up. A `read` adds those off screen. */
 function referenceIn({ snapshot, result = '' }: Observation): z.ZodString {
   const refs = new Set((snapshot + result).match(/(?<=\[ref=)\w+(?=\])/g));
@@ -54,8 +57,8 @@ function referenceIn({ snapshot, result = '' }: Observation): z.ZodString {
 export function moveSchema(names: MoveName[], observation: Observation): z.ZodType<Move> {
   return z
     .object({
-      thought: z.string(),
-      note: z.string().nullable(),
+      thought: remark,
+      note: remark.nullable(),
       action: z.enum(names),
       ref: referenceIn(observation).nullable(),
       text: z.string().nullable(),

@@ -8,7 +8,7 @@ export const rejectionSchema = z.object({ rule: z.enum(RULES), reason: z.string(
 export type Rejection = z.infer<typeof rejectionSchema>;
 
 /** One thing that an agent must see: the `brand of the carton` is `Horizon`. */
-export const cueSchema = z.object({ what: z.string(), value: z.string() });
+const cueSchema = z.object({ what: z.string(), value: z.string() });
 
 const draftSchema = z.object({
   /** Becomes the task's id. */
