@@ -12,7 +12,7 @@ const VERBS: Record<string, string> = {
   sample: 'draw another sample dataset',
   report: 'merge runs or shards and write the reports',
   judge: 'judge a saved run again, or with another judge',
-  label: 'label a run by hand in the browser',
+  label: 'label a run yourself, in the browser',
   agreement: "measure a judge's agreement with human labels",
   compare: 'compare two agents or runs task by task',
   import: "turn another tool's trajectories into a run folder",

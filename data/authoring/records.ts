@@ -4,7 +4,7 @@ import { DOMAINS, spanSchema } from '../task.ts';
 
 export const RULES = ['span', 'site', 'cues', 'giveaway', 'guessable', 'unconfirmed', 'duplicate'] as const;
 
-export const rejectionSchema = z.object({ rule: z.enum(RULES), reason: z.string() });
+const rejectionSchema = z.object({ rule: z.enum(RULES), reason: z.string() });
 export type Rejection = z.infer<typeof rejectionSchema>;
 
 /** One thing that an agent must see: the `brand of the carton` is `Horizon`. */

@@ -21,7 +21,7 @@ const spendSchema = z.object({ usd: z.number(), unpricedCalls: z.number(), reser
 export const NO_TOKENS = { inputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };
 
 /** A call has two lines: one before it is sent, and one when it ends. */
-export const lineSchema = callSchema.extend({
+const lineSchema = callSchema.extend({
   formatVersion,
   /** `<writer>:<number>`. */
   id: z.string(),

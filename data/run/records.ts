@@ -5,7 +5,7 @@ import { datasetInfoSchema, taskSchema } from '../task.ts';
 export const PERCEPTIONS = ['video', 'keyframes', 'captions', 'none'] as const;
 export type Perception = (typeof PERCEPTIONS)[number];
 
-export const judgeIdentitySchema = z.object({
+const judgeIdentitySchema = z.object({
   name: z.string(),
   model: z.string().optional(),
   promptHash: z.string().optional(),
@@ -13,7 +13,7 @@ export const judgeIdentitySchema = z.object({
 export type JudgeIdentity = z.infer<typeof judgeIdentitySchema>;
 
 /** What produced a score. Results with different set-ups are never mixed. */
-export const setupSchema = z.object({
+const setupSchema = z.object({
   agent: z.string(),
   model: z.string().optional(),
   perception: z.enum(PERCEPTIONS).optional(),
@@ -58,7 +58,7 @@ export const stepSchema = z.object({
 });
 export type Step = z.infer<typeof stepSchema>;
 
-export const blockSchema = z.object({
+const blockSchema = z.object({
   kind: z.enum(['captcha', 'login', 'bot-refusal']),
   url: z.string(),
   evidence: z.string(),
@@ -66,7 +66,7 @@ export const blockSchema = z.object({
 export type Block = z.infer<typeof blockSchema>;
 
 /** One search of a user's history, and the records that it returned. */
-export const retrievalSchema = z.object({
+const retrievalSchema = z.object({
   afterStep: z.number().int(),
   query: z.string(),
   method: z.string(),

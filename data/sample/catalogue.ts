@@ -5,7 +5,7 @@ import { InputError } from '../errors.ts';
 import { displayPath, formatVersion, readRecord } from '../files.ts';
 
 export const CATALOGUE_FILE = 'sites.json';
-export const SHAPES = ['tin', 'box', 'jar', 'cup', 'book', 'packet'] as const;
+const SHAPES = ['tin', 'box', 'jar', 'cup', 'book', 'packet'] as const;
 
 const pathSegment = z.string().regex(/^[a-z0-9-]+$/);
 const colour = z.string().regex(/^#[0-9a-f]{6}$/);

@@ -40,6 +40,18 @@ export function scoreTable(summary: Summary, idLimit: number): Table {
   );
 }
 
+/** The paper's table, for several agents or an ablation's perceptions: one row each, and a column for each domain. */
+export function domainTables(summary: Summary): Table[] {
+  const agents = ranked(summary).filter(([, { provenance }]) => provenance.dataset.benchmark === 'ego2web');
+  if (agents.length < 2) return [];
+  const domains = distinct(agents.flatMap(([, agent]) => Object.keys(agent.domains)));
+  const rows = agents.map(([name, agent]) => [
+    agent.complete ? name : `${name} (partial)`,
+    ...[...domains.map((domain) => agent.domains[domain]), agent].map((score) => percent(score?.successRate)),
+  ]);
+  return [{ title: 'Success by domain', header: ['Agent', ...domains, 'All'], rows, notes: [] }];
+}
+
 /** Only where some episodes have verdicts by several judges. */
 export function judgeScoreTables(summary: Summary): Table[] {
   const lines = ranked(summary)

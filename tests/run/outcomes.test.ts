@@ -14,10 +14,11 @@ import { readJson, userProject, type Result } from '../support/commands.ts';
 import { judgeReply, stageOf } from '../support/judgeReplies.ts';
 import { startProvider, type Provider } from '../support/provider/index.ts';
 
-const KEY = 'marker-key-5f1e9c7a40b2';
+const [KEY, PASSWORD, COOKIE] = ['marker-key-5f1e9c7a40b2', 'marker-password-77c1', 'marker-cookie-03be'];
+const LOGIN = { cookies: [{ name: 'login', value: COOKIE, domain: '127.0.0.1', path: '/' }] };
 const [UNREADABLE, KEY_POINTS, SWALLOWED, RATE_LIMITED, WALLED, ENDLESS, EXCLUDED] = [0, 1, 2, 3, 4, 5, 6];
 
-const agent = `const webAgent = { name: 'scripted', async run({ instruction, model, browser }) {
+const agent = `const webAgent = { name: 'scripted', async run({ instruction, model, browser, page }) {
   const messages = [{ role: 'user', parts: [{ type: 'text', text: instruction }] }];
   if (instruction.includes('task-${SWALLOWED}')) return model.generate({ messages }).then(() => 'Done.', () => 'I gave up.');
   if (instruction.includes('task-${RATE_LIMITED}')) {
@@ -25,7 +26,10 @@ const agent = `const webAgent = { name: 'scripted', async run({ instruction, mod
     await model.generate({ messages });
   }
   if (instruction.includes('task-${WALLED}')) await browser.act({ type: 'navigate', url: process.env.SITE + '/wall' });
-  if (instruction.includes('task-${ENDLESS}')) await new Promise(() => {});
+  if (instruction.includes('task-${ENDLESS}')) {
+    await page.getByLabel('Password').fill(process.env.TYPED);
+    await new Promise(() => {});
+  }
   return 'Done.';
 } };`;
 
@@ -54,7 +58,11 @@ const episodeOf = (task: number) =>
 
 beforeAll(async () => {
   const wall = '<title>Just a moment...</title><h1>Verify you are human</h1><div class="g-recaptcha">CAPTCHA</div>';
-  site = await listen({ '/': 'Home', '/once': 'Once', '/wall': wall });
+  site = await listen({
+    '/': `<p>${'A long page is no login wall. '.repeat(60)}<input type=password aria-label=Password>`,
+    '/once': 'Once',
+    '/wall': wall,
+  });
   provider = await startProvider({
     keys: [KEY],
     reply(call) {
@@ -72,7 +80,7 @@ beforeAll(async () => {
   project = userProject({
     ...datasetFiles(taskRows),
     'playwright.config.ts': configWith(
-      `ego2webProject('mine', { webAgent, model: 'auto', perception: 'none' })`,
+      `ego2webProject('mine', { webAgent, model: 'auto', perception: 'none', storageState: JSON.parse(process.env.LOGIN) })`,
       agent,
     ),
     'tests/ego2web.spec.ts': spec,
@@ -80,6 +88,8 @@ beforeAll(async () => {
   result = await project.test(['--add-reporter=blob'], {
     ...provider.envFor.openai,
     SITE: site.origin,
+    TYPED: PASSWORD,
+    LOGIN: JSON.stringify(LOGIN),
     EGO2WEB_DATA: 'data',
     EGO2WEB_START_URL: site.origin,
     EGO2WEB_MAX_SECONDS: '10',
@@ -134,4 +144,10 @@ test('a key that the provider echoes reaches no terminal, record, Allure file or
   expect(result.output).not.toContain(KEY);
   expect(await filesHolding(path.join(project.dir, 'blob-report'), 'Something broke for')).toHaveLength(1);
   expect(await filesHolding(project.dir, KEY)).toEqual([]);
+});
+
+test('neither do a password left in its field and a saved login', async () => {
+  expect(episodeOf(ENDLESS).steps[1].action).toContain('Password');
+  expect(await filesHolding(project.dir, PASSWORD)).toEqual([]);
+  expect(await filesHolding(project.dir, COOKIE)).toEqual([]);
 });

@@ -3,7 +3,7 @@ import { thingArt } from '../art.ts';
 import { cyclic } from './chance.ts';
 import type { Scene } from './scene.ts';
 
-export const FRAME = { width: 800, height: 450 };
+const FRAME = { width: 800, height: 450 };
 
 /** Where a thing's foot is, and how near it is to the eye. */
 interface Pose {
