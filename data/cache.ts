@@ -1,23 +1,33 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
+import { codeOf } from './errors.ts';
 import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from './files.ts';
 import { hashOf } from './names.ts';
 
 /** A lock whose holder has been silent for this long belonged to a killed process. */
 const STALE_LOCK_MS = 10_000;
+const LONGEST_POLL_MS = 250;
+
+/** Waits only for another holder. The library's own retries would also wait out a full disk, for ever. */
+async function acquire(file: string): Promise<() => Promise<void>> {
+  const { lock } = await import('proper-lockfile');
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  for (let pollMs = 10; ; pollMs = Math.min(1.5 * pollMs, LONGEST_POLL_MS)) {
+    try {
+      // Results are written atomically, so losing a lock can only repeat work.
+      return await lock(file, { realpath: false, stale: STALE_LOCK_MS, onCompromised: () => {} });
+    } catch (error) {
+      if (codeOf(error) !== 'ELOCKED') throw error;
+      await sleep(pollMs);
+    }
+  }
+}
 
 /** Runs `work` while no other worker or process does so for `file`. */
 export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
-  const { lock } = await import('proper-lockfile');
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  const release = await lock(file, {
-    realpath: false,
-    stale: STALE_LOCK_MS,
-    retries: { retries: 20_000, factor: 1.5, minTimeout: 10, maxTimeout: 250 },
-    // Results are written atomically, so losing a lock can only repeat work.
-    onCompromised: () => {},
-  });
+  const release = await acquire(file);
   try {
     return await work();
   } finally {

@@ -1,7 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import path from 'node:path';
-import { FORMAT_VERSION, writeAtomically } from '../files.ts';
-import { linesOf, NO_SPEND, NO_TOKENS, usageFile, usageFiles } from './ledgerFormat.ts';
+import { FORMAT_VERSION } from '../files.ts';
+import { linesOf, NO_SPEND, NO_TOKENS, usageFiles } from './ledgerFormat.ts';
 import type { Call, Line, Tokens } from './ledgerFormat.ts';
 import { LedgerWriter } from './ledgerWriter.ts';
 
@@ -61,19 +60,16 @@ export function readUsage(dirs: string[]): UsageEntry[] {
   return [...usageEntries(dirs)].sort((a, b) => (a.at + a.id < b.at + b.id ? -1 : 1));
 }
 
-/** Stores entries that were read elsewhere. Those that the folder already holds are left alone. */
-export function saveUsage(dir: string, entries: UsageEntry[]): void {
-  const known = new Set(readUsage([dir]).map(({ id }) => id));
+/** A ledger file that holds just these entries. */
+export function ledgerText(entries: UsageEntry[]): string {
   const running = { ...NO_SPEND };
-  const lines = entries
-    .filter(({ id }) => !known.has(id) && known.add(id))
-    .map(({ cutOff, ...entry }) => {
-      running.usd += entry.usd ?? 0;
-      if (!cutOff && entry.usd === null) running.unpricedCalls++;
-      const line: Line = { formatVersion: FORMAT_VERSION, ...entry, status: cutOff ? 'cut-off' : 'answered', running };
-      return `\n${JSON.stringify(line)}`;
-    });
-  if (lines.length > 0) writeAtomically(usageFile(dir, randomUUID()), lines.join(''));
+  const lines = entries.map(({ cutOff, ...entry }) => {
+    running.usd += entry.usd ?? 0;
+    if (!cutOff && entry.usd === null) running.unpricedCalls++;
+    const line: Line = { formatVersion: FORMAT_VERSION, ...entry, status: cutOff ? 'cut-off' : 'answered', running };
+    return `\n${JSON.stringify(line)}`;
+  });
+  return lines.join('');
 }
 
 export interface UsageTotal extends Tokens {

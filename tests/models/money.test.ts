@@ -3,7 +3,8 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, it, vi } from 'vitest';
 import { listFolder } from '../../data/files.ts';
-import { openLedger, readUsage, saveUsage, totalUsage } from '../../data/run/ledger.ts';
+import { writeAtomically } from '../../data/files.ts';
+import { ledgerText, openLedger, readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { DEFAULT_EMBEDDERS, DEFAULT_MODELS } from '../../models/defaults.ts';
 import { createEmbedder } from '../../models/embeddings.ts';
 import { Meter, type MeterOptions } from '../../models/meter.ts';
@@ -153,7 +154,7 @@ describe('the ledger', () => {
     for (let call = 0; call < 300; call++) meter.record('own/m', 'video', thousand);
     const settle = openLedger(dir).begin({ purpose: 'judge', model: 'own/模型' });
     fs.cpSync(dir, early, { recursive: true });
-    for (const _ of [1, 2]) saveUsage(rebuilt, readUsage([early]));
+    writeAtomically(path.join(rebuilt, 'usage', 'copy.jsonl'), ledgerText(readUsage([early])));
     settle({ status: 'answered', tokens: thousand, usd: 1 });
     expect(openLedger(rebuilt).spend().usd).toBe(300);
     expect(totalUsage(readUsage([dir]))).toMatchObject({ calls: 301, usd: 301, cutOffCalls: 0 });
