@@ -1,32 +1,26 @@
-import { defineConfig } from 'vitest/config';
+import { defineConfig, type TestProjectConfiguration } from 'vitest/config';
 
 const MINUTE = 60_000;
-const OUTSIDE_NPM_TEST = ['real', 'live', 'bench', 'soak'];
+const SLOW = 'tests/**/*.slow.test.ts';
+const folder = (name: string): string => `tests/${name}/**/*.test.ts`;
+
+function group(name: string, minutes: number, options: object = {}): TestProjectConfiguration {
+  const timeout = minutes * MINUTE;
+  return { test: { name, include: [folder(name)], testTimeout: timeout, hookTimeout: timeout, ...options } };
+}
 
 export default defineConfig({
   test: {
     globalSetup: 'tests/support/build.ts',
     maxWorkers: '100%',
     projects: [
-      {
-        test: {
-          name: 'main',
-          include: ['tests/*/**/*.test.ts'],
-          exclude: OUTSIDE_NPM_TEST.map((group) => `tests/${group}/**`),
-          testTimeout: 5 * MINUTE,
-          hookTimeout: 5 * MINUTE,
-        },
-      },
-      ...OUTSIDE_NPM_TEST.map((group) => ({
-        test: {
-          name: group,
-          include: [`tests/${group}/**/*.test.ts`],
-          // Measurements need the machine to themselves.
-          fileParallelism: group !== 'bench',
-          testTimeout: (group === 'soak' ? 180 : 20) * MINUTE,
-          hookTimeout: 20 * MINUTE,
-        },
-      })),
+      group('main', 5, { include: [folder('*')], exclude: [SLOW, ...['real', 'live', 'bench', 'soak'].map(folder)] }),
+      group('slow', 20, { include: [SLOW] }),
+      group('real', 20),
+      group('live', 20),
+      // Measurements need the machine to themselves.
+      group('bench', 20, { fileParallelism: false }),
+      group('soak', 180),
     ],
   },
 });

@@ -22,5 +22,6 @@ jobs:
         with: { node-version: '${{ matrix.node }}', cache: npm }
       - run: sudo apt-get update && sudo apt-get install -y --no-install-recommends ffmpeg
       - run: npm test
+      - run: npm run test:slow
       - run: npm run lint
       - run: npm run typecheck

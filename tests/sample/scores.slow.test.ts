@@ -1,4 +1,4 @@
-// Whole samples through the real commands. They need no outside files, but take too long for `npm test`.
+// Whole samples through the real commands.
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
