@@ -82,7 +82,9 @@ describe.skipIf(missing)('the real browser-use package', () => {
     const search: Turn = (call) => act(call, { search_history: { query: 'purchase' } });
     const name = 'persona-browser-use-on-demand';
     const args = [`--project=${name}`, '-g', '#Sample_One_A1 '];
-    const { output, provider, project, billed } = await run('anthropic', [search, done], {}, args);
+    // Otherwise the test would download an embedding model wherever that package is installed.
+    const env = { PERSONA2WEB_EMBEDDINGS: 'none' };
+    const { output, provider, project, billed } = await run('anthropic', [search, done], env, args);
     const [episode] = episodesOf(project.run, name);
     expect(episode, output).toMatchObject({ steps: { length: 2 }, retrievals: [{ query: 'purchase' }] });
     expect(provider.calls[1]!.text).toMatch(/From the user's history, for 'purchase':\n.+ \| .+ \| /);
