@@ -39,10 +39,19 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
         }
       }),
   };
+  const reportUsage: AgentContext['reportUsage'] = (...call) => {
+    try {
+      context.reportUsage(...call);
+    } catch (error) {
+      // The task's own cap is the agent's to handle. The run's is not.
+      if (!endingFor(error)) providerFailure = error;
+      throw error;
+    }
+  };
   try {
     context.signal.throwIfAborted();
     // The race holds the limit against an agent that ignores its signal.
-    const answer = await Promise.race([agent.run({ ...context, model }), rejectOnAbort(context.signal)]);
+    const answer = await Promise.race([agent.run({ ...context, model, reportUsage }), rejectOnAbort(context.signal)]);
     if (providerFailure) throw providerFailure;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {

@@ -91,7 +91,7 @@ class Conversation {
     this.#context.reportUsage(model, usage);
   }
 
-  /** The answer stands whatever follows it, but a bill that comes after it is still counted. */
+  /** Junk after the answer does no harm, and a bill that comes after it is still counted. */
   async #farewell(): Promise<void> {
     this.#child.endInput();
     for (let line = await this.#child.readLine(); line; line = await this.#child.readLine()) {

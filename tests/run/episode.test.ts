@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Deadline } from '../../agents/deadline.ts';
 import { playEpisode } from '../../agents/episode.ts';
-import { ModelError, UnreadableReplyError } from '../../models/errors.ts';
+import { CapReachedError, ModelError, UnreadableReplyError } from '../../models/errors.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -36,4 +36,20 @@ test('an agent that idles to its limit after a provider failed has not failed', 
 test("a model that gives no usable action is the agent's failure", async () => {
   const babbles = () => Promise.reject(new UnreadableReplyError('No action.', '…'));
   expect(await play(askThenAnswer, babbles)).toMatchObject({ ending: 'stopped', endingDetail: 'No action.' });
+});
+
+test.for([
+  { scope: 'run', expected: expect.any(CapReachedError) },
+  { scope: 'task', expected: { ending: 'answered', answer: 'I stop here.' } },
+] as const)("an agent that catches the $scope's cap from reportUsage", async ({ scope, expected }) => {
+  const deadline = new Deadline();
+  const reportUsage = () => {
+    throw new CapReachedError('Spent.', scope);
+  };
+  const run = async (context: any) => {
+    expect(() => context.reportUsage('own/model', {})).toThrow('Spent.');
+    return 'I stop here.';
+  };
+  const context: any = { signal: deadline.signal, reportUsage };
+  expect(await playEpisode({ name: 'test', run }, context, deadline).catch((error: Error) => error)).toEqual(expected);
 });
