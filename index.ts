@@ -1,10 +1,10 @@
 export { test } from './fixtures/test.ts';
 export { expect } from './fixtures/matchers.ts';
-export { ego2webTasks } from './fixtures/ego2web.ts';
-export { ego2webConfig } from './fixtures/config.ts';
-export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/projects.ts';
-export { persona2webTasks } from './fixtures/persona2web.ts';
-export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/personaProjects.ts';
+export { ego2webTasks } from './fixtures/ego2web/benchmark.ts';
+export { ego2webConfig } from './fixtures/config/config.ts';
+export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/ego2web/projects.ts';
+export { persona2webTasks } from './fixtures/persona2web/benchmark.ts';
+export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/persona2web/projects.ts';
 export {
   agentOccam,
   browserUseAgent,
@@ -14,10 +14,12 @@ export {
   seeActAgent,
 } from './agents/shipped.ts';
 export { commandAgent } from './agents/command/agent.ts';
-export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona/baselines.ts';
-export type { Ego2WebOptions } from './fixtures/options.ts';
+export { mcpAgent } from './agents/mcp/agent.ts';
+export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona2web/baselines.ts';
+export type { Ego2WebOptions } from './fixtures/config/options.ts';
 
 export { ego2webJudge, ego2webJudgeWith } from './judge/ego2web.ts';
+export { rubricJudge } from './judge/rubric/index.ts';
 export { webJudge } from './judge/webJudge.ts';
 export { webVoyagerJudge } from './judge/webVoyager.ts';
 export { askModel } from './judge/parts/askModel.ts';
@@ -27,6 +29,7 @@ export { ActionError, StepLimitError } from './agents/browser/actions.ts';
 export { FatalModelError, ModelError } from './models/errors.ts';
 
 export type { Agent, AgentContext } from './agents/agent.ts';
+export type { Tool } from './agents/context/tool.ts';
 export type { Action, Observation } from './agents/browser/actions.ts';
 export type { Judge, JudgeInput } from './judge/judge.ts';
 export type { Model, ModelReply, ModelRequest } from './models/model.ts';

@@ -14,9 +14,13 @@ export default defineConfig({
     globalSetup: 'tests/support/build.ts',
     maxWorkers: '100%',
     projects: [
-      group('main', 5, { include: [folder('*')], exclude: [SLOW, ...['real', 'live', 'bench', 'soak'].map(folder)] }),
+      group('main', 5, {
+        include: [folder('*')],
+        exclude: [SLOW, ...['real', 'apps', 'live', 'bench', 'soak'].map(folder)],
+      }),
       group('slow', 20, { include: [SLOW] }),
       group('real', 20),
+      group('apps', 20),
       group('live', 20),
       // Measurements need the machine to themselves.
       group('bench', 20, { fileParallelism: false }),

@@ -1,7 +1,9 @@
 import type { Page } from '@playwright/test';
+import type { WatchRequest, ZoomRequest } from '../data/run/looks.ts';
 import type { Perception } from '../data/run/records.ts';
 import type { Model, Part, Usage } from '../models/model.ts';
 import type { AgentBrowser } from './browser/actions.ts';
+import type { Tool } from './context/tool.ts';
 
 /** The whole video, as the run's perception shows it. It holds nothing that the perception withholds. */
 export interface VideoView {
@@ -14,6 +16,10 @@ export interface VideoView {
   captions?: string;
   /** The same, ready to put in a message to a model. */
   parts: Part[];
+  /** For `rewatch`, beside one of the above: 8 frames of a span, in seconds. A bad or refused look is an `ActionError`. */
+  watch?: (span: WatchRequest) => Promise<{ seconds: number; path: string }[]>;
+  /** For `rewatch`: part of one frame, cut from the original. The box is in fractions of the frame, from its top left. */
+  zoom?: (part: ZoomRequest) => Promise<{ seconds: number; path: string }>;
 }
 
 /** A user's browsing history, where the access scheme lets the agent search it. Every search is recorded. */
@@ -27,6 +33,8 @@ export interface AgentContext {
   instruction: string;
   video?: VideoView;
   history?: HistorySearch;
+  /** What the task's contexts let the agent do besides browsing. */
+  tools?: readonly Tool[];
   browser: AgentBrowser;
   /** The first tab, for agents that drive Playwright themselves. What they do on it is recorded too. */
   page: Page;
@@ -34,8 +42,14 @@ export interface AgentContext {
   model: Model;
   /** Counts a call that the agent made by its own means. Throws once a money cap is reached. */
   reportUsage: (model: string, usage: Usage) => void;
+  /** Adds to `maxSeconds` a wait for a provider that the agent calls by its own means. Call it before the wait. */
+  reportWait?: (seconds: number) => void;
+  /** Lets such a call end before the time limit does: only then is it known whether the provider failed. */
+  duringModelCall?: <T>(call: () => Promise<T>) => Promise<T>;
+  /** Whether the project lets a model answer cookie banners that its provider would hand to a person. */
+  allowCookieConsent?: boolean;
   maxSteps: number;
-  /** Waits for a provider are added to this. */
+  /** Waits for a provider, and time in which the machine slept, are added to this. */
   maxSeconds: number;
   /** Aborts at a limit and when the test ends. */
   signal: AbortSignal;

@@ -1,4 +1,6 @@
-/** A time limit whose clock does not run while a provider makes us wait. */
+import { awakeNow } from '../data/util/awakeClock.ts';
+
+/** A time limit whose clock does not run while a provider makes us wait, or while this process is suspended. */
 export class Deadline {
   private readonly controller = new AbortController();
   private endsAt: number | undefined;
@@ -10,7 +12,7 @@ export class Deadline {
   }
 
   start(seconds: number): void {
-    this.endsAt = Date.now() + seconds * 1000;
+    this.endsAt = awakeNow() + seconds * 1000;
     this.check();
   }
 
@@ -37,7 +39,7 @@ export class Deadline {
   private check(): void {
     if (this.endsAt === undefined || this.callsInFlight > 0) return;
     clearTimeout(this.timer);
-    const left = this.endsAt - Date.now();
+    const left = this.endsAt - awakeNow();
     if (left <= 0) this.controller.abort();
     else this.timer = setTimeout(() => this.check(), left).unref();
   }

@@ -3,26 +3,55 @@ import type { Episode } from '../data/run/records.ts';
 import { CapReachedError, ModelError, UnreadableReplyError } from '../models/errors.ts';
 import type { Model } from '../models/model.ts';
 import type { Agent, AgentContext } from './agent.ts';
-import { ActionError, StepLimitError } from './browser/actions.ts';
+import { ActionError, StepLimitError, type AgentBrowser } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
+import { FaultError } from '../data/run/faults.ts';
+import { InputError, isDiskFull, messageOf } from '../data/util/errors.ts';
+import { failedCallIn } from './failedCall.ts';
+import { passOn, wasThrownByUs } from './thrownByUs.ts';
 
-export type Ending = Pick<Episode, 'ending' | 'endingDetail' | 'answer'>;
+export type Ending = Pick<Episode, 'ending' | 'endingDetail' | 'notableEnding' | 'answer'>;
+
+/** The provider will not go on unless a person agrees, and there is none. */
+export class ConfirmationNeededError extends Error {
+  override name = 'ConfirmationNeededError';
+}
 
 /** The errors that are the agent's own doing. They end an episode, which is then judged like any other. */
 function endingFor(error: unknown): Omit<Ending, 'answer'> | undefined {
   if (error instanceof StepLimitError) return { ending: 'step-limit' };
   if (error instanceof CapReachedError && error.scope === 'task') return { ending: 'cost-limit' };
-  if (error instanceof UnreadableReplyError || error instanceof ActionError || error instanceof errors.TimeoutError) {
-    return { ending: 'stopped', endingDetail: error.message.split('\n')[0] };
+  const stopped = { ending: 'stopped', endingDetail: messageOf(error).split('\n')[0] } as const;
+  if (error instanceof ConfirmationNeededError) return { ...stopped, notableEnding: 'safety-confirmation' };
+  if (error instanceof UnreadableReplyError) {
+    return error.kind === 'malformed' ? stopped : { ...stopped, notableEnding: error.kind };
   }
-  return undefined;
+  const failedCall = failedCallIn(messageOf(error));
+  if (failedCall) return { ...stopped, endingDetail: failedCall };
+  return error instanceof ActionError || error instanceof errors.TimeoutError ? stopped : undefined;
+}
+
+const hasOwner = (error: unknown): boolean =>
+  [FaultError, ModelError, CapReachedError, InputError].some((type) => error instanceof type) || isDiskFull(error);
+
+/** The same browser, with whatever it throws marked as ours. */
+function watched(browser: AgentBrowser): AgentBrowser {
+  return {
+    ...browser,
+    get page() {
+      return browser.page;
+    },
+    observe: () => browser.observe().catch(passOn),
+    act: (...step) => browser.act(...step).catch(passOn),
+    record: (...step) => browser.record(...step).catch(passOn),
+  };
 }
 
 function rejectOnAbort(signal: AbortSignal): Promise<never> {
   return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason), { once: true }));
 }
 
-/** Lets an agent work until it answers or meets a limit. Anything else that stops it is thrown, and never scored. */
+/** Lets an agent work until it answers or meets a limit. Anything else is thrown; its own crash as a `FaultError`. */
 export async function playEpisode(agent: Agent, context: AgentContext, deadline: Deadline): Promise<Ending> {
   let providerFailure: unknown;
   const model: Model = {
@@ -35,7 +64,7 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
           return reply;
         } catch (error) {
           if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
-          throw error;
+          return passOn(error);
         }
       }),
   };
@@ -48,10 +77,12 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
       throw error;
     }
   };
+  const browser = watched(context.browser);
   try {
     context.signal.throwIfAborted();
     // The race holds the limit against an agent that ignores its signal.
-    const answer = await Promise.race([agent.run({ ...context, model, reportUsage }), rejectOnAbort(context.signal)]);
+    const run = agent.run({ ...context, browser, model, reportUsage });
+    const answer = await Promise.race([run, rejectOnAbort(context.signal)]);
     if (providerFailure) throw providerFailure;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {
@@ -59,8 +90,9 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
     const cause = providerFailure ?? error;
     const isOutOfTime = deadline.signal.aborted && !providerFailure;
     const ending = isOutOfTime ? { ending: 'time-limit' as const } : endingFor(cause);
-    if (!ending) throw cause;
-    return { ...ending, answer: null };
+    if (ending) return { ...ending, answer: null };
+    if (hasOwner(cause) || wasThrownByUs(cause) || context.signal.aborted) throw cause;
+    throw new FaultError({ owner: 'agent', message: messageOf(cause) }, { cause });
   } finally {
     deadline.cancel();
   }

@@ -7,6 +7,7 @@ import { promisify } from 'node:util';
 import { FAILURE_TYPES } from '../data/failureTypes.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { countedAllureFiles } from '../reporters/allure/results.ts';
+import { OWNERS, tagPattern } from '../data/run/faults.ts';
 
 const allureCommand = (): string => fileURLToPath(new URL('../cli.js', import.meta.resolve('allure')));
 
@@ -29,6 +30,7 @@ const CONFIG = {
       ),
       category('Failed', 'failed', ''),
       category('Unjudged: no readable verdict', 'broken', '\\[unjudged\\]'),
+      ...OWNERS.map((owner) => category(`Error of the ${owner}: not scored`, 'broken', tagPattern([owner]).source)),
       category("Error: not the agent's failure", 'broken', ''),
     ],
   },

@@ -1,9 +1,9 @@
 import { authoringPath, readDrafts } from '../data/authoring/drafts.ts';
-import type { Part } from '../data/authoring/recordings.ts';
-import { RULES, type Sheet } from '../data/authoring/records.ts';
+import type { Segment } from '../data/authoring/recordings.ts';
+import { REJECTION_RULES, type VideoDrafts } from '../data/authoring/records.ts';
 import { formatTime } from '../data/dataset/clues.ts';
-import { displayPath } from '../data/files.ts';
-import { oneLine, shellWord } from '../data/names.ts';
+import { displayPath } from '../data/util/files.ts';
+import { oneLine, shellWord } from '../data/util/names.ts';
 import { readUsage, totalUsage } from '../data/run/ledger.ts';
 import { DOMAINS } from '../data/task.ts';
 import { connectionFor } from '../models/connection.ts';
@@ -14,11 +14,11 @@ const destination = ({ id }: Model): string => `${id} at ${new URL(connectionFor
 
 /** Footage shows people's homes and faces, so this is said before any of it leaves the machine. */
 export function footageNotice(
-  parts: Part[],
+  segments: Segment[],
   { visionModel, textModel }: { visionModel: Model; textModel: Model },
 ): string {
-  const seconds = parts.reduce((total, { span }) => total + span.end - span.start, 0);
-  const videos = plural(new Set(parts.map(({ recording }) => recording)).size, 'video');
+  const seconds = segments.reduce((total, { span }) => total + span.end - span.start, 0);
+  const videos = plural(new Set(segments.map(({ recording }) => recording)).size, 'video');
   const form = visionModel.acceptsVideo ? 'with its sound' : 'as frames';
   return (
     `The footage of ${videos} (${formatTime(Math.round(seconds))}) will be sent ${form} to ${destination(visionModel)}.\n` +
@@ -26,7 +26,7 @@ export function footageNotice(
   );
 }
 
-export function describeResult({ label }: Part, result: Sheet | Error): string {
+export function describeResult({ label }: Segment, result: VideoDrafts | Error): string {
   if (result instanceof Error) return `  failed      ${label}: ${oneLine(result.message, 400)}`;
   if (result.unsuitable) return `  unsuitable  ${label}: ${oneLine(result.unsuitable, 200)}`;
   const kept = result.drafts.filter(({ rejection }) => !rejection).length;
@@ -39,7 +39,7 @@ function tally(names: readonly string[], occurrences: (string | undefined)[]): s
   return counts.flatMap(({ name, count }) => (count > 0 ? `${name} ${count}` : [])).join(', ') || 'none';
 }
 
-/** Of the whole folder, earlier runs included. */
+/** Sums up the whole folder, earlier runs included. */
 export function describeFolder(out: string): string {
   const drafts = readDrafts(out);
   const kept = drafts.filter(({ rejection }) => !rejection);
@@ -54,7 +54,7 @@ export function describeFolder(out: string): string {
       kept.map(({ domain }) => domain),
     )}`,
     `  Rejected: ${tally(
-      RULES,
+      REJECTION_RULES,
       drafts.map(({ rejection }) => rejection?.rule),
     )}`,
     `  Cost:     ${dollars(usd)} for ${plural(calls, 'model call')}`,

@@ -1,4 +1,4 @@
-import { oneLine } from '../data/names.ts';
+import { oneLine } from '../data/util/names.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import { openLedger, type Spend } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
@@ -6,7 +6,7 @@ import { identityOf } from '../judge/judgeEpisode.ts';
 import type { Job } from '../judge/judgeRun.ts';
 import { dollars, plural } from '../reporters/format.ts';
 
-/** The lines that `ego2web judge` prints as it goes. */
+/** The lines that `ego2web judge` and `ego2web calibrate` print as they go. */
 export class JudgeProgress {
   readonly #run: RunFolder;
   readonly #total: number;
@@ -28,10 +28,14 @@ export class JudgeProgress {
     return this.#total - this.#settled;
   }
 
-  /** What this command has spent. */
-  cost(): string {
+  /** What this command has spent, or null if a price is unknown. */
+  usd(): number | null {
     const { usd, unpricedCalls } = openLedger(this.#run.dir).spend();
-    return dollars(unpricedCalls > this.#before.unpricedCalls ? null : usd - this.#before.usd);
+    return unpricedCalls > this.#before.unpricedCalls ? null : usd - this.#before.usd;
+  }
+
+  cost(): string {
+    return dollars(this.usd());
   }
 
   add({ planned, task, repeat }: Job, { outcome, reasoning }: { outcome: string; reasoning: string }): void {

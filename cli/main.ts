@@ -2,7 +2,9 @@
 import { Command } from 'commander';
 import { z } from 'zod';
 import { loadDotEnv } from '../data/env.ts';
-import { messageOf } from '../data/errors.ts';
+import { refuseMisspeltVariables } from '../data/settings.ts';
+import { messageOf } from '../data/util/errors.ts';
+import { redactTerminal } from '../models/secrets.ts';
 
 /** Each has a file in `commands/`, loaded only when it is run. */
 const VERBS: Record<string, string> = {
@@ -12,9 +14,10 @@ const VERBS: Record<string, string> = {
   sample: 'draw another sample dataset',
   report: 'merge runs or shards and write the reports',
   judge: 'judge a saved run again, or with another judge',
+  calibrate: 'test a judge on episodes whose truth is known',
   label: 'label a run yourself, in the browser',
   agreement: "measure a judge's agreement with human labels",
-  compare: 'compare two agents or runs task by task',
+  compare: 'compare two or more agents or runs task by task',
   import: "turn another tool's trajectories into a run folder",
   export: 'write a run in the Online-Mind2Web layout',
   generate: 'draft tasks from your own videos',
@@ -26,7 +29,9 @@ const verbModule = z.object({ define: z.custom<(command: Command) => void>((valu
 
 async function main(): Promise<void> {
   const program = new Command('ego2web').description('Tools around Ego2Web and Persona2Web runs.').showHelpAfterError();
+  redactTerminal();
   loadDotEnv();
+  refuseMisspeltVariables();
   const [first, second] = process.argv.slice(2);
   for (const [verb, summary] of Object.entries(VERBS)) {
     const command = program.command(verb).description(summary);

@@ -2,10 +2,10 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { userInfo } from 'node:os';
 import { InvalidArgumentError, type Command } from 'commander';
-import { InputError } from '../data/errors.ts';
-import { oneLine } from '../data/names.ts';
+import { InputError } from '../data/util/errors.ts';
+import { oneLine } from '../data/util/names.ts';
 import { serveReview } from '../review/server.ts';
-import type { ReviewSite } from '../review/site.ts';
+import type { ReviewBackend } from '../review/backend.ts';
 import { wholeNumber } from './options.ts';
 
 export interface PageOptions {
@@ -43,8 +43,8 @@ function openInBrowser(url: string): void {
 }
 
 /** Serves the page until the person stops the command. */
-export async function showPage(site: ReviewSite, options: PageOptions): Promise<void> {
-  const server = await serveReview(site, options.port ?? 0);
+export async function showPage(backend: ReviewBackend, options: PageOptions): Promise<void> {
+  const server = await serveReview(backend, options.port ?? 0);
   const stopped = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
   console.log(`Open ${server.url}\nEach decision is saved at once. Press Ctrl-C to stop.`);
   if (options.open && process.stdout.isTTY) openInBrowser(server.url);

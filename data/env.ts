@@ -2,16 +2,21 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type * as Dotenv from 'dotenv';
-import { InputError } from './errors.ts';
-import { displayPath } from './files.ts';
+import { InputError } from './util/errors.ts';
+import { displayPath } from './util/files.ts';
 import { readText } from './table/text.ts';
+import { PROXY_VARIABLE, shareProxyVariables } from '../models/proxy.ts';
 
 /** Other tools share this file, so only lines about our own variables are checked. */
-const OURS = /^\s*(?:export\s+|setx?\s+"?|\$env:)?((?:EGO2WEB|GEMINI|OPENAI|ANTHROPIC|HF)_\w+)/i;
+const OURS = /^\s*(?:export\s+|setx?\s+"?|\$env:)?((?:EGO2WEB|PERSONA2WEB|GEMINI|OPENAI|ANTHROPIC|HF)_\w+)/i;
 
 /** Sets the variables in `dir/.env` that the environment leaves unset or empty. */
 export function loadDotEnv(dir: string = process.cwd()): void {
-  const file = path.join(dir, '.env');
+  applyFile(path.join(dir, '.env'));
+  shareProxyVariables();
+}
+
+function applyFile(file: string): void {
   // A Python virtual environment often has this name.
   if (!fs.existsSync(file) || fs.statSync(file).isDirectory()) return;
   const text = readText(file, 1).replace(/[\u200B\u2060\uFEFF]/g, '');
@@ -21,9 +26,14 @@ export function loadDotEnv(dir: string = process.cwd()): void {
     const problem = problemWith(OURS.exec(line)?.[1], values);
     if (problem) throw new InputError(`${displayPath(file)}, line ${index + 1}: ${problem}.`);
   });
-  for (const [name, value] of Object.entries(values)) {
-    if (value) process.env[name] ||= value;
-  }
+  const wanted = Object.entries(values).filter(([name, value]) => value && !isSet(name));
+  Object.assign(process.env, Object.fromEntries(wanted));
+}
+
+/** A proxy variable is the same one in either case. */
+function isSet(name: string): boolean {
+  const names = PROXY_VARIABLE.test(name) ? [name.toLowerCase(), name.toUpperCase()] : [name];
+  return names.some((each) => process.env[each]);
 }
 
 /** Never shows the value, which may be a key. */

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { InputError } from './errors.ts';
-import { PERCEPTIONS } from './run/records.ts';
+import { InputError } from './util/errors.ts';
+import { intendedVariable } from './variables.ts';
+import { ALL_PERCEPTIONS } from './run/records.ts';
 
 const word = z.string().optional();
 const amount = (example: string): z.ZodCoercedNumber => z.coerce.number(`a number, such as ${example}`);
@@ -11,11 +12,22 @@ const flag = z.stringbool('1 or 0').optional();
 const settingsSchema = z.object({
   data: word,
   run: word,
+  limit: amount('30').int('a whole number').positive('at least 1').optional(),
+  seed: amount('1').int('a whole number').optional(),
   model: word,
   judge: word,
   captionModel: word,
-  perception: z.enum(PERCEPTIONS, `one of ${PERCEPTIONS.join(', ')}`).optional(),
-  startUrl: z.url({ protocol: /^https?$/, error: 'an http(s) address, such as https://duckduckgo.com' }).optional(),
+  perception: z.enum(ALL_PERCEPTIONS, `one of ${ALL_PERCEPTIONS.join(', ')}`).optional(),
+  effort: z.enum(['low', 'medium', 'high', 'xhigh', 'max'], 'low, medium, high, xhigh or max').optional(),
+  videoResolution: z.enum(['low', 'medium', 'high'], 'low, medium or high').optional(),
+  tier: z
+    .enum(['flex', 'standard'], 'flex or standard')
+    .transform((tier) => (tier === 'flex' ? tier : undefined))
+    .optional(),
+  startUrl: z
+    .url({ protocol: /^https?$/, error: 'an http(s) address, such as https://duckduckgo.com' })
+    .refine((url) => !url.includes('[redacted]'), 'the whole address, with its key put back')
+    .optional(),
   maxSteps: amount('40').int('a whole number').positive('at least 1').optional(),
   maxSeconds: amount('900').positive('a number of seconds above 0').optional(),
   maxUsd: money,
@@ -26,6 +38,8 @@ const settingsSchema = z.object({
     .transform((list) => list.split(/[\s,]+/).filter(Boolean))
     .optional(),
   allowPurchases: flag,
+  allowCookieConsent: flag,
+  agentErrors: z.enum(['error', 'fail'], 'error or fail').optional(),
   unverified: flag,
 });
 export type Settings = z.infer<typeof settingsSchema>;
@@ -34,8 +48,45 @@ export function variableFor(setting: keyof Settings): string {
   return `EGO2WEB_${setting.replace(/[A-Z]/g, '_$&').toUpperCase()}`;
 }
 
+/** A project's option, which a config in JavaScript can set to anything. */
+export function checkedOption<Name extends 'effort' | 'videoResolution'>(
+  name: Name,
+  value: Settings[Name],
+): Settings[Name] {
+  const [issue] = settingsSchema.shape[name].safeParse(value).error?.issues ?? [];
+  if (issue) throw new InputError(`The option ${name} is ${JSON.stringify(value)}, but must be ${issue.message}.`);
+  return value;
+}
+
+/** Read where they are used, or set by us for a process of ours. */
+const OTHER_VARIABLES = `
+  EGO2WEB_CACHE EGO2WEB_CHROMIUM EGO2WEB_FFMPEG EGO2WEB_PYTHON EGO2WEB_PRICES
+  EGO2WEB_LOCAL_URL EGO2WEB_LOCAL_KEY EGO2WEB_LOCAL_VIDEO EGO2WEB_MODEL_RETRIES EGO2WEB_MODEL_TIMEOUT
+  PERSONA2WEB_DATA PERSONA2WEB_EMBEDDINGS PERSONA2WEB_HISTORIES
+  EGO2WEB_AGENT_KEY EGO2WEB_AGENT_URL EGO2WEB_AGENT_VIDEO EGO2WEB_MCP_URL
+  EGO2WEB_COMMAND_ID EGO2WEB_INVOCATION EGO2WEB_SAMPLE_DIRS EGO2WEB_SAMPLE_ORIGIN`;
+
+/** Every variable of ours. A test checks it against the source. */
+export const VARIABLES: readonly string[] = [
+  ...settingsSchema.keyof().options.map(variableFor),
+  ...OTHER_VARIABLES.trim().split(/\s+/),
+];
+
+/** A misspelt cap would be no cap, so it is refused. The value is never shown, as it may be a key. */
+export function refuseMisspeltVariables(env: NodeJS.ProcessEnv = process.env): void {
+  const problems = Object.keys(env).flatMap((name) => {
+    const intended = intendedVariable(name, VARIABLES);
+    // On Windows, small letters are the same name.
+    const isMisspelt =
+      intended && env[name]?.trim() && !(process.platform === 'win32' && name.toUpperCase() === intended);
+    return isMisspelt ? `${name} is not a setting. Did you mean ${intended}?` : [];
+  });
+  if (problems.length > 0) throw new InputError(`${problems.join('\n')}\nRename it in your command, shell or .env.`);
+}
+
 /** An empty variable counts as unset, which is how CI passes an input that was left blank. */
 export function readSettings(env: NodeJS.ProcessEnv = process.env): Settings {
+  refuseMisspeltVariables(env);
   const names = settingsSchema.keyof().options;
   const given = Object.fromEntries(names.map((name) => [name, env[variableFor(name)]?.trim() || undefined]));
   const parsed = settingsSchema.safeParse(given);

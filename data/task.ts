@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { fileNameFor, hashOf } from './names.ts';
+import { fileNameFor, hashOf } from './util/names.ts';
 
 export const DOMAINS = ['E-Commerce', 'Media Retrieval', 'Knowledge Lookup', 'Local / Maps', 'Others'] as const;
 
 export const benchmarkSchema = z.enum(['ego2web', 'persona2web']);
-export type Benchmark = z.infer<typeof benchmarkSchema>;
+export type BenchmarkName = z.infer<typeof benchmarkSchema>;
 
 /** Seconds from the start of a video. */
 export const spanSchema = z.object({ start: z.number().nonnegative(), end: z.number().nonnegative() });
@@ -18,7 +18,7 @@ export const goalSchema = z.discriminatedUnion('type', [
 ]);
 export type Goal = z.infer<typeof goalSchema>;
 
-/** One task of either benchmark. An agent is only ever given the instruction and the whole video or history. */
+/** One task of either benchmark. An agent is only ever given the instruction and its whole video and history. */
 export const taskSchema = z.object({
   id: z.string(),
   instruction: z.string(),
@@ -27,6 +27,10 @@ export const taskSchema = z.object({
   /** A path, such as `/`, lies on the sample's sites. */
   startUrl: z.string().optional(),
   video: z.object({ id: z.string(), clues: z.array(spanSchema) }).optional(),
+  /** Why the row's clue could not be read. Its clue is then the whole video. */
+  unreadClue: z.string().optional(),
+  /** A history file, relative to the dataset. */
+  history: z.string().optional(),
   persona: z
     .object({
       user: z.string(),
@@ -61,12 +65,28 @@ export interface Dataset extends DatasetInfo {
   path: string;
   dir: string;
   tasks: Task[];
-  /** The absolute path of a task's video or history, whether or not the file is there. */
-  contextFile(task: Task): string;
+  /** Lines to show before it is used, about rows that could not be read as written. */
+  notices?: string[];
+  /** Absent for a task without a history. */
+  historyOf(task: Task): HistorySource | undefined;
+}
+
+/** Where a user's history is, as absolute paths, whether or not the files are there. */
+export interface HistorySource {
+  file: string;
+  /** Picks the user's rows from a file that holds several users. */
+  user?: string;
+  profileFile?: string;
 }
 
 /** Names a task by id and content, so that an edited task never inherits a result. */
 export function taskKey(task: Task): string {
-  const content = hashOf({ ...task, excluded: undefined, unverified: undefined, sites: undefined });
+  const content = hashOf({
+    ...task,
+    excluded: undefined,
+    unverified: undefined,
+    sites: undefined,
+    unreadClue: undefined,
+  });
   return `${fileNameFor(task.id)}-${content.slice(0, 8)}`;
 }

@@ -1,18 +1,25 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../data/util/errors.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
 import { GOAL_CHECK, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
-import { createModel, firstModelWithKey } from '../models/providers.ts';
+import { createModel, requireModelId } from '../models/providers.ts';
 import type { Judge } from './judge.ts';
 import type { Assignment } from './judgeRun.ts';
 import { builtInJudge } from './named.ts';
+import { continueUnderJudge } from './changedPrompt.ts';
+import { identityOf } from './judgeEpisode.ts';
 
-/** The judge in the project's plan. An imported project has none, so the first to pass or fail an episode is its own. */
+/**
+ * The judge in the project's plan. An imported project has none, so its own is the one that its episodes are bound to,
+ * or else the first to pass or fail one.
+ */
 function ownJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | undefined {
   if (planned.setup.judge) return planned.setup.judge;
   let first: Verdict | undefined;
-  for (const { verdicts } of projectResults([run], planned)) {
+  for (const { attempt, verdicts } of projectResults([run], planned)) {
+    const [bound] = attempt.assertedJudges();
+    if (bound) return bound;
     const settled = verdicts.find(({ outcome }) => outcome !== 'unjudged');
     if (settled && (!first || settled.judgedAt < first.judgedAt)) first = settled;
   }
@@ -45,9 +52,30 @@ export function assignJudge(
   const earlier = ownJudge(run, planned);
   const judge = chosen.judge ?? defaultJudge(planned, earlier);
   if (judge.usesModel === false) return { planned, judge };
-  const modelId = chosen.modelId ?? earlier?.model ?? firstModelWithKey();
-  if (modelId) return { planned, judge, model: createModel(modelId, { remember: run.remember }) };
-  throw new InputError(
-    'No model can judge. Set GEMINI_API_KEY, OPENAI_API_KEY or ANTHROPIC_API_KEY, or name a local one with --model.',
-  );
+  const modelId = requireModelId(chosen.modelId ?? earlier?.model, 'Judging');
+  return { planned, judge, model: createModel(modelId, { remember: run.remember }) };
+}
+
+interface PromptChange {
+  notice: string;
+  /** Makes the new prompt the project's own. Absent for a finished project, which keeps its score. */
+  adopt?: () => void;
+}
+
+/** Absent unless the assigned judge is the project's own with a changed prompt. */
+export function changeOfPrompt(run: RunFolder, { planned, judge, model }: Assignment): PromptChange | undefined {
+  const under = (identity?: JudgeIdentity): PlannedProject => ({
+    ...planned,
+    setup: { ...planned.setup, judge: identity },
+  });
+  const current = identityOf(judge, model?.id);
+  const { plan, notice } = continueUnderJudge(run, under(ownJudge(run, planned)), under(current));
+  if (!notice) return undefined;
+  if (plan.setup.judge !== current) return { notice };
+  const adopt = (): void => {
+    if (planned.setup.judge) return run.savePlan(plan);
+    for (const { attempt, episode } of projectResults([run], planned))
+      if (episode) attempt.saveAssertedJudges([current]);
+  };
+  return { notice, adopt };
 }

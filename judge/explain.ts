@@ -1,4 +1,4 @@
-import { oneLine } from '../data/names.ts';
+import { oneLine } from '../data/util/names.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import { GOAL_CHECK, type Verdict } from '../data/run/records.ts';
 
@@ -19,6 +19,8 @@ export function explainVerdict({
   keyPoints,
   scores,
   failureType,
+  firstFaultyStep,
+  impossible,
   rawReply,
 }: Verdict): string {
   const checklist = (keyPoints ?? []).map(({ text, met, reason }) =>
@@ -30,6 +32,8 @@ export function explainVerdict({
     checklist.join('\n'),
     grades.length > 0 && `Scores: ${grades.join(', ')}`,
     printable(reasoning),
+    firstFaultyStep !== undefined && `The first faulty step is step ${firstFaultyStep}.`,
+    impossible && `The judge thinks that this task is no longer possible: ${printable(impossible)}`,
     failureType && `Failure type (model-labelled): ${printable(failureType)}`,
     rawReply !== undefined && `Its last reply: ${printable(rawReply) || '(empty)'}`,
   ];

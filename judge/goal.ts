@@ -59,7 +59,7 @@ function check(goal: Goal, episode: Episode): Check | undefined {
   return episode.cart && checkCart(goal.items, episode.cart);
 }
 
-function judgeGoal(episode: Episode): Judgement {
+export function judgeGoal(episode: Episode): Judgement {
   const { goal } = episode.task;
   if (!goal) return { outcome: 'unjudged', reasoning: 'This task has no goal to check. Judge it with a model.' };
   const result = check(goal, episode);

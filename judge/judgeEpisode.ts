@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { InputError } from '../data/errors.ts';
-import { FORMAT_VERSION } from '../data/files.ts';
+import { readSettings } from '../data/settings.ts';
+import { InputError } from '../data/util/errors.ts';
+import { FORMAT_VERSION } from '../data/util/files.ts';
 import { judgeKey, type Attempt } from '../data/run/attempt.ts';
-import { readEvidence } from '../data/run/evidence.ts';
+import { intactEvidence } from '../data/run/evidence.ts';
 import { judgementSchema } from '../data/run/records.ts';
 import type { Episode, JudgeIdentity, Judgement, Verdict } from '../data/run/records.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
-import type { Model } from '../models/model.ts';
-import { redact } from '../models/secrets.ts';
+import { withOptions, type Model } from '../models/model.ts';
 import type { Judge, JudgeInput } from './judge.ts';
 import { MissingEvidenceError } from './parts/errors.ts';
 
@@ -35,7 +35,8 @@ export function settledVerdict(verdicts: Verdict[], identity: JudgeIdentity): Ve
 
 /** The judge's model, metered. `reported` collects the names that the provider gives for this verdict alone. */
 function modelFor({ judge, model, meter }: JudgeRequest, reported: Set<string>): Model {
-  const metered = model && judge.usesModel !== false ? meter.wrap(model, 'judge') : undefined;
+  const { tier } = readSettings();
+  const metered = model && judge.usesModel !== false ? withOptions(meter.wrap(model, 'judge'), { tier }) : undefined;
   return {
     id: metered?.id ?? 'none',
     acceptsVideo: metered?.acceptsVideo,
@@ -51,7 +52,7 @@ function modelFor({ judge, model, meter }: JudgeRequest, reported: Set<string>):
   };
 }
 
-function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: Model): JudgeInput {
+async function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: Model): Promise<JudgeInput> {
   const screenshots = episode.steps.flatMap((step) => {
     const path = attempt.screenshotPath(step);
     return path ? [{ step: step.index, path }] : [];
@@ -59,7 +60,7 @@ function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: Model)
   return {
     episode,
     screenshots,
-    evidence: readEvidence(run, episode.task),
+    evidence: await intactEvidence(run, episode.task),
     model,
     remember: (key, schema, compute) => run.remember([model.id, key], schema, compute),
     signal,
@@ -67,6 +68,8 @@ function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: Model)
 }
 
 async function conclude(judge: Judge, input: JudgeInput): Promise<Judgement> {
+  // Only `agentErrors: 'fail'` stores such an episode.
+  if (input.episode.notableEnding === 'crash') return { outcome: 'failed', reasoning: 'The agent crashed.' };
   try {
     const parsed = judgementSchema.safeParse(await judge.judge(input));
     if (parsed.success) return parsed.data;
@@ -74,7 +77,7 @@ async function conclude(judge: Judge, input: JudgeInput): Promise<Judgement> {
   } catch (error) {
     if (error instanceof MissingEvidenceError) return { outcome: 'unjudged', reasoning: error.message };
     if (!(error instanceof UnreadableReplyError)) throw error;
-    return { outcome: 'unjudged', reasoning: redact(error.message), rawReply: redact(error.rawReply) };
+    return { outcome: 'unjudged', reasoning: error.message, rawReply: error.rawReply };
   }
 }
 
@@ -89,7 +92,7 @@ export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
   if (stored) return stored;
 
   const reported = new Set<string>();
-  const judgement = await conclude(judge, inputFor(request, modelFor(request, reported)));
+  const judgement = await conclude(judge, await inputFor(request, modelFor(request, reported)));
   const verdict: Verdict = {
     formatVersion: FORMAT_VERSION,
     episodeId: episode.id,

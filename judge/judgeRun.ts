@@ -1,4 +1,4 @@
-import { InputError, messageOf } from '../data/errors.ts';
+import { InputError, isDiskFull, messageOf } from '../data/util/errors.ts';
 import type { Attempt } from '../data/run/attempt.ts';
 import { openLedger } from '../data/run/ledger.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
@@ -9,10 +9,9 @@ import { taskKey, type Task } from '../data/task.ts';
 import { CapReachedError, FatalModelError } from '../models/errors.ts';
 import { Meter } from '../models/meter.ts';
 import type { Model } from '../models/model.ts';
-import { redact } from '../models/secrets.ts';
 import type { Judge } from './judge.ts';
 import { identityOf, judgeEpisode, settledVerdict } from './judgeEpisode.ts';
-import { mapConcurrently } from '../data/concurrently.ts';
+import { mapConcurrently } from '../data/util/concurrently.ts';
 
 /** Who judges one project. */
 export interface Assignment {
@@ -50,7 +49,12 @@ export function listJobs(run: RunFolder, assignment: Assignment): Job[] {
 
 /** Every later episode would meet the same error. */
 function stopsTheRun(error: unknown): boolean {
-  return error instanceof FatalModelError || error instanceof CapReachedError || error instanceof InputError;
+  return (
+    isDiskFull(error) ||
+    error instanceof FatalModelError ||
+    error instanceof CapReachedError ||
+    error instanceof InputError
+  );
 }
 
 /** One episode's error loses no other. An error that would repeat is thrown, once the episodes under way have ended. */
@@ -61,13 +65,16 @@ export async function judgeRun(run: RunFolder, jobs: Job[], options: JudgeRunOpt
     const { planned, task, repeat, attempt, judge, model } = job;
     const scope = { project: planned.project, taskKey: taskKey(task), repeat };
     const meter = new Meter({ ledger: openLedger(run.dir), scope, maxUsd });
-    const episode = attempt.episode();
     try {
+      await attempt.claim();
+      const episode = attempt.episode();
       if (episode) options.onResult(job, await judgeEpisode({ run, attempt, episode, judge, model, meter, signal }));
     } catch (error) {
       signal.throwIfAborted();
       if (stopsTheRun(error)) throw error;
-      options.onResult(job, { outcome: 'error', reasoning: redact(messageOf(error)) });
+      options.onResult(job, { outcome: 'error', reasoning: messageOf(error) });
+    } finally {
+      attempt.release();
     }
   });
 }

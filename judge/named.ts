@@ -2,19 +2,21 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { codeOf, InputError, messageOf } from '../data/errors.ts';
+import { codeOf, InputError, messageOf } from '../data/util/errors.ts';
 import { ego2webJudge } from './ego2web.ts';
 import { goalJudge } from './goal.ts';
 import type { Judge } from './judge.ts';
-import { actionWiseJudge, outcomeOnlyJudge } from './persona/baselines.ts';
-import { persona2webJudge } from './persona/rubric.ts';
+import { actionWiseJudge, outcomeOnlyJudge } from './persona2web/baselines.ts';
+import { persona2webJudge } from './persona2web/rubric.ts';
 import { webJudge } from './webJudge.ts';
 import { webVoyagerJudge } from './webVoyager.ts';
+import { rubricJudge } from './rubric/index.ts';
 
 const BUILT_IN: Judge[] = [
   ego2webJudge,
   webJudge,
   webVoyagerJudge,
+  rubricJudge,
   goalJudge,
   persona2webJudge,
   actionWiseJudge,

@@ -1,14 +1,16 @@
-import { hashOf } from '../data/names.ts';
+import { hashOf } from '../data/util/names.ts';
 import type { Judgement } from '../data/run/records.ts';
 import type { Judge, JudgeInput } from './judge.ts';
 import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
 import { findKeyPoints, KEY_POINTS_PROMPT, keyPointsPart } from './parts/keyPoints.ts';
-import { IMAGE_LIMITS, imageLimits, type ImageLimits } from './parts/limits.ts';
+import { excerptLimits, IMAGE_LIMITS, imageLimits, type ImageLimits } from './parts/limits.ts';
 import { KEEP_FROM_SCORE, keepRelevant, RELEVANCE_PROMPT, scoreScreenshots } from './parts/relevance.ts';
 import { loadScreenshots, screenshotParts } from './parts/screenshots.ts';
-import { actionsPart, answerPart, instructionPart } from './parts/trajectory.ts';
+import { actionsPart, answerPart, instructionPart } from './parts/episodeText.ts';
 import { askVerdict } from './parts/verdict.ts';
 import { videoParts } from './parts/video.ts';
+import { retrievalParts } from './parts/retrievals.ts';
+import { pageTextParts } from './parts/pageText.ts';
 
 /** What sets one three-stage judge apart. All of it goes into the prompt hash. */
 export interface Design {
@@ -20,6 +22,9 @@ export interface Design {
   keyPoints?: string[];
   /** Checked after the others whenever the task has a video. */
   videoKeyPoint?: string;
+  /** Shows what the agent retrieved whenever the task has a history. */
+  seesHistory?: boolean;
+  seesPageText?: boolean;
   /** In place of those that suit the model. */
   limits?: ImageLimits;
 }
@@ -39,8 +44,10 @@ async function judgeInStages(design: Design, input: JudgeInput): Promise<Judgeme
   const parts = [
     instructionPart(episode),
     ...video,
+    ...(design.seesHistory ? retrievalParts(episode) : []),
     actionsPart(episode),
     ...screenshotParts(kept),
+    ...(design.seesPageText ? pageTextParts(episode, excerptLimits(model)) : []),
     ...(design.seesAnswer ? [answerPart(episode)] : []),
     keyPointsPart(keyPoints),
   ];

@@ -1,9 +1,9 @@
-import { hashOf } from '../data/names.ts';
+import { hashOf } from '../data/util/names.ts';
 import type { Judge } from './judge.ts';
 import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
 import { IMAGE_LIMITS } from './parts/limits.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from './parts/screenshots.ts';
-import { answerPart, instructionPart } from './parts/trajectory.ts';
+import { answerPart, instructionPart } from './parts/episodeText.ts';
 import { askVerdict, replyFormat } from './parts/verdict.ts';
 
 const LAST_SCREENSHOTS = 15;

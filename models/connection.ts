@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { FatalModelError } from './errors.ts';
 
 const PROVIDERS = {
@@ -27,6 +28,10 @@ export interface Connection {
   url: string;
   urlVariable: string;
 }
+
+/** Names one account at one address, without giving its key away. */
+export const accountOf = ({ url, key }: Connection): string =>
+  createHash('sha256').update(`${url} ${key}`).digest('hex');
 
 /** An empty variable counts as unset, which is how CI passes a secret that does not exist. */
 export const readVariable = (name: string): string | undefined => process.env[name]?.trim() || undefined;

@@ -16,3 +16,5 @@ export const DEFAULT_EMBEDDERS = {
 
 /** Leaves room for reasoning, which counts as output. */
 export const DEFAULT_MAX_OUTPUT_TOKENS = 16_000;
+/** Small models can loop until their context is full, and servers refuse a limit that does not fit in it. */
+export const LOCAL_MAX_OUTPUT_TOKENS = 4096;

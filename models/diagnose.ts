@@ -2,6 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import type { Connection } from './connection.ts';
 import { CutOffError, FatalModelError, ModelError } from './errors.ts';
+import { NO_STATUS } from './finish.ts';
 import { causesOf, failureIn, HttpFailure, type NoAnswer } from './http.ts';
 import { redact } from './secrets.ts';
 
@@ -22,13 +23,22 @@ const NO_CREDIT =
   /insufficient_quota|billing_(hard_limit|not_active|error)|credit balance|credits are depleted|usage limits|spend(ing)? (cap|limit)/i;
 // Not "exceeded your current quota": Gemini says that of its per-minute limits too.
 const DAILY_LIMIT = /per[ _-]?day|limit: 0\b/i;
+/** Gemini limits spending over a rolling ten minutes. */
+const SPENDING_WINDOW = /spend.based rate limit/i;
 const RETIRED = /model_not_found|model.{0,80}(decommissioned|retired|no longer (available|supported))/i;
 const TEXT_ONLY = /image input is not supported|not a multimodal model|does not support (image|vision)/i;
-/** As llama.cpp says it of one request, and of several that share its context; then as vLLM and OpenAI do. */
+/** As llama.cpp says it of one request, and of several that share its context; then as vLLM, OpenAI and Anthropic do. */
 const CONTEXT_FULL =
-  /exceed_context_size|context size has been exceeded|maximum context length|context_length_exceeded/i;
+  /exceed_context_size|context size has been exceeded|maximum context length|context_(length|window)_exceeded|prompt is too long/i;
 /** Refusals with status 403 that concern one request and not the key. */
 const ONE_REQUEST = /access the File|flagged|moderation/i;
+
+export const isReasoningRefusal = (words: string): boolean => words.includes('reasoning_extraction');
+
+/** What to do when Anthropic refuses with `reasoning_extraction`. Asking again would only be billed again. */
+const REASONING_REFUSED =
+  'Anthropic refuses a request that asks the model to write out its reasoning. In your prompt, schema and tools, ' +
+  'rename any field such as "reasoning", "thinking" or "trace" and drop any scratchpad. A short explanation is allowed.';
 
 const errorBody = z.union([
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
@@ -67,7 +77,16 @@ function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: 
   const { status, body } = failure;
   // llama.cpp says this with status 500.
   if (TEXT_ONLY.test(body)) return `The model ${id} takes no images. Serve a vision model.`;
-  if (status >= 500) return undefined;
+  if (body.includes('PUP_LIMITED_DISABLED')) {
+    return `Google has restricted the account of ${keyVariable} under its Prohibited Use Policy. Appeal, or use another model.`;
+  }
+  if (isReasoningRefusal(body)) return REASONING_REFUSED;
+  if (body.includes('file_storage_bytes')) {
+    const remedy =
+      'Delete files there (ours are named ego2web-…) or wait, as each expires after 48 hours. Then resume.';
+    return `Gemini's file store is full for the project of ${keyVariable}. ${remedy}`;
+  }
+  if (status >= 500 || (status === 429 && SPENDING_WINDOW.test(body))) return undefined;
   if (status === 401 || DEAD_KEY.test(body)) return `The key for ${id} was rejected. Check ${keyVariable}.`;
   const closedForLong = status === 429 && (DAILY_LIMIT.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS);
   if (status === 402 || NO_CREDIT.test(body) || closedForLong) {
@@ -88,6 +107,11 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
   const problem = lastingProblem(failure, connection);
   if (problem) return { retries: 0, error: new FatalModelError(`${problem} ${said}`) };
   const askedMs = askedWait(failure);
+  if (status === 429 && SPENDING_WINDOW.test(body)) {
+    const advice = `The ten-minute spending limit on ${connection.id} did not lift. Resume the run with fewer --workers.`;
+    // Enough tries to outlast the window, however short a wait is asked for.
+    return { retries: 24, askedMs: askedMs ?? 60_000, error: new FatalModelError(`${advice} ${said}`) };
+  }
   if (status === 429) {
     const advice = `The rate limit on ${connection.id} did not lift. Resume the run with fewer --workers.`;
     return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
@@ -96,11 +120,10 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
   const what = CONTEXT_FULL.test(body)
     ? `The context of ${connection.id} is too small. Serve a longer one, or use fewer keyframes or steps.`
     : `A call to ${connection.id} failed.`;
-  return {
-    retries: mayPass && (askedMs ?? 0) <= LONGEST_WAIT_MS ? 8 : 0,
-    askedMs,
-    error: new ModelError(`${what} ${said}`),
-  };
+  const error = new ModelError(`${what} ${said}`);
+  // Fewer tries than after a server error, since each may be billed.
+  if (status === NO_STATUS) return { retries: CONTEXT_FULL.test(body) ? 0 : 3, error };
+  return { retries: mayPass && (askedMs ?? 0) <= LONGEST_WAIT_MS ? 8 : 0, askedMs, error };
 }
 
 function diagnoseSilence({ kind, detail, mayBeBilled }: NoAnswer, { id, url, urlVariable }: Connection): Diagnosis {

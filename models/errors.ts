@@ -11,14 +11,20 @@ export class FatalModelError extends ModelError {
   override name = 'FatalModelError';
 }
 
+/** The model declined, the provider's filter stepped in, the reply met our limit, or it had the wrong shape. */
+export type UnreadableKind = 'refusal' | 'filter' | 'output-limit' | 'malformed';
+
 /** The model was asked again and still gave nothing of the required shape. */
 export class UnreadableReplyError extends Error {
   override name = 'UnreadableReplyError';
   readonly rawReply: string;
+  /** What was wrong with the last reply. */
+  readonly kind: UnreadableKind;
 
-  constructor(message: string, rawReply: string) {
+  constructor(message: string, rawReply: string, kind: UnreadableKind = 'malformed') {
     super(message);
     this.rawReply = rawReply;
+    this.kind = kind;
   }
 }
 

@@ -1,4 +1,6 @@
 import { readCount } from './connection.ts';
+import { FatalModelError } from './errors.ts';
+import { proxiedFetch, ProxyError } from './proxy.ts';
 
 /** Also the longest that Node's own `fetch` waits for a reply. */
 const DEFAULT_TIMEOUT_SECONDS = 300;
@@ -37,20 +39,8 @@ export function causesOf(error: unknown): Error[] {
   return error instanceof Error ? [error, ...causesOf(error.cause)] : [];
 }
 
-interface Dispatcher {
-  dispatch(options: object, handler: unknown): boolean;
-}
-
-/** Node's own dispatcher, proxy settings included, without its limits on waiting. A model on a CPU can need that. */
-const patientDispatcher: Dispatcher = {
-  dispatch(options, handler) {
-    const versions = [2, 1].map((version) => Symbol.for(`undici.globalDispatcher.${version}`));
-    const current: Dispatcher = versions.map((symbol) => Reflect.get(globalThis, symbol)).find(Boolean);
-    return current.dispatch({ ...options, headersTimeout: 0, bodyTimeout: 0 }, handler);
-  },
-};
-
 function whyUnanswered(error: unknown): [NoAnswer['kind'], string] {
+  if (error instanceof ProxyError) return ['unreachable', error.message];
   const root = causesOf(error).at(-1);
   const detail = String(root && 'code' in root ? root.code : root?.message);
   if (/(HEADERS|BODY)_TIMEOUT/.test(detail)) return ['late', `${DEFAULT_TIMEOUT_SECONDS} s`];
@@ -58,19 +48,23 @@ function whyUnanswered(error: unknown): [NoAnswer['kind'], string] {
 }
 
 /** The `fetch` under all three SDKs. It gives them one deadline and one form of failure, with its headers kept. */
-export async function providerFetch(input: string | URL | Request, init: RequestInit = {}): Promise<Response> {
-  const seconds = readCount('EGO2WEB_MODEL_TIMEOUT', 1) ?? DEFAULT_TIMEOUT_SECONDS;
+export async function providerFetch(
+  input: string | URL | Request,
+  init: RequestInit = {},
+  defaultSeconds: number = DEFAULT_TIMEOUT_SECONDS,
+): Promise<Response> {
+  const seconds = readCount('EGO2WEB_MODEL_TIMEOUT', 1) ?? defaultSeconds;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
   const signal = AbortSignal.any([deadline.signal, ...(init.signal ? [init.signal] : [])]);
-  const patience = seconds > DEFAULT_TIMEOUT_SECONDS ? { dispatcher: patientDispatcher } : {};
   try {
-    const response = await fetch(input, { ...init, ...patience, signal });
+    const response = await proxiedFetch(input, { ...init, signal }, { waitsLong: seconds > DEFAULT_TIMEOUT_SECONDS });
     const body = await response.text();
     if (!response.ok) throw new HttpFailure(response.status, body, response.headers);
     return new Response(body || null, response);
   } catch (error) {
     if (error instanceof HttpFailure || init.signal?.aborted) throw error;
+    if (error instanceof ProxyError && error.isLasting) throw new FatalModelError(error.message);
     const request = { url: input instanceof Request ? input.url : String(input), method: init.method };
     if (deadline.signal.aborted) throw new NoAnswer('late', `${seconds} s`, request);
     throw new NoAnswer(...whyUnanswered(error), request);

@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Embedder } from './embeddings.ts';
 import { FatalModelError } from './errors.ts';
+import { proxiedFetch } from './proxy.ts';
 
 /** An optional peer dependency: with its runtime it takes several hundred megabytes. */
 const PACKAGE = '@huggingface/transformers';
@@ -14,7 +15,7 @@ type Extractor = (texts: string[], options: object) => Promise<{ tolist(): numbe
 
 /** The little that we use of the package, whose own types are absent unless it is installed. */
 interface Transformers {
-  env: { cacheDir: string };
+  env: { cacheDir: string; fetch?: typeof proxiedFetch };
   pipeline: (task: 'feature-extraction', model: string, options: object) => Promise<Extractor>;
 }
 
@@ -34,6 +35,7 @@ async function load(name: string, cacheDir: string): Promise<Extractor> {
     const { env, pipeline }: Transformers = await import(PACKAGE);
     // The `cache_dir` option does not reach every lookup, so with it a stored model would still need the network.
     env.cacheDir = cacheDir;
+    env.fetch = proxiedFetch;
     return await pipeline('feature-extraction', name, { dtype: 'q8' });
   } catch (error) {
     throw new FatalModelError(

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { CapReachedError, CutOffError, ModelError } from './errors.ts';
 import { mostUsageOf } from './estimate.ts';
-import type { Model, ModelReply, ModelRequest, Usage } from './model.ts';
-import { costOf, unknownPrice, type Prices } from './prices.ts';
+import type { Billed, Model, ModelRequest, Usage } from './model.ts';
+import { billedCost, costOf, unknownPrice, type Prices } from './prices.ts';
 import { pause } from './retry.ts';
 
 export type Purpose = 'agent' | 'video' | 'judge' | 'history' | 'authoring';
@@ -14,10 +14,12 @@ interface Call {
 }
 
 type Outcome =
-  | { status: 'answered'; tokens: Usage; usd: number | null; reportedModel?: string }
+  | ({ status: 'answered'; tokens: Usage; usd: number | null } & Pick<
+      Billed,
+      'reportedModel' | 'tier' | 'storedTokenHours'
+    >)
   | { status: 'rejected' | 'cut-off' };
 type Settle = (outcome: Outcome) => void;
-type Paid = Pick<ModelReply, 'usage'> & { reportedModel?: string };
 
 /** The account that all workers of a run share. */
 export interface Ledger {
@@ -70,7 +72,7 @@ export class Meter {
   }
 
   /** Meters any paid call. `send` gets the request with the meter's own listeners added. */
-  async count<T extends Paid>(
+  async count<T extends Billed>(
     model: string,
     purpose: Purpose,
     request: ModelRequest,
@@ -88,6 +90,10 @@ export class Meter {
       onCutOff: () => {
         this.#options.ledger.begin(call)({ status: 'cut-off' });
         request.onCutOff?.();
+      },
+      onBilled: (billed) => {
+        this.#settlePaid(call, this.#options.ledger.begin(call), billed);
+        request.onBilled?.(billed);
       },
     };
     const settle = await this.#admit(call, watched);
@@ -152,7 +158,8 @@ export class Meter {
     }
   }
 
-  #settlePaid({ model, purpose }: Call, settle: Settle, { usage, reportedModel }: Paid): void {
+  #settlePaid({ model, purpose }: Call, settle: Settle, billed: Billed): void {
+    const { usage, reportedModel, storedTokenHours, ignored = [] } = billed;
     const { data: tokens, error } = usageSchema.safeParse(usage ?? {});
     if (!tokens) {
       settle({ status: 'cut-off' });
@@ -160,9 +167,19 @@ export class Meter {
     }
     // A server that reports no tokens has not thereby said that the call was free.
     const counted = tokens.inputTokens + tokens.outputTokens > 0;
-    const usd = counted ? costOf(model, tokens, { prices: this.#options.prices, reportedModel }) : null;
-    settle({ status: 'answered', tokens, usd, reportedModel });
+    const usd = counted ? billedCost(model, { ...billed, usage: tokens }, this.#options.prices) : null;
+    settle({
+      status: 'answered',
+      tokens,
+      usd,
+      reportedModel,
+      tier: billed.tier === 'flex' ? 'flex' : undefined,
+      storedTokenHours,
+    });
     if (purpose === 'agent') this.#agentUsd += usd ?? 0;
-    this.#reported.set(purpose, (this.#reported.get(purpose) ?? new Set<string>()).add(reportedModel ?? model));
+    if (storedTokenHours !== undefined) return;
+    // The set-up names these options, so a score must say when they did not apply.
+    const name = (reportedModel ?? model) + (ignored.length > 0 ? ` (without ${ignored.join(' and ')})` : '');
+    this.#reported.set(purpose, (this.#reported.get(purpose) ?? new Set<string>()).add(name));
   }
 }

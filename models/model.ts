@@ -1,4 +1,5 @@
 import type { ZodType } from 'zod';
+import type { UnreadableKind } from './errors.ts';
 
 export type Part =
   | { type: 'text'; text: string }
@@ -15,7 +16,17 @@ export interface Message {
   native?: unknown[];
 }
 
-export interface ModelRequest {
+/** How a call is made, as against what it asks. A provider that lacks or rejects one gets a plain call. */
+export interface ModelOptions {
+  /** How hard the model thinks. Default: the provider's own. */
+  effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max';
+  /** How many tokens Gemini spends on each frame of a video. Default: the provider's own. */
+  videoResolution?: 'low' | 'medium' | 'high';
+  /** Half the price at Gemini and OpenAI, for a call that can wait some minutes. */
+  tier?: 'flex';
+}
+
+export interface ModelRequest extends ModelOptions {
   system?: string;
   messages: Message[];
   /** Asks for JSON of this shape: an object, with `nullable` in place of `optional`. */
@@ -32,9 +43,11 @@ export interface ModelRequest {
   onWait?: (milliseconds: number, past?: boolean) => void;
   /** Told of each try that was sent and never answered before another is made. The provider may have billed it. */
   onCutOff?: () => void;
+  /** Told of what was billed besides the reply, such as a try that failed halfway. */
+  onBilled?: (billed: Billed) => void;
 }
 
-export type CallOptions = Pick<ModelRequest, 'signal' | 'onWait' | 'onCutOff'>;
+export type CallOptions = Pick<ModelRequest, 'signal' | 'onWait' | 'onCutOff' | 'onBilled'>;
 
 /** `inputTokens` includes the cached and cache-write ones; `outputTokens` includes reasoning. */
 export interface Usage {
@@ -48,11 +61,24 @@ export interface ModelReply {
   text: string;
   /** `truncated` also covers a reply that the provider gave up on as malformed. */
   stop: 'complete' | 'truncated' | 'refused';
+  /** More exactly why a reply is not complete. */
+  unreadable?: UnreadableKind;
   usage: Usage;
   /** The model as the provider named it, which differs from the one asked for after a reroute. */
   reportedModel: string;
+  /** Set if the provider says that it served the call at this tier. */
+  tier?: ModelOptions['tier'];
+  /** The options that the provider rejected, so that the reply was made without them. */
+  ignored?: ('effort' | 'videoResolution')[];
   /** The reply in the provider's own format, with its reasoning and tool calls, to send back as `Message.native`. */
   native?: unknown[];
+}
+
+/** What a provider charges for. */
+export interface Billed extends Pick<ModelReply, 'usage' | 'tier' | 'ignored'> {
+  reportedModel?: string;
+  /** Of an explicit cache: its tokens times its lifetime. */
+  storedTokenHours?: number;
 }
 
 export interface Model {
@@ -60,6 +86,17 @@ export interface Model {
   readonly id: string;
   readonly acceptsVideo?: boolean;
   generate(request: ModelRequest): Promise<ModelReply>;
+}
+
+/** The same model, with these options in every request that does not set its own. */
+export function withOptions(model: Model, options: ModelOptions): Model {
+  const generate: Model['generate'] = ({
+    effort = options.effort,
+    videoResolution = options.videoResolution,
+    tier = options.tier,
+    ...request
+  }) => model.generate({ ...request, effort, videoResolution, tier });
+  return { id: model.id, acceptsVideo: model.acceptsVideo, generate };
 }
 
 export const NO_USAGE: Usage = { inputTokens: 0, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 0 };

@@ -3,7 +3,7 @@ import type * as PriceLibrary from '@pydantic/genai-prices';
 import { z } from 'zod';
 import { readVariable } from './connection.ts';
 import { FatalModelError } from './errors.ts';
-import { NO_USAGE, type Usage } from './model.ts';
+import { NO_USAGE, type Billed, type Usage } from './model.ts';
 
 const rate = z.number().nonnegative();
 const priceSchema = z.strictObject({
@@ -22,6 +22,10 @@ const LIBRARY_PROVIDERS = new Map([
   ['openai', 'openai'],
   ['anthropic', 'anthropic'],
 ]);
+
+const FLEX_SHARE = 0.5;
+/** An hour's storage of a token, as a share of its price as input: $0.50 to $0.75 on Gemini 3.8 Flash. */
+const STORAGE_SHARE = 2 / 3;
 
 const example = (id: string): string => `EGO2WEB_PRICES='${JSON.stringify({ [id]: { input: 2, output: 10 } })}'`;
 
@@ -45,7 +49,7 @@ function overriddenCost(
   return (fresh * input + cached + usage.outputTokens * output) / 1e6;
 }
 
-function listedCost(id: string, usage: Usage): number | undefined {
+function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefined {
   const [provider = '', ...name] = id.split('/');
   const providerId = LIBRARY_PROVIDERS.get(provider);
   if (!providerId) return undefined;
@@ -57,7 +61,7 @@ function listedCost(id: string, usage: Usage): number | undefined {
     cache_write_tokens: usage.cacheWriteTokens,
     output_tokens: usage.outputTokens,
   };
-  const price = calcPrice(tokens, name.join('/'), { providerId });
+  const price = calcPrice(tokens, name.join('/'), { providerId, timestamp });
   return price?.model_price.input_mtok === undefined ? undefined : price.total_price;
 }
 
@@ -65,14 +69,28 @@ function listedCost(id: string, usage: Usage): number | undefined {
 export function costOf(
   id: string,
   usage: Usage,
-  { prices, reportedModel }: { prices?: Prices; reportedModel?: string } = {},
+  { prices, reportedModel, at }: { prices?: Prices; reportedModel?: string; at?: Date } = {},
 ): number | null {
   const provider = id.split('/')[0];
   const answeredBy = reportedModel ? `${provider}/${reportedModel}` : id;
   const given = new Map(Object.entries(overrides(prices)));
   const override = given.get(answeredBy) ?? given.get(id) ?? given.get(`${provider}/*`);
   if (override) return overriddenCost(override, usage);
-  return listedCost(answeredBy, usage) ?? listedCost(id, usage) ?? null;
+  return listedCost(answeredBy, usage, at) ?? listedCost(id, usage, at) ?? null;
+}
+
+/** The same for all that was billed: at the tier that served it, and with a cache's storage. */
+export function billedCost(
+  id: string,
+  { usage, reportedModel, tier, storedTokenHours = 0 }: Billed,
+  prices?: Prices,
+  at?: Date,
+): number | null {
+  const usd = costOf(id, usage, { prices, reportedModel, at });
+  if (usd === null) return null;
+  const asInput = { ...NO_USAGE, inputTokens: Math.round(storedTokenHours * STORAGE_SHARE) };
+  const storage = storedTokenHours > 0 ? (costOf(id, asInput, { prices, reportedModel, at }) ?? 0) : 0;
+  return usd * (tier === 'flex' ? FLEX_SHARE : 1) + storage;
 }
 
 export function unknownPrice(id: string): FatalModelError {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { readCount, type Connection } from './connection.ts';
 import { diagnose } from './diagnose.ts';
 import { CutOffError } from './errors.ts';
+import { FailedReply } from './finish.ts';
 import type { CallOptions } from './model.ts';
 
 const FIRST_BACK_OFF_MS = 500;
@@ -45,6 +46,7 @@ export async function withRetries<T>(
       // A signal for this try alone, because SDKs leave listeners on the one that they are given.
       return await send({ onWait, signal: options.signal && AbortSignal.any([options.signal]) });
     } catch (thrown) {
+      if (thrown instanceof FailedReply && thrown.billed) options.onBilled?.(thrown.billed);
       options.signal?.throwIfAborted();
       const { retries, askedMs, error } = diagnose(thrown, connection);
       // Counted apart, so that one server error after a long rate limit is still tried again.

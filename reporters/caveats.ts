@@ -3,6 +3,7 @@ import { distinct, integer, listed, percent, plural, taskNames } from './format.
 import { groupBy } from './stats/basics.ts';
 import { scoredCount } from './stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
+import { NOTABLE_ENDINGS, notableEndingSchema } from '../data/run/faults.ts';
 
 function partialScore([name, agent]: [string, AgentSummary], idLimit: number): string[] {
   if (agent.complete) return [];
@@ -16,31 +17,55 @@ function partialScore([name, agent]: [string, AgentSummary], idLimit: number): s
   ];
 }
 
+function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSummary): string | false {
+  const share = `${integer(tasks)} of the dataset's ${plural(dataset.size, 'task')}`;
+  if (!subset) return tasks + excluded.length < dataset.size && `covers only ${share}.`;
+  if (!subset.among) return `a subset, ${share} (seed ${subset.seed}).`;
+  return (
+    `a subset, ${integer(tasks)} of the ${plural(subset.among, 'task')} that were selected (seed ${subset.seed}). ` +
+    'It need not mix domains and sites as the dataset does.'
+  );
+}
+
 function remarksOn(agent: AgentSummary, idLimit: number): string[] {
-  const { tasks, repeats, excluded, unverified, provenance } = agent;
+  const { repeats, excluded, unverified, unreadClues, flaggedImpossible, provenance } = agent;
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
+  const endings = notableEndingSchema.options.flatMap((kind) => {
+    const episodes = agent.notableEndings?.[kind];
+    return episodes ? `${plural(episodes, 'scored episode')} ended in ${NOTABLE_ENDINGS[kind]}.` : [];
+  });
   return [
-    tasks + excluded.length < provenance.dataset.size &&
-      `covers only ${integer(tasks)} of the dataset's ${plural(provenance.dataset.size, 'task')}.`,
+    ...endings,
+    agent.restarted > 0 &&
+      `${plural(agent.restarted, 'task')} ${agent.restarted === 1 ? 'was' : 'were'} started more than once.`,
+    coverage(agent),
     repeats > 1 && `${repeats} repeats of each task, which the intervals do not count as independent.`,
     excluded.length > 0 && `${plural(excluded.length, 'task')} excluded: ${listed(reasons, idLimit)}.`,
+    flaggedImpossible.length > 0 &&
+      `a judge flagged ${taskNames(
+        flaggedImpossible.map(({ id }) => id),
+        idLimit,
+      )} as no longer possible. ` +
+        'Each still counts. Open it in the report, and if you agree, give its row an "excluded" reason.',
+    unreadClues.length > 0 &&
+      `the clue of ${taskNames(unreadClues, idLimit)} could not be read, so the whole video stands for it.`,
     unverified.length > 0 &&
       `${plural(unverified.length, 'unverified task')}, drafted by a model and checked by nobody.`,
     provenance.reportedModels.length > 1 && `answered by several models: ${listed(provenance.reportedModels)}.`,
   ].filter((remark) => remark !== false);
 }
 
-/** Agents on one leaderboard look comparable, so say where they are not. */
-function termsOf({ provenance: { dataset, judges } }: AgentSummary): string {
+/** Shown when agents differ in these, because one leaderboard makes them look comparable. */
+function datasetAndJudge({ provenance: { dataset, judges } }: AgentSummary): string {
   return `on ${dataset.name} (${dataset.hash}), judged by ${listed(judges.map(judgeLabel)) || 'nobody yet'}.`;
 }
 
 /** What a reader must know before quoting a rate. An indented line belongs to the one before it. */
 export function caveatsOf(summary: Summary, idLimit: number): string[] {
   const agents = ranked(summary);
-  const areUnlike = distinct(agents.map(([, agent]) => termsOf(agent))).length > 1;
+  const areUnlike = distinct(agents.map(([, agent]) => datasetAndJudge(agent))).length > 1;
   const remarks = agents.flatMap(([name, agent]) =>
-    [...(areUnlike ? [termsOf(agent)] : []), ...remarksOn(agent, idLimit)].map((text) => ({ name, text })),
+    [...(areUnlike ? [datasetAndJudge(agent)] : []), ...remarksOn(agent, idLimit)].map((text) => ({ name, text })),
   );
   const shared = [...groupBy(remarks, ({ text }) => text)];
   return [

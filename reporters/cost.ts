@@ -6,9 +6,9 @@ import { taskKey, type Task } from '../data/task.ts';
 export type CostSplit = Partial<Record<UsageEntry['purpose'], UsageTotal>>;
 export type Cost = UsageTotal & { split: CostSplit };
 
-const NOTHING = totalUsage([]);
+const NO_USAGE = totalUsage([]);
 
-function add(a: UsageTotal = NOTHING, b: UsageTotal = NOTHING): UsageTotal {
+function add(a: UsageTotal = NO_USAGE, b: UsageTotal = NO_USAGE): UsageTotal {
   return {
     calls: a.calls + b.calls,
     cutOffCalls: a.cutOffCalls + b.cutOffCalls,
@@ -22,15 +22,15 @@ function add(a: UsageTotal = NOTHING, b: UsageTotal = NOTHING): UsageTotal {
   };
 }
 
-/** In whole billionths, so that the order of shards cannot change the last digit. */
+/** Adds in whole billionths, so that the order of shards cannot change the last digit. */
 const addDollars = (a: number, b: number): number => (Math.round(a * 1e9) + Math.round(b * 1e9)) / 1e9;
 
-export function costOf(splits: CostSplit[]): Cost {
+export function totalCost(splits: CostSplit[]): Cost {
   const split: CostSplit = {};
   for (const purpose of PURPOSES) {
     for (const each of splits) if (each[purpose]) split[purpose] = add(split[purpose], each[purpose]);
   }
-  return { ...Object.values(split).reduce((total, part) => add(total, part), NOTHING), split };
+  return { ...Object.values(split).reduce((total, part) => add(total, part), NO_USAGE), split };
 }
 
 /** What a run paid for, with every retry and every judge: money spent on a lost attempt is still spent. */

@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import type { Interval } from './stats/interval.ts';
 
 /** Stands for a figure that does not exist, such as a rate over no tasks. */
@@ -17,7 +18,7 @@ export const integer = (value: number): string => Math.round(value).toLocaleStri
 
 export const plural = (amount: number, noun: string): string => `${integer(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 
-/** Null is a price that nobody knows, which must never read as free. */
+/** Null means that the price is unknown, which must never read as free. */
 export function dollars(usd: number | null): string {
   if (usd === null) return 'unknown';
   if (usd > 0 && usd < 0.001) return '<$0.001';
@@ -42,3 +43,8 @@ export function taskNames(ids: string[], limit: number): string {
 }
 
 export const distinct = (texts: string[]): string[] => [...new Set(texts)];
+
+/** One line that can neither move the cursor nor reorder what is around it. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, ' ');
+}

@@ -1,8 +1,7 @@
 import { variableFor } from '../data/settings.ts';
-import { percent } from './format.ts';
+import { percent, printable } from './format.ts';
 import { scoredCount } from './stats/score.ts';
 import type { Summary } from './summary.ts';
-import { printable } from './text/layout.ts';
 
 /** Met only if every agent is complete and at or above `min`. */
 export function checkMinSuccess(summary: Summary, min: number): { ok: boolean; message: string } {
@@ -15,5 +14,6 @@ export function checkMinSuccess(summary: Summary, min: number): { ok: boolean; m
   });
   const ok = summary.complete && problems.length === 0;
   const reasons = printable(problems.join(', ')) || 'no task was planned';
-  return { ok, message: `${variableFor('minSuccess')}=${min} is ${ok ? 'met' : `not met: ${reasons}`}.` };
+  const met = Object.values(summary.agents).some(({ subset }) => subset) ? 'met, on a subset' : 'met';
+  return { ok, message: `${variableFor('minSuccess')}=${min} is ${ok ? met : `not met: ${reasons}`}.` };
 }

@@ -1,10 +1,10 @@
-import { InputError } from '../data/errors.ts';
+import { InputError } from '../data/util/errors.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import { plannedProjects } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
-import { isSameJudge } from './rows.ts';
+import { isSameJudge } from './resultRow.ts';
 
 interface NamedJudge {
   /** Unique among the judges that were named together. */
@@ -33,7 +33,7 @@ function* verdictsIn(runs: RunFolder[]): Generator<{ judge: JudgeIdentity }> {
 }
 
 /** The judge that a person means by its name, its model, its prompt hash or its whole label. */
-export function findJudge(runs: RunFolder[], wanted: string): JudgeIdentity {
+export function findStoredJudge(runs: RunFolder[], wanted: string): JudgeIdentity {
   const judges = judgesOf(verdictsIn(runs));
   const exact = judges.filter(({ label }) => label === wanted);
   const loose = judges.filter(({ judge }) =>

@@ -1,10 +1,11 @@
 import { styleText } from 'node:util';
-import { oneLine } from '../data/names.ts';
+import { oneLine } from '../data/util/names.ts';
 import type { Spend } from '../data/run/ledger.ts';
 import { describeSetup } from '../data/run/projects.ts';
 import type { Outcome, TaskResult } from '../data/run/results.ts';
 import type { NewPlan } from '../data/run/runFolder.ts';
 import { dollars, plural } from './format.ts';
+import { roughDollars } from './text/estimate.ts';
 
 const COLOURS = {
   passed: 'green',
@@ -17,15 +18,12 @@ const COLOURS = {
 
 const [OUTCOME_WIDTH, NAME_WIDTH, LINE_WIDTH] = [10, 56, 100];
 
-/** Fewer finished tasks than this say too little about the rest. */
-const TASKS_BEFORE_PROJECTING = 3;
-
-export function describePlan({ project, dataset, setup, tasks, repeats }: NewPlan): string {
+export function describePlan({ project, dataset, setup, tasks, repeats, subset }: NewPlan): string {
   const count = plural(tasks.filter(({ excluded }) => excluded === undefined).length, 'task');
   const { agent, model, perception, judge } = describeSetup(setup);
   const settings = Object.entries({ agent, model, perception, judge }).filter(([, value]) => value);
   return [
-    `${styleText('bold', project)}: ${count} of ${dataset.name}${repeats > 1 ? `, ${repeats} times each` : ''}`,
+    `${styleText('bold', project)}: ${count} of ${dataset.name}${subset && tasks.length < dataset.size ? ` (a subset, seed ${subset.seed})` : ''}${repeats > 1 ? `, ${repeats} times each` : ''}`,
     `  ${settings.map(([name, value]) => `${name} ${value === 'goal' ? 'goal check (no model)' : value}`).join(' · ')}`,
   ].join('\n');
 }
@@ -33,31 +31,29 @@ export function describePlan({ project, dataset, setup, tasks, repeats }: NewPla
 /** One line for each finished task, which reads the same in a terminal and in a CI log. */
 export class Progress {
   private done = 0;
-  private paidFor = 0;
   private readonly total: number;
-  private readonly toPayFor: number;
-  private readonly spentBefore: number;
   private readonly showsProject: boolean;
 
-  /** `unfinished` of the `total` tasks have no score yet. */
-  constructor(start: { total: number; unfinished: number; spend: Spend; showsProject: boolean }) {
+  constructor(start: { total: number; showsProject: boolean }) {
     this.total = start.total;
-    this.toPayFor = start.unfinished;
-    this.spentBefore = start.spend.usd;
     this.showsProject = start.showsProject;
   }
 
   /** `spend` is absent for a stored result, which costs nothing. */
   finished(
     result: TaskResult,
-    { isFirstTry, spend, note }: { isFirstTry: boolean; spend?: Spend; note?: string },
+    {
+      isFirstTry,
+      spend,
+      projectedUsd,
+      note,
+    }: { isFirstTry: boolean; spend?: Spend; projectedUsd?: number; note?: string },
   ): string {
     if (isFirstTry) this.done++;
-    if (isFirstTry && spend) this.paidFor++;
     const { project, task, outcome } = result;
     const count = `${this.done}/${this.total}`.padStart(this.countWidth);
     const name = oneLine(`${this.showsProject ? `${project} ` : ''}#${task.id} ${task.instruction}`, NAME_WIDTH);
-    const aside = [note, spend && this.money(spend)].filter(Boolean).join(' · ');
+    const aside = [note, spend && this.money(spend, projectedUsd)].filter(Boolean).join(' · ');
     const line = `${count}  ${styleText(COLOURS[outcome], outcome.padEnd(OUTCOME_WIDTH))}`;
     return aside ? `${line}${name.padEnd(NAME_WIDTH)}  ${styleText('dim', aside)}` : `${line}${name}`;
   }
@@ -72,12 +68,11 @@ export class Progress {
     return 2 * String(this.total).length + 3;
   }
 
-  private money({ usd, unpricedCalls }: Spend): string | undefined {
+  private money({ usd, unpricedCalls }: Spend, projectedUsd = 0): string | undefined {
     if (unpricedCalls > 0) return usd > 0 ? `over ${dollars(usd)}` : 'cost unknown';
     if (usd === 0) return undefined;
-    const isProjectable = this.paidFor >= TASKS_BEFORE_PROJECTING && this.paidFor < this.toPayFor;
-    const projected = this.spentBefore + ((usd - this.spentBefore) / this.paidFor) * this.toPayFor;
-    return isProjectable ? `${dollars(usd)} of about ${dollars(projected)}` : `${dollars(usd)} so far`;
+    const isProjectable = projectedUsd > usd && this.done < this.total;
+    return isProjectable ? `${dollars(usd)} of about ${roughDollars(projectedUsd)}` : `${dollars(usd)} so far`;
   }
 }
 
@@ -85,6 +80,7 @@ export class Progress {
 export function briefReason({ outcome, episode, verdict }: TaskResult): string | undefined {
   if (outcome === 'blocked' && episode?.block) return `${episode.block.kind} at ${episode.block.url}`;
   if (!verdict || outcome === 'passed') return undefined;
+  if (episode?.endingDetail) return episode.endingDetail;
   const unmet = verdict.keyPoints?.find(({ met }) => !met);
   return unmet ? `Not met: ${unmet.text}` : verdict.reasoning;
 }

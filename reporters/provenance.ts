@@ -4,7 +4,7 @@ import type { JudgeIdentity, Setup } from '../data/run/records.ts';
 import type { DatasetInfo } from '../data/task.ts';
 import { distinct } from './format.ts';
 import { judgesOf } from './judges.ts';
-import { isSameJudge, type Row } from './rows.ts';
+import { isSameJudge, type ResultRow } from './resultRow.ts';
 
 /** What produced a score. */
 export interface Provenance extends Omit<Setup, 'judge'> {
@@ -20,7 +20,7 @@ const modelsOf = (records: { reportedModels: string[] }[]): string[] =>
 
 export function provenanceOf(
   { dataset, setup: { judge: planned, ...setup } }: PlannedProject,
-  rows: Row[],
+  rows: ResultRow[],
 ): Provenance {
   const verdicts = rows.flatMap(({ verdict }) => verdict ?? []);
   const judges = judgesOf(verdicts).map(({ judge }) => ({

@@ -1,4 +1,4 @@
-import { writeAtomically, writeRecord } from '../data/files.ts';
+import { writeAtomically, writeRecord } from '../data/util/files.ts';
 import { readLabels } from '../data/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
@@ -7,12 +7,18 @@ import { RunFolder } from '../data/run/runFolder.ts';
 import { readSpending, type CostSplit } from './cost.ts';
 import { episodeKey, episodeScript } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
-import { mergeInto } from './merge.ts';
-import { rowOf, type Row } from './rows.ts';
+import { mergeInto } from './mergeRuns.ts';
+import { resultRowOf, type ResultRow } from './resultRow.ts';
 import { groupBy } from './stats/basics.ts';
-import { summarise, type Summary } from './summary.ts';
+import { summarise } from './summarise.ts';
+import type { Summary } from './summary.ts';
+import { scoreTable } from './tables/scoreTables.ts';
 import { renderCsv } from './text/csv.ts';
+import { latexTable } from './text/latex.ts';
 import { renderMarkdown } from './text/markdown.ts';
+
+/** A table in a paper has room for few task ids in its caveats. */
+const IDS_IN_LATEX = 5;
 
 export interface ReportOptions {
   /** Scores by this judge in place of those that the tests asserted on. */
@@ -21,7 +27,7 @@ export interface ReportOptions {
   only?: Set<string>;
 }
 
-/** Writes summary.json, summary.md, results.csv and report.html, holding one episode in memory at a time. */
+/** Writes summary.json, .md and .tex, results.csv and report.html, holding one episode in memory at a time. */
 export async function writeReports(
   runs: RunFolder[],
   outDir: string,
@@ -32,19 +38,19 @@ export async function writeReports(
   const labels = groupBy(readLabels(runs), ({ episodeId }) => episodeId);
   const spending = readSpending(runs);
 
-  const writeEpisodes = (plan: PlannedProject): Row[] => {
-    const rows: Row[] = [];
+  const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
+    const rows: ResultRow[] = [];
     for (const result of projectResults(runs, plan, judge)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
-      const row = rowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
+      const row = resultRowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
       writeAtomically(out.path('report', `${episodeKey(row)}.js`), episodeScript(result, row));
       rows.push(row);
     }
     return rows;
   };
-  // A shard answers for its own attempts alone, and Playwright may deal it none of a project's.
-  const spentOn = (rows: Row[], inAll: CostSplit): CostSplit[] => (only ? rows.map(({ cost }) => cost) : [inAll]);
+  // A shard reports only its own attempts, and may have none of some project's.
+  const spentOn = (rows: ResultRow[], inAll: CostSplit): CostSplit[] => (only ? rows.map(({ cost }) => cost) : [inAll]);
   const projects = plannedProjects(runs).flatMap((plan) => {
     const rows = writeEpisodes(plan);
     return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, spending.onProject(plan.project)) };
@@ -54,6 +60,7 @@ export async function writeReports(
   const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, spending.onEverything()));
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
+  writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));
   writeAtomically(out.path('results.csv'), renderCsv(rows));
   writeAtomically(out.path('report.html'), reportPage(summary, rows));
   return summary;

@@ -1,17 +1,24 @@
 // What the server and its pages say to each other.
 import type { Draft, NewReview } from '../data/authoring/records.ts';
-import type { Scores } from '../data/labels/label.ts';
+import type { ScoreName, Scores } from '../data/labels/label.ts';
 import type { Episode } from '../data/run/records.ts';
 
 /** Success or failure for an episode, accept or reject for a draft, with whatever else the person filled in. */
-export interface Decision<Form> {
+export interface ReviewDecision<Form> {
   yes: boolean;
   form: Form;
 }
 
 export interface Queue<Form> {
   person: string;
-  entries: { key: string; decision: Decision<Form> | null }[];
+  entries: { key: string; decision: ReviewDecision<Form> | null }[];
+}
+
+/** The questions that a person grades, and the grades to choose from. */
+export interface Scale<Name extends string> {
+  questions: { name: Name; title: string; hint: string }[];
+  /** Chosen with the keys 1, 2, 3 and so on. */
+  grades: { value: number; title: string }[];
 }
 
 export interface BlindStep {
@@ -27,9 +34,16 @@ export interface BlindStep {
 export interface BlindEpisode {
   instruction: string;
   video?: { spans: string; url?: string; frameUrls: string[] };
-  persona?: { explicitInstruction?: string; retrievals: { query: string; records: string[] }[] };
+  /** The agent's searches, if the task came with a history. */
+  retrievals?: { query: string; records: string[] }[];
+  /** What the benchmark tells the labeller about the task, beyond the instruction. */
+  facts: { title: string; text: string }[];
+  /** Present if the benchmark asks for grades as well as a label. */
+  scale?: Scale<ScoreName>;
   steps: BlindStep[];
   answer: string | null;
+  /** What the agent read, and the passages that bear on its answer. */
+  pageText: { title: string; text: string }[];
   ending: Episode['ending'];
 }
 

@@ -3,13 +3,13 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { codeOf, InputError, messageOf } from '../data/errors.ts';
-import { packagePath } from '../data/paths.ts';
+import { codeOf, InputError, messageOf } from '../data/util/errors.ts';
+import { packagePath } from '../data/util/paths.ts';
 import { fileWithin, sendFile } from './sendFile.ts';
-import { Refusal, type ReviewSite } from './site.ts';
+import { HttpError, type ReviewBackend } from './backend.ts';
 
 /** The pages' own code, and the reader of clue spans that they share with the rest. */
-const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/dataset\/clues|data\/errors)\.js$/;
+const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/dataset\/clues|data\/util\/errors)\.js$/;
 const SCRIPTS = packagePath('dist');
 const MAX_DECISION_BYTES = 1_000_000;
 
@@ -20,7 +20,7 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
-function shell(page: ReviewSite['page']): string {
+function shell(page: ReviewBackend['page']): string {
   return `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -32,17 +32,17 @@ function shell(page: ReviewSite['page']): string {
 </html>`;
 }
 
-/** Host stops a site that points its own name at this machine. Any port will do, so that an SSH tunnel works. */
+/** Checking Host stops a website that points its own name at this machine. Any port will do, so that an SSH tunnel works. */
 function requireOwnPage({ headers: { host = '', origin }, method }: IncomingMessage): void {
   const isLoopback = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host);
   const isOwnOrigin = origin === undefined ? method === 'GET' : origin === `http://${host}`;
-  if (!isLoopback || !isOwnOrigin) throw new Refusal(403, 'Only the review page on this machine may ask.');
+  if (!isLoopback || !isOwnOrigin) throw new HttpError(403, 'Only the review page on this machine may ask.');
 }
 
 async function readDecision(request: IncomingMessage): Promise<unknown> {
   const length = Number(request.headers['content-length'] ?? Infinity);
-  if (length > MAX_DECISION_BYTES) throw new Refusal(413, 'That is over 1 MB of text. Shorten it.');
-  return json(request).catch(() => Promise.reject(new Refusal(400, 'A decision must be JSON.')));
+  if (length > MAX_DECISION_BYTES) throw new HttpError(413, 'That is over 1 MB of text. Shorten it.');
+  return json(request).catch(() => Promise.reject(new HttpError(400, 'A decision must be JSON.')));
 }
 
 function sendText(response: ServerResponse, type: string, body: string, status = 200): void {
@@ -53,13 +53,13 @@ function sendJson(response: ServerResponse, value: object | null): void {
   sendText(response, 'application/json', JSON.stringify(value));
 }
 
-async function route(site: ReviewSite, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function route(backend: ReviewBackend, request: IncomingMessage, response: ServerResponse): Promise<void> {
   requireOwnPage(request);
   const url = (request.url ?? '').replace(/\?.*/, '');
   const [, section, key = '', name = ''] = url.split('/');
   switch (`${request.method} /${section}`) {
     case 'GET /':
-      return sendText(response, 'text/html', shell(site.page));
+      return sendText(response, 'text/html', shell(backend.page));
     case 'GET /style.css':
       return sendFile(request, response, packagePath('review', 'style.css'));
     case 'GET /scripts':
@@ -69,37 +69,37 @@ async function route(site: ReviewSite, request: IncomingMessage, response: Serve
         fileWithin(SCRIPTS, SCRIPT.test(url) ? url.replace('/scripts', () => SCRIPTS) : undefined),
       );
     case 'GET /queue':
-      return sendJson(response, site.queue());
+      return sendJson(response, backend.queue());
     case 'GET /items':
-      return sendJson(response, site.item(key));
+      return sendJson(response, backend.item(key));
     case 'GET /media':
-      return sendFile(request, response, site.media(key, name));
+      return sendFile(request, response, backend.media(key, name));
     case 'PUT /decisions':
-      await site.save(key, await readDecision(request));
+      await backend.save(key, await readDecision(request));
       return sendJson(response, { saved: true });
     case 'PUT /undo':
-      return sendJson(response, await site.undo(key, await readDecision(request)));
+      return sendJson(response, await backend.undo(key, await readDecision(request)));
     default:
-      throw new Refusal(404, 'There is no such page.');
+      throw new HttpError(404, 'There is no such page.');
   }
 }
 
-/** Other errors name paths, and paths name agents, so the page gets only their code. */
-function refusalFor(error: unknown): Refusal {
-  if (error instanceof Refusal) return error;
-  if (error instanceof z.ZodError) return new Refusal(400, error.issues.map(({ message }) => message).join(' '));
+/** Other errors may hold a path with an agent's name in it, so the page gets only their code. */
+function httpErrorFor(error: unknown): HttpError {
+  if (error instanceof HttpError) return error;
+  if (error instanceof z.ZodError) return new HttpError(400, error.issues.map(({ message }) => message).join(' '));
   console.error(messageOf(error));
   const code = codeOf(error);
   const problem = code === 'ENOSPC' ? 'The disk is full' : `Reading or writing failed${code ? ` (${code})` : ''}`;
-  return new Refusal(500, `${problem}: the terminal has the details.`);
+  return new HttpError(500, `${problem}: the terminal has the details.`);
 }
 
-/** Serves `site` on loopback. Port 0 takes a free one. */
-export async function serveReview(site: ReviewSite, port: number): Promise<{ url: string; close(): void }> {
+/** Serves `backend` on loopback. Port 0 takes a free one. */
+export async function serveReview(backend: ReviewBackend, port: number): Promise<{ url: string; close(): void }> {
   const server = createServer((request, response) => {
     response.setHeaders(HEADERS);
-    route(site, request, response).catch((error: unknown) => {
-      const { message, status } = refusalFor(error);
+    route(backend, request, response).catch((error: unknown) => {
+      const { message, status } = httpErrorFor(error);
       sendText(response, 'text/plain', message, status);
     });
   });

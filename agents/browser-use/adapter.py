@@ -7,16 +7,16 @@ from typing import Any
 from browser_use.agent.service import Agent
 from browser_use.agent.views import ActionResult, AgentOutput
 from browser_use.browser import BrowserProfile, BrowserSession
+from browser_use.tools.extraction.schema_utils import schema_dict_to_pydantic_model
 from browser_use.tools.service import Tools
+from pydantic import BaseModel
 
-from chat import LONGEST_CALL_SECONDS, project_chat
-from harness import Harness
+from chat import project_chat
+from harness import Harness, Tool
 from video import show_at_each_step
 
-# An answer costs no step, and the harness records a search itself.
-NOT_STEPS = ("done", "search_history")
-# Browser-Use's own limit on a step, here without the model's share.
-STEP_SECONDS = 180
+# Browser-Use would count waits for a provider against its own limits, so only the harness's apply.
+NO_LIMIT_SECONDS = 86_400
 
 
 def attach(cdp_url: str) -> BrowserSession:
@@ -35,17 +35,30 @@ def attach(cdp_url: str) -> BrowserSession:
     return BrowserSession(browser_profile=profile)
 
 
+def add_tool(tools: Tools[None], harness: Harness, tool: Tool) -> None:
+    async def call(params: BaseModel) -> ActionResult:
+        arguments = params.model_dump(mode="json")
+        result = await harness.ask("tool", name=tool["name"], input=arguments)
+        if result["error"]:
+            return ActionResult(error=result["error"])
+        words = "\n".join(part["text"] for part in result["parts"] if part["type"] == "text")
+        pictures = [part for part in result["parts"] if part["type"] == "image"]
+        # Browser-Use takes a picture's type from its name.
+        images = [
+            {"name": f"{at}.{part['mimeType'].split('/')[1]}", "data": part["data"]}
+            for at, part in enumerate(pictures, 1)
+        ]
+        called = f"{tool['name']} {json.dumps(arguments, ensure_ascii=False)}"
+        return ActionResult(extracted_content=f"{called}\n{words}", images=images or None)
+
+    call.__name__ = tool["name"]
+    tools.action(tool["description"], param_model=schema_dict_to_pydantic_model(tool["input"]))(call)
+
+
 def tools_for(harness: Harness) -> Tools[None]:
     tools: Tools[None] = Tools()
-
-    async def search_history(query: str) -> ActionResult:
-        records = (await harness.ask("search_history", query=query))["records"]
-        found = "\n".join(records) or "Nothing matched."
-        return ActionResult(extracted_content=f"From the user's history, for {query!r}:\n{found}")
-
-    if harness.task["hasHistory"]:
-        purpose = "Search the user's browsing history, to learn the sites and preferences that the task leaves unsaid."
-        tools.action(purpose)(search_history)
+    for tool in harness.task["tools"]:
+        add_tool(tools, harness, tool)
     return tools
 
 
@@ -62,9 +75,23 @@ class StepReporter:
 
     def __init__(self, harness: Harness) -> None:
         self._harness = harness
+        self._tools = {tool["name"] for tool in harness.task["tools"]}
+        # An answer costs no step, and the harness records its own tools.
+        self._not_steps = {"done", *self._tools}
+        self._steps_left = harness.steps_left
         self._reported: AgentOutput | None = None
 
     async def __call__(self, agent: Agent[Any, Any]) -> None:
+        output = agent.state.last_model_output
+        actions = output.action if output and output is not self._reported else []
+        await self._report(agent)
+        called_a_tool = any(name in self._tools for each in actions[:1] for name in each.model_dump(exclude_none=True))
+        # Browser-Use counts every turn, but a look at the video takes no step.
+        if called_a_tool and self._harness.steps_left == self._steps_left:
+            agent.state.n_steps -= 1
+        self._steps_left = self._harness.steps_left
+
+    async def _report(self, agent: Agent[Any, Any]) -> None:
         output, results = agent.state.last_model_output, agent.state.last_result or []
         if output is None or output is self._reported:
             return
@@ -74,7 +101,7 @@ class StepReporter:
             describe(name, arguments, result)
             for action, result in zip(output.action, results, strict=False)
             for name, arguments in action.model_dump(mode="json", exclude_unset=True, exclude_none=True).items()
-            if name not in NOT_STEPS
+            if name not in self._not_steps
         ]
         if not done:
             return
@@ -98,12 +125,13 @@ async def main() -> None:
         tools=tools_for(harness),
         extend_system_message=task["rules"],
         use_judge=False,
+        # Claude refuses a request for a field of that name.
+        use_thinking=False,
         # It would be a navigation that no step counts.
         directly_open_url=False,
         enable_signal_handler=False,
-        # Ours must run out first, or a slow provider would count against the agent.
-        llm_timeout=LONGEST_CALL_SECONDS + STEP_SECONDS,
-        step_timeout=LONGEST_CALL_SECONDS + STEP_SECONDS,
+        llm_timeout=NO_LIMIT_SECONDS,
+        step_timeout=NO_LIMIT_SECONDS,
     )
     # Its last step may only answer.
     history = await agent.run(max_steps=task["maxSteps"] + 1, on_step_end=StepReporter(harness))

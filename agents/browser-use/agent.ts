@@ -1,8 +1,9 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { packagePath } from '../../data/paths.ts';
+import { packagePath } from '../../data/util/paths.ts';
 import { connectionFor } from '../../models/connection.ts';
+import { requireProxyPasses } from '../../models/proxy.ts';
 import type { AgentContext } from '../agent.ts';
 import { runCommand } from '../command/conversation.ts';
 import { findPython } from './python.ts';
@@ -23,6 +24,7 @@ export const NO_CALLS_HOME = {
 /** The Python package Browser-Use on the project's model, as a command agent. */
 export async function run(context: AgentContext): Promise<string | undefined> {
   const connection = connectionFor(context.model.id);
+  await requireProxyPasses(connection.url, context.signal);
   const videoUri = await uploadedVideo(context, connection);
   // The package leaves its screenshots and downloads in the temporary folder.
   const scratch = await mkdtemp(path.join(tmpdir(), 'ego2web-browser-use-'));

@@ -1,10 +1,9 @@
-"""Browser-Use's own chat classes, with each call to the provider counted, retried and, if it fails, reported."""
+"""Browser-Use's own chat classes, with each call to the provider counted, and retried when the harness says so."""
 
 import asyncio
-import itertools
+import json
 import os
 import re
-import time
 from collections.abc import Awaitable, Callable
 from typing import Any
 
@@ -15,10 +14,6 @@ from harness import Harness
 from video import with_uploaded_video
 
 TIMEOUT_SECONDS = int(os.environ.get("EGO2WEB_MODEL_TIMEOUT", "").strip() or 300)
-MOST_RETRIES = int(os.environ.get("EGO2WEB_MODEL_RETRIES", "").strip() or 8)
-RETRY_FOR_SECONDS = 240
-LONGEST_PAUSE_SECONDS = 60
-LONGEST_CALL_SECONDS = RETRY_FOR_SECONDS + LONGEST_PAUSE_SECONDS + TIMEOUT_SECONDS
 # These reject a temperature, and Browser-Use's own list of them ends at GPT-5.
 REASONING_MODEL = re.compile(r"o\d|gpt-([5-9]|\d\d)")
 
@@ -28,19 +23,44 @@ def status_of(error: Exception) -> int | None:
     return status if isinstance(status, int) else None
 
 
-async def answered(harness: Harness, send: Callable[[], Awaitable[Any]]) -> Any:
-    """Never raises: Browser-Use would take a provider's failure for its own, give up, and be scored for it."""
-    give_up_at = time.monotonic() + RETRY_FOR_SECONDS
-    for retries in itertools.count():
+def failure_of(error: Exception) -> dict[str, object]:
+    headers = getattr(getattr(error, "response", None), "headers", None) or {}
+    asked = headers.get("retry-after", "")
+    # Gemini names its wait and its quota in the body alone.
+    body = getattr(error, "details", None)
+    return {
+        "message": json.dumps(body) if isinstance(body, dict) else str(error) or type(error).__name__,
+        "status": status_of(error),
+        "retryAfter": int(asked) if asked.isdecimal() else None,
+    }
+
+
+def ending_of(response: Any) -> dict[str, object]:
+    """The finish reason of a reply from any of the three SDKs, and the error that may come in its place."""
+    first = (getattr(response, "candidates", None) or getattr(response, "choices", None) or [response])[0]
+    reason = (
+        getattr(getattr(response, "prompt_feedback", None), "block_reason", None)
+        or ("refusal" if getattr(getattr(first, "message", None), "refusal", None) else None)
+        or getattr(first, "finish_reason", None)
+        or getattr(first, "stop_reason", None)
+    )
+    if "reasoning_extraction" in str(getattr(response, "stop_details", "")):
+        reason = "reasoning_extraction"
+    return {"finishReason": reason, "error": getattr(response, "error", None) or getattr(first, "error", None)}
+
+
+async def answered(harness: Harness, send: Callable[[], Awaitable[Any]], count: Callable[[Any], None]) -> Any:
+    """Never raises, or Browser-Use would be scored for its provider. The harness waits, retries or ends us."""
+    harness.tell("model_call")
+    while True:
         try:
-            return await asyncio.wait_for(send(), TIMEOUT_SECONDS)
+            response = await asyncio.wait_for(send(), TIMEOUT_SECONDS)
         except Exception as error:  # noqa: BLE001 - each SDK has errors of its own
-            status = status_of(error)
-            may_pass = status is None or status in (408, 409, 429) or status >= 500
-            if not may_pass or retries >= MOST_RETRIES or time.monotonic() > give_up_at:
-                harness.tell("model_error", message=str(error) or type(error).__name__, status=status)
-                os._exit(1)
-        await asyncio.sleep(min(2**retries, LONGEST_PAUSE_SECONDS))
+            await harness.ask("model_error", **failure_of(error))
+            continue
+        count(response)
+        if (await harness.ask("model_reply", **ending_of(response)))["type"] == "accepted":
+            return response
 
 
 def supervise(
@@ -53,9 +73,8 @@ def supervise(
     """Wraps the SDK's own method, below Browser-Use's parsing, so that a reply which it rejects is counted too."""
     send = getattr(api, method)
 
-    async def supervised(**request: object) -> Any:
-        response = await answered(harness, lambda: send(**adapt(request)))
-        usage = usage_of(response)
+    def count(response: Any) -> None:
+        usage = usage_of(response) if getattr(response, "usage", True) else None
         written = (usage.prompt_cache_creation_tokens or 0) if usage else 0
         harness.tell(
             "usage",
@@ -65,7 +84,9 @@ def supervise(
             cacheWriteTokens=written,
             outputTokens=usage.completion_tokens if usage else 0,
         )
-        return response
+
+    async def supervised(**request: object) -> Any:
+        return await answered(harness, lambda: send(**adapt(request)), count)
 
     setattr(api, method, supervised)
 
@@ -101,6 +122,15 @@ def anthropic_chat(harness: Harness, name: str, key: str, url: str) -> BaseChatM
     return keep_client(chat, client)
 
 
+async def served_models(harness: Harness, list_models: Callable[[], Awaitable[Any]]) -> list[str]:
+    harness.tell("model_call")
+    while True:
+        try:
+            return [model.id for model in (await asyncio.wait_for(list_models(), TIMEOUT_SECONDS)).data]
+        except Exception as error:  # noqa: BLE001 - as above
+            await harness.ask("model_error", **failure_of(error))
+
+
 async def openai_chat(harness: Harness, name: str, key: str, url: str) -> BaseChatModel:
     from browser_use.llm.openai.chat import ChatOpenAI
 
@@ -109,7 +139,7 @@ async def openai_chat(harness: Harness, name: str, key: str, url: str) -> BaseCh
     if REASONING_MODEL.match(name):
         chat.reasoning_models = [name]
     if not name:
-        served = [model.id for model in (await answered(harness, client.models.list)).data]
+        served = await served_models(harness, client.models.list)
         if len(served) != 1:
             raise SystemExit(f"Name one of the server's models in EGO2WEB_MODEL, as local/<name>. It has: {served}")
         chat.model = served[0]

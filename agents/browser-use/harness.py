@@ -21,11 +21,17 @@ class Video(TypedDict):
     captions: NotRequired[str]
 
 
+class Tool(TypedDict):
+    name: str
+    description: str
+    input: dict[str, Any]
+
+
 class Task(TypedDict):
     formatVersion: int
     instruction: str
     video: Video | None
-    hasHistory: bool
+    tools: list[Tool]
     cdpUrl: str
     model: str
     rules: str
@@ -39,6 +45,7 @@ class Harness:
         self.task: Task = json.loads(sys.stdin.readline())
         if self.task["formatVersion"] != PROTOCOL_VERSION:
             sys.exit(f"This adapter speaks version {PROTOCOL_VERSION} of the protocol.")
+        self.steps_left = self.task["maxSteps"]
         self._reports = os.fdopen(os.dup(sys.stdout.fileno()), "w")
         os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 
@@ -48,4 +55,5 @@ class Harness:
     async def ask(self, kind: str, **fields: object) -> dict[str, Any]:
         self.tell(kind, **fields)
         reply: dict[str, Any] = json.loads(await asyncio.to_thread(sys.stdin.readline))
+        self.steps_left = reply.get("stepsLeft", self.steps_left)
         return reply

@@ -1,6 +1,6 @@
-import { rememberIn } from '../../data/cache.ts';
-import { InputError } from '../../data/errors.ts';
-import { cachePath } from '../../data/paths.ts';
+import { rememberIn } from '../../data/util/cache.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { cachePath } from '../../data/util/paths.ts';
 import type { Connection } from '../../models/connection.ts';
 import { withRetries } from '../../models/retry.ts';
 import type { AgentContext } from '../agent.ts';

@@ -20,7 +20,8 @@ export type Action =
   /** Adds to what the field holds, unless `clear` is set. */
   | { type: 'type'; target?: Target; text: string; clear?: boolean; submit?: boolean }
   | { type: 'select'; target: Target; option: string }
-  | { type: 'scroll'; target?: Target; dx: number; dy: number }
+  /** With `fitsArea`, `dy` is cut down so that a small area skips nothing and a map zooms by one notch of the wheel. */
+  | { type: 'scroll'; target?: Target; dx: number; dy: number; fitsArea?: boolean }
   | { type: 'press'; keys: string }
   | { type: 'keyDown' | 'keyUp'; key: string }
   | { type: 'mouseDown' | 'mouseUp'; target?: Point }

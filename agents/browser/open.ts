@@ -1,21 +1,24 @@
 import type { Page } from '@playwright/test';
-import { InputError } from '../../data/errors.ts';
-import type { Block } from '../../data/run/records.ts';
-import { act } from './act.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { act } from './act/act.ts';
 import type { AgentBrowser, Observation } from './actions.ts';
-import { ignore, untilAborted } from './deadline.ts';
-import { DirectDriving } from './direct.ts';
-import { PageEvents } from './events.ts';
+import { ignore, untilAborted } from '../../data/util/timeouts.ts';
+import { PageProxy } from './act/pageProxy.ts';
+import { PageEvents } from './session/events.ts';
 import { addressRule } from './guards/addresses.ts';
 import { guardRequests, guardWebSockets, type NetworkGuard, systemResolver } from './guards/network.ts';
 import { Passwords } from './guards/passwords.ts';
-import { Notices } from './notices.ts';
-import { navigate } from './perform.ts';
-import { type OnStep, Recorder } from './recorder.ts';
-import type { Rig } from './rig.ts';
-import { Tabs } from './tabs.ts';
-import { Witness } from './witness.ts';
-import { reasonOf } from './words.ts';
+import { Notices } from './session/notices.ts';
+import { installSurvey } from './observe/surveyFrames.ts';
+import { navigate } from './act/perform.ts';
+import { type LastPage, type OnStep, Recorder } from './record/recorder.ts';
+import type { BrowserSession } from './session/session.ts';
+import { Tabs } from './session/tabs.ts';
+import { InputMonitor } from './session/inputMonitor.ts';
+import { reasonOf } from './record/words.ts';
+import { Health } from './session/health.ts';
+import type { NeededSite } from '../../data/dataset/neededSites.ts';
+import type { Fault } from '../../data/run/faults.ts';
 
 export interface BrowserOptions {
   page: Page;
@@ -29,26 +32,28 @@ export interface BrowserOptions {
   /** The browser's debugging address, if it was launched with one for this episode alone. */
   cdpUrl?: string;
   /** How long a page gets to settle or to answer: 5 s unless given. Navigations get six times as long. */
-  patienceMs?: number;
+  pageTimeoutMs?: number;
 }
 
 export interface RecordedBrowser extends AgentBrowser {
   /** Masks every password seen so far, such as in the agent's answer. */
   scrub: (text: string) => string;
-  /** Records what the agent left unrecorded and stops it from acting. Gives the wall that it ended before, if any. */
-  finish(): Promise<{ block?: Block }>;
+  /** Records what the agent left unrecorded and stops it from acting. Gives what is kept of its last page. */
+  finish(): Promise<LastPage>;
+  /** After `finish`: what kept the agent from working, such as one of these sites being down. */
+  outage(sites: NeededSite[]): Promise<Fault | undefined>;
 }
 
 /** Sets the guards and the recorder on a page's context, then opens the start page as step 0. */
 export async function openBrowser(options: BrowserOptions): Promise<RecordedBrowser> {
-  const rig = await rigUp(options);
-  const { tabs, witness, notices, signal } = rig;
-  const recorder = new Recorder(rig, options.maxSteps, options.onStep);
-  const direct = new DirectDriving(rig, recorder);
+  const session = await startSession(options);
+  const { tabs, inputMonitor, notices, signal } = session;
+  const recorder = new Recorder(session, options.maxSteps, options.onStep);
+  const proxy = new PageProxy(session, recorder);
   let isShared = false;
-  let finishing: Promise<{ block?: Block }> | undefined;
+  let finishing: Promise<LastPage> | undefined;
 
-  await openStartPage(rig, recorder, options.startUrl);
+  await openStartPage(session, recorder, options.startUrl);
 
   async function record(action: string, thought?: string, tabUrl?: string): Promise<Observation> {
     recorder.begin();
@@ -56,38 +61,39 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
     if (named) tabs.switchTo(named);
     // The words are the agent's own, so the judge also gets what the page really received.
     const describe = (): string => {
-      if (witness.account()) notices.add(`Seen in the page: ${witness.account()}.`);
+      if (inputMonitor.describeInputs()) notices.add(`Seen in the page: ${inputMonitor.describeInputs()}.`);
       return action;
     };
-    return untilAborted(signal, recorder.report({ describe, thought, completed: 1 }));
+    return untilAborted(signal, recorder.recordAndObserve({ describe, thought, completed: 1 }));
   }
 
   async function cdpUrl(): Promise<string> {
     if (!options.cdpUrl) throw new InputError('This browser has no debugging port. Set `needsCdp: true` on the agent.');
-    followOutsider(rig);
+    followCdpClient(session);
     isShared = true;
     return options.cdpUrl;
   }
 
-  async function finish(): Promise<{ block?: Block }> {
-    return { block: await recorder.close({ wasHandedOver: isShared || direct.wasUsed }) };
+  async function finish(): Promise<LastPage> {
+    return recorder.close({ wasHandedOver: isShared || proxy.wasUsed });
   }
 
   return {
     get page() {
-      return direct.wrap(tabs.current.page);
+      return proxy.wrap(tabs.current.page);
     },
     observe: () => untilAborted(signal, recorder.observe()),
-    act: (actions, thought) => untilAborted(signal, act(rig, recorder, [actions].flat(), thought)),
+    act: (actions, thought) => untilAborted(signal, act(session, recorder, [actions].flat(), thought)),
     record,
     cdpUrl,
-    scrub: rig.passwords.scrub,
+    scrub: session.passwords.scrub,
     finish: () => (finishing ??= finish()),
+    outage: (sites) => session.health.fault(sites),
   };
 }
 
-async function rigUp(options: BrowserOptions): Promise<Rig> {
-  const { signal, page, startUrl, allowedHosts, allowPurchases, patienceMs = 5000 } = options;
+async function startSession(options: BrowserOptions): Promise<BrowserSession> {
+  const { signal, page, startUrl, allowedHosts, allowPurchases, pageTimeoutMs = 5000 } = options;
   const context = page.context();
   const browser = context.browser();
   if (browser?.browserType().name() !== 'chromium') {
@@ -100,47 +106,51 @@ async function rigUp(options: BrowserOptions): Promise<Rig> {
   const notices = new Notices();
   const passwords = new Passwords();
   const tabs = new Tabs(page, notices);
-  const witness = new Witness(passwords, notices);
-  const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, patienceMs });
+  const inputMonitor = new InputMonitor(passwords, notices);
+  const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, pageTimeoutMs });
 
-  const browserSession = await browser.newBrowserCDPSession();
+  const browserCdp = await browser.newBrowserCDPSession();
   // A page goes on running after its episode, so its requests stay guarded until the context closes.
-  context.once('close', () => void browserSession.detach().catch(ignore));
+  context.once('close', () => void browserCdp.detach().catch(ignore));
   const isOurs: NetworkGuard['isOurs'] = (contextId) => Boolean(options.cdpUrl) || tabs.isOwnContext(contextId);
   const guard: NetworkGuard = { rule, allowPurchases, notices, isOurs };
-  await tabs.watchTargets(browserSession);
+  await tabs.watchTargets(browserCdp);
   await Promise.all([
-    guardRequests(browserSession, guard),
+    guardRequests(browserCdp, guard),
     guardWebSockets(context, guard),
-    witness.install(context, allowPurchases),
+    inputMonitor.install(context, allowPurchases),
   ]);
+  // After the input monitor, whose listeners are not the page's.
+  await installSurvey(context);
   return {
     tabs,
-    witness,
+    inputMonitor,
     events,
+    health: new Health(tabs, browserCdp, pageTimeoutMs),
     notices,
     passwords,
     addressRule: rule,
-    patienceMs,
-    navigationMs: 6 * patienceMs,
+    pageTimeoutMs,
+    navigationTimeoutMs: 6 * pageTimeoutMs,
     signal,
   };
 }
 
-async function openStartPage(rig: Rig, recorder: Recorder, startUrl: string | undefined): Promise<void> {
+async function openStartPage(session: BrowserSession, recorder: Recorder, startUrl: string | undefined): Promise<void> {
   try {
-    if (startUrl) await untilAborted(rig.signal, navigate(rig, startUrl));
+    if (startUrl) await untilAborted(session.signal, navigate(session, startUrl));
   } catch (cause) {
-    rig.signal.throwIfAborted();
-    const reason = rig.notices.refusal ?? reasonOf(cause);
-    throw new Error(rig.passwords.scrub(`The start page ${startUrl} could not be opened: ${reason}`));
+    session.signal.throwIfAborted();
+    const reason = session.notices.refusal ?? reasonOf(cause);
+    const message = session.passwords.scrub(`The start page ${startUrl} could not be opened: ${reason}`);
+    throw session.notices.refusal ? new InputError(message) : session.health.startPageFault(startUrl!, message);
   }
-  await recorder.note({ describe: () => `open ${startUrl ?? rig.tabs.current.page.url()}` });
+  await recorder.record({ describe: () => `open ${startUrl ?? session.tabs.current.page.url()}` });
 }
 
-/** Another process tells us nothing of its tabs, so we stay with the one that last opened, navigated or got input. */
-function followOutsider({ tabs, witness }: Rig): void {
+/** A CDP client does not say which tab it is on, so the one that last opened, navigated or got input is used. */
+function followCdpClient({ tabs, inputMonitor }: BrowserSession): void {
   tabs.followsNewTabs = true;
   tabs.followsNavigation = true;
-  witness.onInput = (page) => tabs.switchTo(page);
+  inputMonitor.onInput = (page) => tabs.switchTo(page);
 }

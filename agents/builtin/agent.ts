@@ -1,16 +1,18 @@
 import { ask } from '../../models/ask.ts';
 import { image, text, type Message, type Part } from '../../models/model.ts';
 import type { Agent, AgentContext } from '../agent.ts';
-import { GROUND_RULES, outcomeOf, searchHistory, taskParts } from '../briefing.ts';
+import { GROUND_RULES, outcomeOf, taskParts } from '../prompt.ts';
 import type { Observation } from '../browser/actions.ts';
+import { toolsOf } from '../context/context.ts';
 import { followPolicy, type Policy } from '../loop.ts';
-import { describeMoves, moveNames, moveSchema, toAction, type Move, type MoveName } from './moves.ts';
+import { decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesWithPoints, type MoveKind } from './moves.ts';
+import { describePoints, inModelPoints, type View, viewFor } from './points.ts';
 
-function systemPrompt(moves: MoveName[]): string {
+function systemPrompt(moves: MoveKind[], view: View): string {
   return `${GROUND_RULES}
 
 Each step shows you a screenshot and the elements on screen. Reply with one JSON object:
-- thought: a sentence or two on what you see and what to do next.
+- explanation: a sentence or two for the user, on what the page shows and what your action is for.
 - note: a fact to keep, or null. You will not see this page again, so note what your answer will need.
 - action: one of the actions below.
 - ref: the reference of an element on the current screen, such as e12, or null.
@@ -19,49 +21,46 @@ Each step shows you a screenshot and the elements on screen. Reply with one JSON
 Actions:
 ${describeMoves(moves)}
 
+${describePoints(view)} Use a ref where there is one.
 If an action failed or changed nothing, try a different one.`;
 }
 
-function screenParts({ title, snapshot, screenshot, result }: Observation, stepsLeft: number): Part[] {
+export function screenParts({ title, snapshot, result }: Observation, view: View, stepsLeft: number): Part[] {
   return [
-    ...(screenshot ? [image(screenshot)] : []),
-    text(`Page title: ${title}\nOn screen:\n${snapshot}`),
+    ...(view.screenshot ? [image(view.screenshot)] : []),
+    text(`Page title: ${title}\nOn screen:\n${inModelPoints(snapshot, view)}`),
     ...(result ? [text(`Page text:\n${result}`)] : []),
     text(stepsLeft > 0 ? `Steps left: ${stepsLeft}. What next?` : 'No steps are left. Answer now.'),
   ];
 }
 
 function builtInPolicy(context: AgentContext): Policy {
-  const { model, history, signal } = context;
-  const moves = moveNames({ withHistory: history !== undefined });
-  const system = systemPrompt(moves);
+  const { model, signal } = context;
+  const moves = movesWithPoints(toolsOf(context));
   // Append-only and without old screens: each request starts with the whole of the last, less its screen.
   const transcript: Message[] = [{ role: 'user', parts: taskParts(context), cache: true }];
-  let stepsLeft = context.maxSteps;
 
-  async function chooseMove(observation: Observation, outcome: string): Promise<Move> {
-    const latest: Message = { role: 'user', parts: [text(outcome)] };
-    const screen: Message = { role: 'user', parts: screenParts(observation, stepsLeft--) };
+  return async ({ observation, outcome, stepsLeft }) => {
+    const view = await viewFor(model.id, observation);
+    const report = outcomeOf(observation);
+    const told = outcome.map((part) =>
+      part.type === 'text' && part.text === report ? text(inModelPoints(report, view)) : part,
+    );
+    const latest: Message = { role: 'user', parts: told };
+    const screen: Message = { role: 'user', parts: screenParts(observation, view, stepsLeft) };
     const messages = [...transcript, { ...latest, cache: true }, screen];
-    const move = await ask(model, { system, messages, schema: moveSchema(moves, observation), signal });
+    const move = await ask(
+      model,
+      { system: systemPrompt(moves, view), messages, schema: moveSchema(moves, observation, view), signal },
+      { aliases: MOVE_ALIASES },
+    );
     transcript.push(latest, { role: 'assistant', parts: [text(JSON.stringify(move))] });
-    return move;
-  }
-
-  return async (observation) => {
-    let move = await chooseMove(observation, outcomeOf(observation));
-    while (move.action === 'search_history') {
-      const search = await searchHistory(context, move.text ?? '', move.thought);
-      observation = search.observation;
-      move = await chooseMove(observation, search.outcome);
-    }
-    if (move.action === 'answer') return { answer: move.text ?? '' };
-    const thought = move.note ? `${move.thought}\nNote: ${move.note}` : move.thought;
-    return { actions: [toAction(move.action, move, observation)], thought };
+    const explanation = move.note ? `${move.explanation}\nNote: ${move.note}` : move.explanation;
+    return decisionFor({ ...move, explanation }, moves, observation, view);
   };
 }
 
-/** Sees a screenshot and an accessibility snapshot each step, keeps notes, and acts on element references. */
+/** Sees a screenshot and an accessibility snapshot each step, keeps notes, and acts on references or points. */
 export const builtInAgent: Agent = {
   name: 'built-in',
   run: (context) => followPolicy(context, builtInPolicy(context)),

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../data/util/errors.ts';
 import type { Agent } from '../agent.ts';
 
 export interface CommandAgentOptions {
@@ -29,14 +29,19 @@ function canBeFound(program: string, cwd: string): boolean {
   return folders.some((folder) => endings.some((ending) => existsSync(path.resolve(cwd, folder, program + ending))));
 }
 
-/** An agent in any language: a command that is started for each task, and talks in lines of JSON. */
-export function commandAgent(options: CommandAgentOptions): Agent {
+export type CommandSettings = z.infer<typeof optionsSchema>;
+
+/** Checks the options that `maker` was given, and gives what every agent that starts a program has. */
+export function programAgent(
+  maker: string,
+  options: CommandAgentOptions,
+): Pick<Agent, 'name' | 'check'> & { settings: CommandSettings } {
   const { data: settings, error } = optionsSchema.safeParse(options);
-  if (!settings) throw new InputError(`The options of commandAgent cannot be used.\n${z.prettifyError(error)}`);
+  if (!settings) throw new InputError(`The options of ${maker} cannot be used.\n${z.prettifyError(error)}`);
   const { name, command, cwd } = settings;
   return {
     name,
-    needsCdp: true,
+    settings,
     async check() {
       if (!existsSync(cwd)) throw new InputError(`The agent "${name}" has the cwd "${cwd}", which does not exist.`);
       if (canBeFound(command[0], cwd)) return;
@@ -45,6 +50,15 @@ export function commandAgent(options: CommandAgentOptions): Agent {
           'Give its path, or put it on the PATH, with each argument as its own item of `command`.',
       );
     },
+  };
+}
+
+/** An agent in any language: a command that is started for each task, and talks in lines of JSON. */
+export function commandAgent(options: CommandAgentOptions): Agent {
+  const { settings, ...agent } = programAgent('commandAgent', options);
+  return {
+    ...agent,
+    needsCdp: true,
     run: async (context) => (await import('./conversation.ts')).runCommand(settings, context),
   };
 }

@@ -1,13 +1,29 @@
 import { redact } from '../../models/secrets.ts';
 import type { AgentContext } from '../agent.ts';
-import { ifAnswered, LATE, untilAborted, within } from '../browser/deadline.ts';
-import { clip } from '../browser/words.ts';
-import { CommandFault, readReport, taskLine, type ReplyLine, type Report } from './protocol.ts';
-import { providerFailure } from './providerFailure.ts';
+import { ifAnswered, LATE, untilAborted, within } from '../../data/util/timeouts.ts';
+import { clip } from '../browser/record/words.ts';
+import {
+  CommandFault,
+  readMessage,
+  taskLine,
+  type MessageOf,
+  type ReplyLine,
+  type ResultPart,
+  type CommandMessage,
+} from './protocol.ts';
+import { longestCallSeconds, problemOf, providerFailure, superviseCall } from './modelCalls.ts';
 import { Subprocess, type Launch } from './subprocess.ts';
+import type { Part } from '../../models/model.ts';
+import { toolsOf } from '../context/context.ts';
+import { describeSearch } from '../context/history/tool.ts';
+import { callTool } from '../context/tool.ts';
+import { FaultError } from '../../data/run/faults.ts';
+import { UnreadableReplyError, type UnreadableKind } from '../../models/errors.ts';
+import { ActionError } from '../browser/actions.ts';
+import { failedCallIn } from '../failedCall.ts';
 
 /** How long a command has, after its answer, to save its own files and exit. */
-const FAREWELL_MS = 3000;
+export const FAREWELL_MS = 3000;
 const LONGEST_TEXT = 4000;
 
 export interface Command extends Launch {
@@ -15,9 +31,15 @@ export interface Command extends Launch {
   silenceSeconds: number;
 }
 
-type ReportOf<Type extends Report['type']> = Extract<Report, { type: Type }>;
-
 const forRecord = (text: string): string => clip(redact(text), LONGEST_TEXT);
+
+const withoutKeys = (input: unknown): unknown =>
+  JSON.parse(JSON.stringify(input), (_name, value: unknown) => (typeof value === 'string' ? forRecord(value) : value));
+
+function asJson(part: Part): ResultPart[] {
+  if (part.type === 'image') return [{ ...part, data: part.data.toString('base64') }];
+  return part.type === 'text' ? [part] : [];
+}
 
 /** One task's exchange of lines with a command. */
 class Conversation {
@@ -25,6 +47,8 @@ class Conversation {
   readonly #context: AgentContext;
   readonly #silenceSeconds: number;
   #stepsLeft: number;
+  /** What was wrong with the model's last reply, if the command reports its calls. */
+  #replyProblem: UnreadableKind | undefined;
 
   constructor(child: Subprocess, context: AgentContext, silenceSeconds: number) {
     this.#child = child;
@@ -36,35 +60,68 @@ class Conversation {
 
   async untilAnswer(): Promise<string | undefined> {
     this.#child.send(await taskLine(this.#context));
+    let message: CommandMessage | undefined;
     for (;;) {
-      const report = readReport(await this.#nextLine());
+      message = await this.#messageAfter(message);
       this.#context.signal.throwIfAborted();
-      switch (report.type) {
+      switch (message.type) {
         case 'step':
-          this.#child.send(await this.#recordStep(report));
+          this.#child.send(await this.#recordStep(message));
+          break;
+        case 'tool':
+          this.#child.send(await this.#callTool(message));
           break;
         case 'search_history':
-          this.#child.send(await this.#searchHistory(report));
+          this.#child.send(await this.#searchHistory(message));
           break;
         case 'usage':
-          this.#countUsage(report);
+          this.#countUsage(message);
+          break;
+        case 'wait':
+          this.#context.reportWait?.(message.seconds);
+          break;
+        case 'model_call':
+          break;
+        case 'model_reply':
+          this.#replyProblem = problemOf(message);
+          this.#child.send({ type: 'accepted' });
           break;
         case 'model_error':
-          throw providerFailure(this.#context.model.id, report.message, report.status);
+          throw providerFailure(this.#context.model.id, message);
         case 'answer':
           await ifAnswered(FAREWELL_MS, this.#farewell());
-          return report.text ?? undefined;
+          if (message.text !== null || !this.#replyProblem) return message.text ?? undefined;
+          throw new UnreadableReplyError(
+            `It gave up after an unusable reply (${this.#replyProblem}).`,
+            '',
+            this.#replyProblem,
+          );
       }
     }
   }
 
-  async #nextLine(): Promise<string> {
+  /** A command may be silent for longer while it waits for its provider. */
+  async #messageAfter(last: CommandMessage | undefined): Promise<CommandMessage> {
+    if (last?.type !== 'model_call') return readMessage(await this.#nextLine(last?.type === 'wait' ? last.seconds : 0));
+    const next = async (): Promise<CommandMessage> => {
+      const message = readMessage(await this.#nextLine(longestCallSeconds()));
+      if (message.type !== 'usage') return message;
+      this.#countUsage(message);
+      return next();
+    };
+    return superviseCall(this.#context, { next, retry: () => this.#child.send({ type: 'retry' }) });
+  }
+
+  async #nextLine(moreSeconds: number): Promise<string> {
     const lineOrEnd = async (): Promise<string> => {
       const line = await this.#child.readLine();
-      if (line === undefined) throw new CommandFault(`${await this.#child.ended} before it printed an answer line.`);
-      return line;
+      if (line !== undefined) return line;
+      const ended = await this.#child.ended;
+      // As in TypeScript, where the same error ends an episode that is then judged.
+      const failedCall = failedCallIn(this.#child.log);
+      throw failedCall ? new ActionError(failedCall) : new CommandFault(`${ended} before it printed an answer line.`);
     };
-    const line = await within(this.#silenceSeconds * 1000, lineOrEnd());
+    const line = await within((this.#silenceSeconds + moreSeconds) * 1000, lineOrEnd());
     if (line !== LATE) return line;
     throw new CommandFault(
       `printed nothing for ${this.#silenceSeconds} s, so it was ended. It must read its input line by line, as the ` +
@@ -72,7 +129,7 @@ class Conversation {
     );
   }
 
-  async #recordStep({ action, thought, url: tabUrl }: ReportOf<'step'>): Promise<ReplyLine> {
+  async #recordStep({ action, thought, url: tabUrl }: MessageOf<'step'>): Promise<ReplyLine> {
     const { url, error, notices } = await this.#context.browser.record(
       forRecord(action),
       thought ? forRecord(thought) : undefined,
@@ -81,13 +138,29 @@ class Conversation {
     return { type: 'recorded', url, error: error ?? null, notices, stepsLeft: --this.#stepsLeft };
   }
 
-  async #searchHistory({ query, thought }: ReportOf<'search_history'>): Promise<ReplyLine> {
-    const action = `search the user's history for ${JSON.stringify(query)}`;
-    const { stepsLeft } = await this.#recordStep({ type: 'step', action, thought });
+  async #callTool({ name, input, thought }: MessageOf<'tool'>): Promise<ReplyLine> {
+    const call = { name: forRecord(name), input: withoutKeys(input) };
+    const { browser } = this.#context;
+    const result = await callTool(
+      { tools: toolsOf(this.#context), browser },
+      call,
+      thought ? forRecord(thought) : undefined,
+    );
+    if (result.observation) this.#stepsLeft--;
+    return {
+      type: 'tool_result',
+      parts: result.parts.flatMap(asJson),
+      error: result.error ?? null,
+      stepsLeft: this.#stepsLeft,
+    };
+  }
+
+  async #searchHistory({ query, thought }: MessageOf<'search_history'>): Promise<ReplyLine> {
+    const { stepsLeft } = await this.#recordStep({ type: 'step', action: describeSearch(query), thought });
     return { type: 'history', records: (await this.#context.history?.search(forRecord(query))) ?? [], stepsLeft };
   }
 
-  #countUsage({ type: _type, model, ...usage }: ReportOf<'usage'>): void {
+  #countUsage({ type: _type, model, ...usage }: MessageOf<'usage'>): void {
     this.#context.reportUsage(model, usage);
   }
 
@@ -95,25 +168,36 @@ class Conversation {
   async #farewell(): Promise<void> {
     this.#child.endInput();
     for (let line = await this.#child.readLine(); line; line = await this.#child.readLine()) {
-      const report = readReport(line);
-      if (report.type === 'usage') this.#countUsage(report);
+      const message = readMessage(line);
+      if (message.type === 'usage') this.#countUsage(message);
     }
     await this.#child.ended;
   }
 }
 
-/** Has a command do one task. However that ends, the command is gone afterwards. */
-export async function runCommand(command: Command, context: AgentContext): Promise<string | undefined> {
+/** Has a command do one task, in the command protocol. */
+export function runCommand(command: Command, context: AgentContext): Promise<string | undefined> {
+  return withSubprocess(command, context, (child) =>
+    new Conversation(child, context, command.silenceSeconds).untilAnswer(),
+  );
+}
+
+/** Starts a command for some work, and names it in any fault. However the work ends, the command is gone afterwards. */
+export async function withSubprocess<T>(
+  command: Command,
+  context: AgentContext,
+  work: (child: Subprocess) => Promise<T>,
+): Promise<T> {
   const child = new Subprocess(command);
   // At once, so that it cannot act on the page between a limit and the last screenshot.
   const kill = (): void => child.kill();
   context.signal.addEventListener('abort', kill);
   try {
-    return await untilAborted(context.signal, new Conversation(child, context, command.silenceSeconds).untilAnswer());
+    return await untilAborted(context.signal, work(child));
   } catch (error) {
     if (!(error instanceof CommandFault)) throw error;
-    const log = child.log && `\nThe end of its standard error:\n${child.log}`;
-    throw new Error(`The agent "${command.name}" ${error.message}${log}`);
+    const log = child.log && `\nThe end of its ${command.logsOutput ? 'output' : 'standard error'}:\n${child.log}`;
+    throw new FaultError({ owner: child.ownerOfEnd, message: `The agent "${command.name}" ${error.message}${log}` });
   } finally {
     context.signal.removeEventListener('abort', kill);
     kill();

@@ -1,5 +1,7 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { packagePath } from '../../data/util/paths.ts';
+import { ignore } from '../../data/util/timeouts.ts';
 
 /** Set to a new value for each command. Whatever the command starts inherits it. */
 export const MARK_VARIABLE = 'EGO2WEB_COMMAND_ID';
@@ -17,7 +19,7 @@ function hasMark(pid: string, mark: string): boolean | undefined {
   try {
     const environment = readFileSync(`/proc/${pid}/environ`);
     if (environment.length === 0 && existsSync(`/proc/${pid}/exe`)) return undefined;
-    return environment.includes(`${MARK_VARIABLE}=${mark}\0`);
+    return environment.includes(`=${mark}\0`);
   } catch {
     return false;
   }
@@ -40,4 +42,25 @@ export function killMarked(mark: string): boolean {
     mayRemain ||= isMarked !== false;
   }
   return mayRemain;
+}
+
+/** Starts a process that, once this one has gone, ends the group of `pid` and all that have `mark` in a variable. */
+export function startWatchdog(mark: string, pid?: number): ChildProcess {
+  const args = [packagePath('dist/agents/command/watchdog.js'), mark, ...(pid ? [String(pid)] : [])];
+  // Detached, so that a signal to this process's group does not take it along. It inherits no mark.
+  const env = process.platform === 'linux' ? { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' } : process.env;
+  const options = { detached: true, windowsHide: true, env };
+  return spawn(process.execPath, args, { ...options, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', ignore);
+}
+
+let sweeper: ChildProcess | undefined;
+
+/** If this process is killed, ends what it started: a worker whose agent is busy would never notice. */
+export function sweepIfKilled(mark: string): void {
+  if (process.platform !== 'linux') return;
+  // Playwright's UI mode starts one run after another in the same process.
+  if (sweeper) sweeper.kill('SIGKILL');
+  else process.once('exit', () => sweeper?.kill('SIGKILL'));
+  sweeper = startWatchdog(mark);
+  sweeper.unref();
 }

@@ -2,11 +2,11 @@ import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'n
 import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
-import { packagePath } from '../../data/paths.ts';
-import { redact } from '../../models/secrets.ts';
-import { ignore } from '../browser/deadline.ts';
-import { killGroup, killMarked, MARK_VARIABLE } from './processTree.ts';
+import { addSecrets, redact } from '../../models/secrets.ts';
+import { ignore } from '../../data/util/timeouts.ts';
+import { killGroup, killMarked, MARK_VARIABLE, startWatchdog } from './processTree.ts';
 import { CommandFault, excerpt } from './protocol.ts';
+import type { Owner } from '../../data/run/faults.ts';
 
 const LONGEST_LINE = 1_000_000;
 const LOG_KEPT = 50_000;
@@ -17,6 +17,8 @@ export interface Launch {
   cwd?: string;
   /** Added to the worker's own environment. */
   env?: Record<string, string>;
+  /** Set for a program whose standard output is only a log, as its standard error is. */
+  logsOutput?: boolean;
 }
 
 async function* linesOf(stream: Readable): AsyncGenerator<string, undefined> {
@@ -32,12 +34,6 @@ async function* linesOf(stream: Readable): AsyncGenerator<string, undefined> {
   if (unfinished.trim()) yield unfinished.trim();
 }
 
-function startWatchdog(pid: number, mark: string): ChildProcess {
-  const args = [packagePath('dist/agents/command/watchdog.js'), String(pid), mark];
-  // Detached, so that a signal to the worker's group does not take it along.
-  return spawn(process.execPath, args, { stdio: ['pipe', 'ignore', 'ignore'], detached: true, windowsHide: true });
-}
-
 /** A running command that talks in lines. Neither it nor anything that it starts outlives `kill` or this process. */
 export class Subprocess {
   /** How it ended, such as `exited with code 3`. */
@@ -48,7 +44,8 @@ export class Subprocess {
   #watchdog: ChildProcess | undefined;
   #log = '';
 
-  constructor({ command: [program = '', ...args], cwd, env }: Launch) {
+  constructor({ command: [program = '', ...args], cwd, env, logsOutput }: Launch) {
+    addSecrets(env ?? {});
     const child = spawn(program, args, {
       cwd,
       // Python holds piped output back unless it is told not to.
@@ -57,11 +54,13 @@ export class Subprocess {
       windowsHide: true,
     });
     this.#child = child;
-    if (child.pid) this.#watchdog = startWatchdog(child.pid, this.#mark).on('error', ignore);
+    if (child.pid) this.#watchdog = startWatchdog(this.#mark, child.pid);
     this.#lines = linesOf(child.stdout);
     // A command need not read its replies.
     child.stdin.on('error', ignore);
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (this.#log = (this.#log + chunk).slice(-LOG_KEPT)));
+    for (const stream of logsOutput ? [child.stdout, child.stderr] : [child.stderr]) {
+      stream.setEncoding('utf8').on('data', (chunk: string) => (this.#log = (this.#log + chunk).slice(-LOG_KEPT)));
+    }
     // What it leaves running would hold its output open.
     child.once('exit', () => this.kill());
     this.ended = new Promise((resolve) => {
@@ -81,8 +80,14 @@ export class Subprocess {
     this.#child.stdin.write(`${JSON.stringify(message).replace(/[^ -~]/g, escape)}\n`);
   }
 
-  endInput(): void {
-    this.#child.stdin.end();
+  endInput(lastText = ''): void {
+    this.#child.stdin.end(lastText);
+  }
+
+  /** Whose fault it is if the command has not answered. SIGKILL is how a machine that is out of memory ends one. */
+  get ownerOfEnd(): Owner {
+    if (!this.#child.pid) return 'harness';
+    return this.#child.signalCode === 'SIGKILL' ? 'machine' : 'agent';
   }
 
   /** The end of its standard error, safe to show. */

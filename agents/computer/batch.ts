@@ -1,42 +1,62 @@
 import { z } from 'zod';
-import { messageOf } from '../../data/errors.ts';
-import type { Action, Observation } from '../browser/actions.ts';
+import { messageOf } from '../../data/util/errors.ts';
+import type { Action } from '../browser/actions.ts';
+import type { Tool, ToolResult } from '../context/tool.ts';
+import type { Turn } from '../loop.ts';
 import type { Screen } from './screen.ts';
-import type { CallOutcome, ToolCall, ToolResult } from './tool.ts';
+import type { CallOutcome, ProviderCall, ProviderResult } from './tool.ts';
 
-/** The tool calls of one reply, which make one step. They run in order, up to the first that fails. */
+type Status = Pick<CallOutcome, 'status' | 'message' | 'images'>;
+
+function statusOfTool({ parts, error }: ToolResult): Status {
+  const words = parts.flatMap((part) => (part.type === 'text' ? part.text : []));
+  const images = parts.filter((part) => part.type === 'image');
+  return { status: error === undefined ? 'done' : 'failed', message: words.join('\n') || 'Done.', images };
+}
+
+/** The calls of one reply. Those to the browser make one step, and run in order up to the first that fails. */
 export class Batch {
   readonly actions: Action[] = [];
-  readonly #calls: ToolCall[];
-  /** For each usable call, how many actions have run once it is done. */
+  /** The calls to a context's tools. */
+  readonly toolCalls: ProviderCall[];
+  readonly #calls: ProviderCall[];
+  readonly #browserCalls: ProviderCall[];
+  /** For each usable call to the browser, how many actions have run once it is done. */
   readonly #ends: number[] = [];
   /** Why the call after those cannot be carried out. */
   readonly problem?: string;
 
-  constructor(calls: ToolCall[], screen: Screen) {
+  constructor(calls: ProviderCall[], screen: Screen, tools: Tool[]) {
     this.#calls = calls;
+    this.toolCalls = calls.filter((call) => tools.some(({ name }) => name === call.name));
+    this.#browserCalls = calls.filter((call) => !this.toolCalls.includes(call));
     try {
-      for (const call of calls) this.#ends.push(this.actions.push(...call.actions(screen)));
+      for (const call of this.#browserCalls) this.#ends.push(this.actions.push(...call.actions(screen)));
     } catch (error) {
       this.problem = error instanceof z.ZodError ? `Bad arguments. ${z.prettifyError(error)}` : messageOf(error);
     }
   }
 
-  get isUsable(): boolean {
+  get usesBrowser(): boolean {
     return this.#ends.length > 0;
   }
 
   /** A result for every call, as providers require. */
-  results({ error, completed, url }: Observation, screen: Screen, report: string): ToolResult[] {
+  results({ observation, toolResults }: Turn, screen: Screen, report: string): ProviderResult[] {
+    const { error, completed, url } = observation;
     const failedInBrowser = this.actions.length > 0 && error !== undefined;
     const done = this.#ends.filter((end) => !failedInBrowser || end <= completed).length;
-    const statusOf = (index: number): Pick<CallOutcome, 'status' | 'message'> => {
-      if (index < done) return { status: 'done', message: 'Done.' };
-      if (index > done) return { status: 'skipped', message: 'Not done, because an earlier action failed.' };
-      return { status: 'failed', message: (failedInBrowser ? error : this.problem) ?? 'Failed.' };
+    const statusOf = (call: ProviderCall): Status => {
+      const toolResult = toolResults[this.toolCalls.indexOf(call)];
+      if (toolResult) return statusOfTool(toolResult);
+      const index = this.#browserCalls.indexOf(call);
+      if (index < done) return { status: 'done', message: 'Done.', images: [] };
+      if (index > done)
+        return { status: 'skipped', message: 'Not done, because an earlier action failed.', images: [] };
+      return { status: 'failed', message: (failedInBrowser ? error : this.problem) ?? 'Failed.', images: [] };
     };
-    return this.#calls.map((call, index) =>
-      call.result({ ...statusOf(index), screen, url, report, isLast: index === this.#calls.length - 1 }),
+    return this.#calls.map((call) =>
+      call.result({ ...statusOf(call), screen, url, report, isLast: call === this.#calls.at(-1) }),
     );
   }
 }

@@ -80,19 +80,25 @@ function actionsOf(member: z.infer<typeof memberSchema>, screen: Screen): Action
 
 function resultOf(
   use: Anthropic.ToolUseBlock,
-  { status, message, screen }: CallOutcome,
+  { status, message, screen, images }: CallOutcome,
 ): Anthropic.ToolResultBlockParam {
   const result = { type: 'tool_result', tool_use_id: use.id, toolset_name: use.toolset_name ?? undefined } as const;
   if (status !== 'done') return { ...result, is_error: true, content: status === 'skipped' ? SKIPPED : message };
-  if (use.name !== 'screenshot') return { ...result, content: message };
-  const source = { type: 'base64', media_type: 'image/jpeg', data: screen.jpeg.toString('base64') } as const;
-  return { ...result, content: [{ type: 'image', source }] };
+  if (use.name === 'screenshot')
+    return { ...result, content: [imageBlock({ data: screen.jpeg, mimeType: 'image/jpeg' })] };
+  if (images.length === 0) return { ...result, content: message };
+  return { ...result, content: [{ type: 'text', text: message }, ...images.map(imageBlock)] };
 }
 
-const definitions: Anthropic.ToolUnion[] = [
+function imageBlock({ data, mimeType }: { data: Buffer; mimeType: string }): Anthropic.ImageBlockParam {
+  const media_type = mimeType as Anthropic.Base64ImageSource['media_type'];
+  return { type: 'image', source: { type: 'base64', media_type, data: data.toString('base64') } };
+}
+
+const definitions: ComputerTool['definitions'] = (functions): Anthropic.ToolUnion[] => [
   // Screenshots already hold every pixel, so zooming would show nothing new.
   { type: 'computer_toolset_20260801', configs: { zoom: { enabled: false }, cursor_position: { enabled: false } } },
-  { name: NAVIGATE.name, description: NAVIGATE.description, input_schema: NAVIGATE.schema },
+  ...[NAVIGATE, ...functions].map(({ name, description, schema }) => ({ name, description, input_schema: schema })),
 ];
 
 export const claudeTool: ComputerTool = {
@@ -102,6 +108,8 @@ export const claudeTool: ComputerTool = {
     (native as Anthropic.ContentBlock[])
       .filter((block) => block.type === 'tool_use')
       .map((use) => ({
+        name: use.toolset_name ? `${use.toolset_name}.${use.name}` : use.name,
+        input: use.input,
         actions: (screen) =>
           use.name === NAVIGATE.name
             ? navigation(use.input)

@@ -1,10 +1,12 @@
 import { image, text, type Message, type Part } from '../../models/model.ts';
 import type { Screen } from './screen.ts';
-import type { ToolResult } from './tool.ts';
+import type { ProviderResult } from './tool.ts';
 
 /** Well inside what every provider takes in one request: 100 images, and 20 MB once encoded. */
 const MOST_SCREENSHOTS = 50;
 const MOST_BYTES = 10_000_000;
+/** A fresh start would drop the pictures that a tool has just given, so it waits until the limits are this near. */
+const WITH_PICTURES = { screenshots: 95, bytes: 14_000_000 };
 
 /**
  * Only ever grows, because providers bind a model's reasoning to all that came before it and refuse an edited past.
@@ -16,18 +18,21 @@ export class Conversation {
   readonly #account: string[] = [];
   #screenshots = 0;
   #bytes = 0;
+  #hasNewPictures = false;
 
   constructor(task: Part[]) {
     this.#task = { role: 'user', parts: task, cache: true };
   }
 
   /** Adds what the model sees next: the results of its calls, if it made any, and a report in words. */
-  show(screen: Screen, report: string, results: ToolResult[] = []): void {
+  show(screen: Screen, report: string, results: ProviderResult[] = []): void {
     this.#account.push(report);
     const copies = Math.max(1, results.filter(({ showsScreen }) => showsScreen).length);
     this.#screenshots += copies;
     this.#bytes += copies * screen.jpeg.length;
-    if (this.messages.length > 0 && this.#screenshots <= MOST_SCREENSHOTS && this.#bytes <= MOST_BYTES) {
+    const most = this.#hasNewPictures ? WITH_PICTURES : { screenshots: MOST_SCREENSHOTS, bytes: MOST_BYTES };
+    const taskImages = this.#hasNewPictures ? this.#task.parts.filter(({ type }) => type === 'image').length : 0;
+    if (this.messages.length > 0 && this.#screenshots + taskImages <= most.screenshots && this.#bytes <= most.bytes) {
       const parts: Part[] = results.some(({ tellsReport }) => tellsReport) ? [] : [text(report)];
       // Without a call the screen has not changed, and the model already has it.
       if (results.length > 0 && !results.some(({ showsScreen }) => showsScreen)) parts.push(image(screen.jpeg));
@@ -39,6 +44,16 @@ export class Conversation {
       this.#task,
       { role: 'user', parts: [text(this.#account.join('\n\n')), image(screen.jpeg)], cache: true },
     ];
+  }
+
+  /** Keeps the words that a context's tools gave for a fresh start, and counts their pictures towards it. */
+  noteToolResults(parts: Part[]): void {
+    this.#hasNewPictures = parts.some(({ type }) => type === 'image');
+    for (const part of parts) {
+      if (part.type === 'text') this.#account.push(part.text);
+      if (part.type === 'image')
+        [this.#screenshots, this.#bytes] = [this.#screenshots + 1, this.#bytes + part.data.length];
+    }
   }
 
   /** Adds a reply exactly as it came, reasoning included. */

@@ -1,18 +1,23 @@
-import type { Environment, FunctionCall, Part, Tool } from '@google/genai';
+import type { Environment, FunctionCall, Part, SafetyPolicy, Tool } from '@google/genai';
 import { z } from 'zod';
 import type { Action, Point } from '../browser/actions.ts';
 import { keyNamed, press, typing } from './keys.ts';
-import { pointOn, type Screen } from './screen.ts';
-import { direction, navigation, scrolling, type ComputerTool, type ToolCall } from './tool.ts';
+import { pointOn, type Screen, THOUSANDTHS } from './screen.ts';
+import {
+  direction,
+  navigation,
+  scrolling,
+  type ComputerTool,
+  type FunctionDefinition,
+  type Policies,
+  type ProviderCall,
+} from './tool.ts';
 
 type Arguments = Record<string, unknown>;
 type Translate = (args: Arguments, screen: Screen) => Action[];
 
-/** Gemini gives positions in thousandths of the screen, whatever its size. */
-const GRID = { width: 1000, height: 1000 };
-
 const point = z.object({ x: z.number(), y: z.number() });
-const at = (args: Arguments, screen: Screen): Point => pointOn(screen, point.parse(args), GRID);
+const at = (args: Arguments, screen: Screen): Point => pointOn(screen, point.parse(args), THOUSANDTHS);
 const maybeAt = (args: Arguments, screen: Screen): Point | undefined => ('x' in args ? at(args, screen) : undefined);
 const key = (args: Arguments): string => z.object({ key: z.string() }).parse(args).key;
 
@@ -37,7 +42,7 @@ const scroll =
     const { direction: way, ...given } = scrollSchema.parse(args);
     const { magnitude, magnitude_in_pixels: pixels = 0 } = Object.keys(given).length > 0 ? given : byDefault;
     const side = way === 'up' || way === 'down' ? 'height' : 'width';
-    const screens = magnitude === undefined ? pixels / screen.size[side] : magnitude / GRID[side];
+    const screens = magnitude === undefined ? pixels / screen.size[side] : magnitude / THOUSANDTHS[side];
     return [
       { type: 'scroll', target: maybeAt(args, screen), ...scrolling(way, Math.round(screens * screen.viewport[side])) },
     ];
@@ -105,8 +110,10 @@ function confirmationIn({ safety_decision: given }: Arguments): string | undefin
     : (safety?.explanation ?? 'A safety decision.');
 }
 
-function callOf({ id, name = '', args = {} }: FunctionCall): ToolCall {
+function callOf({ id, name = '', args = {} }: FunctionCall): ProviderCall {
   return {
+    name,
+    input: args,
     actions(screen) {
       const translate = FUNCTIONS.get(name);
       if (!translate) throw new Error(`There is no action "${name}" here. To open any site, use navigate.`);
@@ -114,11 +121,15 @@ function callOf({ id, name = '', args = {} }: FunctionCall): ToolCall {
     },
     intent: typeof args.intent === 'string' ? args.intent : undefined,
     confirmation: confirmationIn(args),
-    result({ status, message, url, screen, report, isLast }) {
-      const response = { url, error: status === 'done' ? undefined : message, report: isLast ? report : undefined };
-      const parts = isLast
-        ? [{ inlineData: { mimeType: 'image/jpeg', data: screen.jpeg.toString('base64') } }]
-        : undefined;
+    result({ status, message, url, screen, report, isLast, images }) {
+      const output = status === 'done' && !FUNCTIONS.has(name) ? message : undefined;
+      const error = status === 'done' ? undefined : message;
+      const response = { url, output, error, report: isLast ? report : undefined };
+      const pictures = [...images, ...(isLast ? [{ mimeType: 'image/jpeg', data: screen.jpeg }] : [])];
+      const inline = pictures.map(({ mimeType, data }) => ({
+        inlineData: { mimeType, data: data.toString('base64') },
+      }));
+      const parts = inline.length > 0 ? inline : undefined;
       return {
         item: { functionResponse: { id, name, response, parts } } satisfies Part,
         showsScreen: isLast,
@@ -128,8 +139,17 @@ function callOf({ id, name = '', args = {} }: FunctionCall): ToolCall {
   };
 }
 
-// The enum's value is spelled out so that the SDK is not loaded before the first call.
-const definitions: Tool[] = [{ computerUse: { environment: 'ENVIRONMENT_BROWSER' as Environment } }];
+function definitions(functions: FunctionDefinition[], policies?: Policies): Tool[] {
+  const lifted = policies?.allowCookieConsent && {
+    disabledSafetyPolicies: ['USER_CONSENT_MANAGEMENT' as SafetyPolicy],
+  };
+  const functionDeclarations = functions.map(({ schema, ...named }) => ({ ...named, parametersJsonSchema: schema }));
+  return [
+    // The enums' values are spelled out so that the SDK is not loaded before the first call.
+    { computerUse: { environment: 'ENVIRONMENT_BROWSER' as Environment, ...lifted } },
+    ...(functions.length > 0 ? [{ functionDeclarations }] : []),
+  ];
+}
 
 export const geminiTool: ComputerTool = {
   provider: 'gemini',

@@ -4,7 +4,9 @@ import { z } from 'zod';
 import type { Action } from '../browser/actions.ts';
 import { holding, keysNamed, press, typing } from './keys.ts';
 import { pointOn, type Screen } from './screen.ts';
-import { NAVIGATE, navigation, type ComputerTool, type ToolCall } from './tool.ts';
+import { NAVIGATE, navigation, type ComputerTool, type ProviderCall } from './tool.ts';
+import { jsonIn } from '../../models/ask.ts';
+import { dataUrl } from '../../models/sdk/content.ts';
 
 const WAIT_SECONDS = 2;
 
@@ -53,12 +55,14 @@ function actionsOf(action: z.infer<typeof actionSchema>, screen: Screen): Action
   }
 }
 
-const urlOf = ({ jpeg }: Screen): string => `data:image/jpeg;base64,${jpeg.toString('base64')}`;
+const urlOf = ({ jpeg }: Screen): string => dataUrl({ mimeType: 'image/jpeg', data: jpeg });
 
-function computerCall({ call_id, action, actions, pending_safety_checks }: ResponseComputerToolCall): ToolCall {
+function computerCall({ call_id, action, actions, pending_safety_checks }: ResponseComputerToolCall): ProviderCall {
   // The list can be absent, despite its type.
   const checks = (pending_safety_checks ?? []).map(({ message, code }) => message ?? code ?? 'A safety check.');
   return {
+    name: 'computer',
+    input: actions ?? [action],
     actions: (screen) =>
       z
         .array(actionSchema)
@@ -74,12 +78,15 @@ function computerCall({ call_id, action, actions, pending_safety_checks }: Respo
   };
 }
 
-function functionCall({ call_id, arguments: json }: ResponseFunctionToolCall): ToolCall {
+function functionCall({ call_id, name, arguments: json }: ResponseFunctionToolCall): ProviderCall {
   return {
-    actions: () => navigation(JSON.parse(json)),
-    result({ message, screen, isLast }) {
-      const screenshot = { type: 'input_image', image_url: urlOf(screen) } as const;
-      const output = isLast ? [{ type: 'input_text', text: message } as const, screenshot] : message;
+    name,
+    input: jsonIn(json),
+    actions: () => navigation(jsonIn(json)),
+    result({ message, screen, isLast, images }) {
+      const urls = [...images.map(dataUrl), ...(isLast ? [urlOf(screen)] : [])];
+      const pictures = urls.map((image_url) => ({ type: 'input_image', image_url }) as const);
+      const output = urls.length > 0 ? [{ type: 'input_text', text: message } as const, ...pictures] : message;
       return {
         item: { type: 'function_call_output', call_id, output } satisfies ResponseInputItem,
         showsScreen: isLast,
@@ -88,15 +95,15 @@ function functionCall({ call_id, arguments: json }: ResponseFunctionToolCall): T
   };
 }
 
-const definitions: Tool[] = [
+const definitions: ComputerTool['definitions'] = (functions): Tool[] => [
   { type: 'computer' },
-  {
+  ...[NAVIGATE, ...functions].map(({ name, description, schema }): Tool => ({
     type: 'function',
-    name: NAVIGATE.name,
-    description: NAVIGATE.description,
-    parameters: NAVIGATE.schema,
+    name,
+    description,
+    parameters: schema,
     strict: true,
-  },
+  })),
 ];
 
 export const gptTool: ComputerTool = {

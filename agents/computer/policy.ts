@@ -1,12 +1,16 @@
+import { nextOutputLimit, unreadableKind, whyIncomplete } from '../../models/ask.ts';
 import { FatalModelError, UnreadableReplyError } from '../../models/errors.ts';
 import type { ModelReply } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
-import { GROUND_RULES, outcomeOf, taskParts } from '../briefing.ts';
+import { GROUND_RULES, outcomeOf, taskParts } from '../prompt.ts';
+import { toolsOf } from '../context/context.ts';
+import { inputSchemaOf } from '../context/tool.ts';
 import type { Decision, Policy } from '../loop.ts';
 import { Batch } from './batch.ts';
 import { Conversation } from './conversation.ts';
 import { screenOf, type Screen } from './screen.ts';
 import type { ComputerTool } from './tool.ts';
+import { ConfirmationNeededError } from '../episode.ts';
 
 const SYSTEM = `${GROUND_RULES}
 
@@ -18,7 +22,7 @@ When you are done, call no tool, and reply with your final answer to the user.`;
 const TRIES = 3;
 
 function requireFit({ model, video }: AgentContext, { provider, refusesFrames }: ComputerTool): void {
-  if (refusesFrames && video?.perception === 'keyframes') {
+  if (refusesFrames && (video?.perception === 'keyframes' || video?.frames)) {
     throw new FatalModelError(`${model.id} takes no keyframes beside its computer tool. Use captions.`);
   }
   if (!model.id.startsWith(`${provider}/`)) {
@@ -33,6 +37,11 @@ export function computerPolicy(context: AgentContext, tool: ComputerTool): Polic
   requireFit(context, tool);
   const { model, browser, signal } = context;
   const conversation = new Conversation(taskParts(context));
+  const tools = toolsOf(context);
+  const definitions = tool.definitions(
+    tools.map((each) => ({ name: each.name, description: each.description, schema: inputSchemaOf(each) })),
+    context,
+  );
   /** The calls that still await their results. */
   let batch: Batch | undefined;
 
@@ -46,28 +55,36 @@ export function computerPolicy(context: AgentContext, tool: ComputerTool): Polic
     const confirmation = calls.find((call) => call.confirmation !== undefined)?.confirmation;
     if (confirmation !== undefined) {
       await browser.record('Stopped, because the provider wants a person to confirm the next action', confirmation);
-      return { answer: undefined };
+      throw new ConfirmationNeededError(`The provider wants a person to confirm the next action: ${confirmation}`);
     }
     conversation.echo(native, words);
-    batch = new Batch(calls, screen);
+    batch = new Batch(calls, screen, tools);
     const thought = words || calls.flatMap(({ intent }) => intent ?? []).join(' ');
-    return batch.isUsable ? { actions: batch.actions, thought: thought || undefined } : undefined;
+    const { toolCalls, usesBrowser, actions } = batch;
+    if (!usesBrowser && toolCalls.length === 0) return undefined;
+    return { toolCalls, actions: usesBrowser ? actions : undefined, thought: thought || undefined };
   }
 
-  return async (observation) => {
+  return async (turn) => {
+    const { observation, toolResults } = turn;
     const screen = await screenOf(observation);
-    const show = (report: string): void =>
-      conversation.show(screen, report, batch?.results(observation, screen, report));
-    show(outcomeOf(observation));
+    const show = (report: string): void => conversation.show(screen, report, batch?.results(turn, screen, report));
+    conversation.noteToolResults(toolResults.flatMap(({ parts }) => parts));
+    show(batch?.usesBrowser === false ? 'The page was not touched.' : outcomeOf(observation));
+    let maxOutputTokens: number | undefined;
     for (let tries = 1; ; tries++) {
       const messages = [...conversation.messages];
-      const reply = await model.generate({ system: SYSTEM, messages, tools: tool.definitions, signal });
+      const reply = await model.generate({ system: SYSTEM, messages, tools: definitions, maxOutputTokens, signal });
       const decision = await decide(reply, screen);
       if (decision) return decision;
-      const problem = batch?.problem ?? `The reply was ${reply.stop === 'complete' ? 'empty' : reply.stop}.`;
+      const problem =
+        batch?.problem ??
+        (reply.stop === 'complete' ? 'The reply was empty.' : `The reply was not whole. ${whyIncomplete(reply)}`);
       if (tries === TRIES) {
-        throw new UnreadableReplyError(`${model.id} gave no usable action in ${TRIES} tries. ${problem}`, reply.text);
+        const message = `${model.id} gave no usable action in ${TRIES} tries. ${problem}`;
+        throw new UnreadableReplyError(message, reply.text, unreadableKind(reply));
       }
+      maxOutputTokens = nextOutputLimit(model, reply, maxOutputTokens);
       show(`Nothing was done. ${problem}`);
     }
   };

@@ -1,19 +1,22 @@
 import { z } from 'zod';
 import type { Action } from '../browser/actions.ts';
 import type { Screen } from './screen.ts';
+import type { Part } from '../../models/model.ts';
+import type { ToolCall } from '../context/tool.ts';
+import type { AgentContext } from '../agent.ts';
 
 /** One tool call of the model's. */
-export interface ToolCall {
+export interface ProviderCall extends ToolCall {
   /** None for a screenshot, which ends every step anyway. Throws for an unknown action or bad arguments. */
   actions(screen: Screen): Action[];
   /** What the model means to achieve by it. */
   intent?: string;
   /** Why the provider wants a person's consent before this call runs. */
   confirmation?: string;
-  result(outcome: CallOutcome): ToolResult;
+  result(outcome: CallOutcome): ProviderResult;
 }
 
-export interface ToolResult {
+export interface ProviderResult {
   /** In the provider's own format. */
   item: unknown;
   /** If no result of a batch holds the screenshot, it follows them as an ordinary image. */
@@ -33,25 +36,36 @@ export interface CallOutcome {
   /** What the batch did, with the browser's notices. */
   report: string;
   isLast: boolean;
+  /** The pictures that a context's tool gave. Its words are in `message`. */
+  images: Extract<Part, { type: 'image' }>[];
 }
+
+export interface FunctionDefinition {
+  name: string;
+  description: string;
+  /** JSON Schema. */
+  schema: { type: 'object' } & Record<string, unknown>;
+}
+
+export type Policies = Pick<AgentContext, 'allowCookieConsent'>;
 
 /** What sets one provider's computer tool apart from the others. */
 export interface ComputerTool {
   provider: 'anthropic' | 'openai' | 'gemini';
-  /** The tool definitions, in the provider's own format. */
-  definitions: unknown[];
+  /** The computer tool and these other functions, in the provider's own format. */
+  definitions(functions: FunctionDefinition[], policies?: Policies): unknown[];
   /** Whether the provider refuses images other than screenshots beside this tool. */
   refusesFrames?: boolean;
   /** The calls in a reply's native items, in order. */
-  callsIn(native: unknown[]): ToolCall[];
+  callsIn(native: unknown[]): ProviderCall[];
 }
 
 /** For the tools that were made for a desktop, where the model would use the address bar. */
-export const NAVIGATE = {
+export const NAVIGATE: FunctionDefinition = {
   name: 'navigate',
   description: 'Opens a web address in the current tab. The words "back" and "forward" move through its history.',
   schema: {
-    type: 'object' as const,
+    type: 'object',
     properties: { url: { type: 'string' } },
     required: ['url'],
     additionalProperties: false,

@@ -2,9 +2,11 @@ import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { text, type Message } from '../../models/model.ts';
 import type { Agent, AgentContext } from '../agent.ts';
-import { GROUND_RULES, outcomeOf, searchHistory, taskParts } from '../briefing.ts';
+import { GROUND_RULES, taskParts } from '../prompt.ts';
 import type { Observation } from '../browser/actions.ts';
-import { describeMoves, moveNames, moveSchema, toAction, type Move, type MoveName } from '../builtin/moves.ts';
+import { ALL_MOVES, decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesFor } from '../builtin/moves.ts';
+import type { Move, MoveKind, MoveName } from '../builtin/moves.ts';
+import { toolsOf } from '../context/context.ts';
 import { followPolicy, type Policy } from '../loop.ts';
 import { linesWith, prunedView } from './pageView.ts';
 import { PlanTree } from './planTree.ts';
@@ -12,7 +14,7 @@ import { PlanTree } from './planTree.ts';
 /** The method drops what a language model uses badly. It has no scrolling either, but our snapshot ends at the screen. */
 const LEFT_OUT: MoveName[] = ['hover', 'press', 'switch_tab', 'wait'];
 
-function systemPrompt(moves: MoveName[]): string {
+function systemPrompt(moves: MoveKind[]): string {
   return `${GROUND_RULES}
 
 Each step shows you your plans, your notes, what happened under the active plan, and the page as text. Reply with one \
@@ -21,7 +23,7 @@ JSON object:
 {"change": "prune", "id", "text"} gives up the active plan for the reason in text, and returns to plan id. After \
 either, the steps of other plans are hidden from you.
 - keep: the references of the few elements on this page that you may want to see again. The rest is forgotten.
-- move.thought: a sentence or two on what you see and what to do next.
+- move.explanation: a sentence or two for the user, on what the page shows and what your action is for.
 - move.note: a fact to keep under every plan, or null. Note what your answer will need.
 - move.action: one of the actions below, with move.ref (an element on this page, such as e12) and move.text, or null.
 
@@ -35,7 +37,7 @@ interface Reply {
   move: Move;
 }
 
-function replySchema(moves: MoveName[], plans: PlanTree, observation: Observation): z.ZodType<Reply> {
+function replySchema(moves: MoveKind[], plans: PlanTree, observation: Observation): z.ZodType<Reply> {
   const open = plans.openIds();
   const id = z.number().refine((given) => open.includes(given), `must be an open plan: ${open.join(', ')}`);
   return z.object({
@@ -51,17 +53,19 @@ const section = (title: string, lines: readonly string[]): string[] =>
 /** The reasoning that the episode keeps, for the judge to read. */
 function thoughtOf({ plan, move }: Reply): string {
   const change = plan && `${plan.change === 'branch' ? 'New plan' : `Back to plan ${plan.id}`}: ${plan.text}`;
-  return [change, move.thought, move.note && `Note: ${move.note}`].filter(Boolean).join('\n');
+  return [change, move.explanation, move.note && `Note: ${move.note}`].filter(Boolean).join('\n');
 }
 
 function occamPolicy(context: AgentContext): Policy {
-  const { model, history, signal } = context;
-  const moves = moveNames({ withHistory: history !== undefined }).filter((name) => !LEFT_OUT.includes(name));
+  const { model, signal } = context;
+  const moves = movesFor(
+    ALL_MOVES.filter((name) => !LEFT_OUT.includes(name)),
+    toolsOf(context),
+  );
   const task: Message = { role: 'user', parts: taskParts(context), cache: true };
   const [plans, notes] = [new PlanTree(), new Set<string>()];
-  let stepsLeft = context.maxSteps;
 
-  async function decide(observation: Observation): Promise<Reply> {
+  async function decide(observation: Observation, stepsLeft: number): Promise<Reply> {
     const { title, snapshot, result } = observation;
     const view = prunedView(snapshot);
     const state = [
@@ -70,35 +74,25 @@ function occamPolicy(context: AgentContext): Policy {
       ...section('Under the active plan', plans.activeSteps()),
       ...section(`The page, titled ${JSON.stringify(title)}`, view),
       ...section('Page text', result ? [result] : []),
-      stepsLeft > 0 ? `Steps left: ${stepsLeft--}. What next?` : 'No steps are left. Answer now.',
+      stepsLeft > 0 ? `Steps left: ${stepsLeft}. What next?` : 'No steps are left. Answer now.',
     ];
     const messages: Message[] = [task, { role: 'user', parts: [text(state.join('\n\n'))] }];
-    const reply = await ask(model, {
-      system: systemPrompt(moves),
-      messages,
-      schema: replySchema(moves, plans, observation),
-      signal,
-    });
+    const request = { system: systemPrompt(moves), messages, schema: replySchema(moves, plans, observation), signal };
+    const reply = await ask(model, request, { aliases: MOVE_ALIASES });
     if (reply.plan) plans[reply.plan.change](reply.plan.id, reply.plan.text);
     if (reply.move.note) notes.add(reply.move.note);
     plans.record(
-      [...section('You kept', linesWith(view, reply.keep)), `You thought: ${reply.move.thought}`].join('\n'),
+      [...section('You kept', linesWith(view, reply.keep)), `You said: ${reply.move.explanation}`].join('\n'),
     );
     return reply;
   }
 
-  return async (observation) => {
-    plans.record(outcomeOf(observation));
-    for (;;) {
-      const reply = await decide(observation);
-      const { move } = reply;
-      if (move.action === 'answer') return { answer: move.text ?? '' };
-      const thought = thoughtOf(reply);
-      if (move.action !== 'search_history') return { actions: [toAction(move.action, move, observation)], thought };
-      const searched = await searchHistory(context, move.text ?? '', thought);
-      plans.record(searched.outcome);
-      observation = searched.observation;
-    }
+  return async ({ observation, outcome, stepsLeft }) => {
+    plans.record(
+      outcome.map((part) => (part.type === 'text' ? part.text : '(A picture, which you cannot see.)')).join('\n'),
+    );
+    const reply = await decide(observation, stepsLeft);
+    return decisionFor({ ...reply.move, explanation: thoughtOf(reply) }, moves, observation);
   };
 }
 

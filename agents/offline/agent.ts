@@ -6,10 +6,13 @@ import type { Lead } from './lead.ts';
 import { readImages } from './ocr.ts';
 import { keywords } from './words.ts';
 
+/** With both contexts, the video says what to look for, and the history which of its variants to prefer. */
 async function leadsFromContext({ instruction, video, history, signal }: AgentContext): Promise<Lead[]> {
-  if (history) return leadsFromHistory(instruction, history);
   const files = video?.frames?.map(({ path }) => path) ?? [];
-  return leadsFromVideo(instruction, await readImages(files, signal));
+  const seen = leadsFromVideo(instruction, await readImages(files, signal));
+  const habits = history ? await leadsFromHistory(instruction, history) : [];
+  if (seen.length === 0) return habits;
+  return seen.map((lead) => ({ ...lead, hints: new Map([...(habits[0]?.hints ?? []), ...lead.hints]) }));
 }
 
 function blindLead(instruction: string): Lead {

@@ -2,38 +2,41 @@ import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { image, text, type Message } from '../../models/model.ts';
 import type { Agent, AgentContext } from '../agent.ts';
-import { GROUND_RULES, outcomeOf, searchHistory, taskParts } from '../briefing.ts';
+import { GROUND_RULES, taskParts } from '../prompt.ts';
 import type { Observation } from '../browser/actions.ts';
-import { describeMoves, toAction, type MoveName } from '../builtin/moves.ts';
+import { decisionFor, describeMoves, movesFor, type MoveKind, type MoveName } from '../builtin/moves.ts';
+import { toolsOf } from '../context/context.ts';
 import { followPolicy, type Policy } from '../loop.ts';
 import { candidateGroups } from './candidates.ts';
 
 const ON_AN_ELEMENT: MoveName[] = ['click', 'search', 'type', 'select', 'hover'];
-const WITH_TEXT: MoveName[] = ['answer', 'search', 'type', 'select', 'navigate', 'press', 'search_history'];
 const MOVES: MoveName[] = ['answer', ...ON_AN_ELEMENT, 'navigate', 'scroll_down', 'scroll_up', 'back', 'press', 'wait'];
 const NONE = 'none';
 
 /** The first stage's reply: the next action as a person would say it. */
 interface Intent {
   analysis: string;
-  action: MoveName;
+  action: string;
   element: string | null;
   text: string | null;
 }
 
-function intentSchema(moves: MoveName[]): z.ZodType<Intent> {
+const needs = (field: 'ref' | 'text', action: string, moves: MoveKind[]): boolean =>
+  moves.some((move) => move.name === action && move.needs?.includes(field));
+
+function intentSchema(moves: MoveKind[]): z.ZodType<Intent> {
   return z
     .object({
       analysis: z.string(),
-      action: z.enum(moves),
+      action: z.enum(moves.map(({ name }) => name)),
       element: z.string().nullable(),
       text: z.string().nullable(),
     })
-    .refine(({ action, element }) => element || !ON_AN_ELEMENT.includes(action), 'This action needs an element.')
-    .refine((intent) => intent.text !== null || !WITH_TEXT.includes(intent.action), 'This action needs text.');
+    .refine(({ action, element }) => element || !needs('ref', action, moves), 'This action needs an element.')
+    .refine((intent) => intent.text !== null || !needs('text', intent.action, moves), 'This action needs text.');
 }
 
-function systemPrompt(moves: MoveName[]): string {
+function systemPrompt(moves: MoveKind[]): string {
   return `${GROUND_RULES}
 
 You work from screenshots, as a person does, one action at a time. First you describe the action, as one JSON object:
@@ -78,37 +81,29 @@ function screenMessage({ screenshot, title }: Observation, stepsLeft: number): M
 }
 
 function seeActPolicy(context: AgentContext): Policy {
-  const { model, history, signal } = context;
-  const moves: MoveName[] = history ? [...MOVES, 'search_history'] : MOVES;
+  const { model, signal } = context;
+  const moves = movesFor(MOVES, toolsOf(context));
   const [system, schema] = [systemPrompt(moves), intentSchema(moves)];
   const transcript: Message[] = [{ role: 'user', parts: taskParts(context), cache: true }];
-  let stepsLeft = context.maxSteps;
   let notFound: string | undefined;
 
-  async function decide(observation: Observation, outcome: string): ReturnType<Policy> {
-    const latest: Message = { role: 'user', parts: [text(outcome)] };
-    const messages = [...transcript, { ...latest, cache: true }, screenMessage(observation, stepsLeft--)];
+  return async ({ observation, outcome, stepsLeft }) => {
+    const latest: Message = { role: 'user', parts: notFound ? [text(notFound)] : outcome };
+    const messages = [...transcript, { ...latest, cache: true }, screenMessage(observation, stepsLeft)];
     const intent = await ask(model, { system, messages, schema, signal });
     const described: Message = { role: 'assistant', parts: [text(JSON.stringify(intent))] };
     transcript.push(latest, described);
 
     const { analysis: thought, action, element } = intent;
-    if (action === 'answer') return { answer: intent.text ?? '' };
-    if (action === 'search_history') {
-      const search = await searchHistory(context, intent.text ?? '', thought);
-      return decide(search.observation, search.outcome);
-    }
     const ref =
-      element && ON_AN_ELEMENT.includes(action)
+      element && needs('ref', action, moves)
         ? await ground(context, { system, messages: [...messages, described] }, element, observation)
         : null;
     // It costs a step all the same, so that the step limit bounds an agent that keeps missing.
     notFound = ref === undefined ? `Nothing was done: no element on the screen matched "${element}".` : undefined;
     if (ref === undefined) return { actions: [], thought: `${thought}\n${notFound}` };
-    return { actions: [toAction(action, { ref, text: intent.text }, observation)], thought };
-  }
-
-  return (observation) => decide(observation, notFound ?? outcomeOf(observation));
+    return decisionFor({ action, ref, text: intent.text, explanation: thought }, moves, observation);
+  };
 }
 
 /** SeeAct's two stages: describe the next action from the screenshot alone, then ground it among the page's elements. */

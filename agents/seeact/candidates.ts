@@ -1,5 +1,5 @@
 import type { PageElement } from '../browser/actions.ts';
-import { nameOf } from '../browser/words.ts';
+import { nameOf } from '../browser/record/words.ts';
 
 /** A model chooses better among few, so the likeliest elements are offered a group at a time. */
 const MOST_CANDIDATES = 50;

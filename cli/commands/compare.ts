@@ -1,12 +1,21 @@
 import fs from 'node:fs';
-import type { Command } from 'commander';
-import { InputError } from '../../data/errors.ts';
-import { displayPath } from '../../data/files.ts';
+import { Option, type Command } from 'commander';
+import { InputError } from '../../data/util/errors.ts';
+import { displayPath } from '../../data/util/files.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { compare, readSide, type Side } from '../../reporters/compare.ts';
-import { findJudge } from '../../reporters/judges.ts';
+import { rank, readComparedProject, type ComparedProject, type Ranking } from '../../reporters/compareRuns.ts';
+import { findStoredJudge } from '../../reporters/judges.ts';
+import { comparisonTables } from '../../reporters/tables/comparisonTables.ts';
 import { renderComparison } from '../../reporters/text/comparison.ts';
+import { latexTable } from '../../reporters/text/latex.ts';
+import { textTables } from '../../reporters/text/layout.ts';
+
+interface Options {
+  judge?: string;
+  json?: boolean;
+  latex?: boolean;
+}
 
 /** `RUN`, or `RUN:PROJECT`. A project's name may hold a colon, and so may a path. */
 function locate(given: string): { run: RunFolder; project?: string } {
@@ -17,7 +26,7 @@ function locate(given: string): { run: RunFolder; project?: string } {
   return { run: RunFolder.open(given.slice(0, cut)), project: given.slice(cut + 1) };
 }
 
-function openSide(given: string, judge: string | undefined): Side {
+function openProject(given: string, judge: string | undefined): ComparedProject {
   const { run, project } = locate(given);
   const plans = plannedProjects([run]);
   const nameOf = (plan: { project: string }): string => `${displayPath(run.dir)}:${plan.project}`;
@@ -26,18 +35,28 @@ function openSide(given: string, judge: string | undefined): Side {
     const problem = plan ? 'holds several projects' : `has no project "${project ?? ''}"`;
     throw new InputError(`${displayPath(run.dir)} ${problem}. Name one of:\n  ${plans.map(nameOf).join('\n  ')}`);
   }
-  return readSide(nameOf(plan), run, plan, judge === undefined ? undefined : findJudge([run], judge));
+  return readComparedProject(nameOf(plan), run, plan, judge === undefined ? undefined : findStoredJudge([run], judge));
+}
+
+/** Two agents are shown task by task, and more as tables. */
+function render(ranking: Ranking, { json, latex }: Options): string {
+  if (latex) return comparisonTables(ranking).map(latexTable).join('\n').trimEnd();
+  const only = ranking.pairs.length === 1 ? ranking.pairs[0] : undefined;
+  if (json) return JSON.stringify(only ?? ranking, null, 2);
+  return only ? renderComparison(only) : textTables(comparisonTables(ranking));
 }
 
 export function define(command: Command): void {
   command
     .argument('<A>', 'a run folder, or RUN:PROJECT')
     .argument('<B>', 'the same, for the other side')
-    .option('--judge <name>', "score both sides by this judge's verdicts")
+    .argument('[more...]', 'further agents; every pair is then compared')
+    .option('--judge <name>', "score every side by this judge's verdicts")
     .option('--json', 'print the comparison as JSON')
-    .action((a: string, b: string, options: { judge?: string; json?: boolean }) => {
-      const comparison = compare(openSide(a, options.judge), openSide(b, options.judge));
-      console.log(options.json ? JSON.stringify(comparison, null, 2) : renderComparison(comparison));
-      if (!comparison.result) process.exitCode = 1;
+    .addOption(new Option('--latex', 'print its tables as LaTeX').conflicts('json'))
+    .action((a: string, b: string, more: string[], options: Options) => {
+      const ranking = rank([a, b, ...more].map((given) => openProject(given, options.judge)));
+      console.log(render(ranking, options));
+      if (ranking.pairs.some(({ result }) => !result)) process.exitCode = 1;
     });
 }

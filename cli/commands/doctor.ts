@@ -1,36 +1,68 @@
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
 import { styleText } from 'node:util';
 import type { Command } from 'commander';
-import { downloadedDataset, loadDataset, requireVideos, SAMPLE_PATH } from '../../data/dataset.ts';
-import { messageOf } from '../../data/errors.ts';
+import { downloadedDataset, loadDataset, requireVideos, SAMPLE_PATH } from '../../data/dataset/index.ts';
+import { messageOf } from '../../data/util/errors.ts';
 import { readSettings, type Settings } from '../../data/settings.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
+import { openLedger, readUsage, totalUsage } from '../../data/run/ledger.ts';
+import type { Video } from '../../data/video/video.ts';
 import { isSetUp } from '../../models/connection.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
-import { NO_USAGE, text } from '../../models/model.ts';
+import { UnreadableReplyError } from '../../models/errors.ts';
+import { Meter } from '../../models/meter.ts';
+import { NO_USAGE } from '../../models/model.ts';
 import { costOf, requirePrice } from '../../models/prices.ts';
-import { createModel, requireKey } from '../../models/providers.ts';
-import { redact } from '../../models/secrets.ts';
-import { plural } from '../../reporters/format.ts';
+import { chooseModelId, createModel, requireKey } from '../../models/providers.ts';
+import { dollars, listed, plural } from '../../reporters/format.ts';
 import { browserVersion } from '../machine.ts';
+import { rehearseAgent, rehearseJudge, shortVideo } from '../rehearse.ts';
 
-const CALL_TIMEOUT_MS = 60_000;
+const ROLES = [
+  { role: 'agent', variable: 'EGO2WEB_MODEL', rehearse: rehearseAgent },
+  { role: 'judge', variable: 'EGO2WEB_JUDGE', rehearse: rehearseJudge },
+] as const;
+const OLDEST_NODE_OF_SDKS = 22;
 
 async function check(name: string, work: () => Promise<string>): Promise<void> {
-  const [mark, detail] = await work().then(
+  const [mark, detail = ''] = await work().then(
     (found) => [styleText('green', '✓'), found],
     (error: unknown) => {
       process.exitCode = 1;
-      return [styleText('red', '✗'), messageOf(error).replaceAll('\n', `\n${' '.repeat(12)}`)];
+      return [styleText('red', '✗'), messageOf(error)];
     },
   );
-  console.log(redact(`${mark} ${name.padEnd(9)} ${detail}`));
+  console.log(`${mark} ${name.padEnd(9)} ${detail.replaceAll('\n', `\n${' '.repeat(12)}`)}`);
 }
 
 async function checkData({ data }: Settings): Promise<string> {
   const dataset = loadDataset(data ?? downloadedDataset('ego2web') ?? SAMPLE_PATH);
   const tasks = dataset.tasks.filter(({ excluded }) => excluded === undefined);
   await requireVideos(dataset, tasks);
-  return `${dataset.name}: ${plural(tasks.length, 'task')}, each with a readable video`;
+  const found = `${dataset.name}: ${plural(tasks.length, 'task')}, each with a readable video`;
+  return [found, ...(dataset.notices ?? [])].join('\n');
+}
+
+async function sendRealRequests(id: string, meter: Meter, video: Video | undefined): Promise<void> {
+  for (const { role, variable, rehearse } of ROLES) {
+    const ended = new AbortController();
+    try {
+      await rehearse(meter.wrap(createModel(id), role), video, ended.signal);
+    } catch (error) {
+      const remedy = `A run could meet the same. Name another model for the ${role} in ${variable}.`;
+      const lines = [messageOf(error), `That was the ${role}'s request to ${id}.`];
+      throw new Error([...lines, ...(error instanceof UnreadableReplyError ? [remedy] : [])].join('\n'));
+    } finally {
+      ended.abort();
+    }
+  }
+}
+
+function describeSpending(dir: string): string {
+  const { calls, usd } = totalUsage(readUsage([dir]));
+  return `${plural(calls, 'call')} cost ${usd === null ? 'an unknown amount' : dollars(usd)}`;
 }
 
 async function checkModel(id: string, { maxUsd, maxTaskUsd }: Settings, call: boolean): Promise<string> {
@@ -38,27 +70,49 @@ async function checkModel(id: string, { maxUsd, maxTaskUsd }: Settings, call: bo
   if (maxUsd !== undefined || maxTaskUsd !== undefined) await requirePrice(id);
   const price = costOf(id, NO_USAGE) === null ? 'its price is unknown' : 'its price is known';
   if (!call) return `${id} is set up, and was not called; ${price}`;
-  const messages = [{ role: 'user' as const, parts: [text('Reply with the word OK.')] }];
-  const reply = await createModel(id).generate({ messages, signal: AbortSignal.timeout(CALL_TIMEOUT_MS) });
-  return `${id} answers as ${reply.reportedModel}; ${price}`;
+  // Without ffmpeg, which has its own line, the words of the requests can still be tried.
+  const video = await shortVideo().catch(() => undefined);
+  const dir = await mkdtemp(path.join(tmpdir(), 'ego2web-doctor-'));
+  const meter = new Meter({ ledger: openLedger(dir) });
+  try {
+    await sendRealRequests(id, meter, video);
+    const shown = !video ? 'no picture' : createModel(id).acceptsVideo ? 'a picture and a clip' : 'pictures';
+    return (
+      `${id} answers as ${listed(meter.reportedModels('agent'))}; ${price}\n` +
+      `It took the agent's and the judge's requests, with ${shown}. ${describeSpending(dir)}.`
+    );
+  } catch (error) {
+    const paid = readUsage([dir]).some(({ cutOff }) => !cutOff) ? `\n${describeSpending(dir)}.` : '';
+    throw new Error(messageOf(error) + paid);
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
 }
+
+const remark = (name: string, detail: string): void => console.log(`– ${name.padEnd(9)} ${detail}`);
 
 async function doctor({ calls }: { calls: boolean }): Promise<void> {
   const settings = readSettings();
   // A check should report a dead server, not wait for it.
   process.env.EGO2WEB_MODEL_RETRIES ||= '0';
+  process.env.EGO2WEB_MODEL_TIMEOUT ||= '120';
   await check('browser', async () => `Chromium ${await browserVersion()}`);
   await check('ffmpeg', requireFfmpeg);
   await check('data', () => checkData(settings));
-  const named = [settings.model, settings.judge, settings.captionModel].flatMap((id) =>
-    id === undefined || id === 'none' || id === 'auto' ? [] : [id],
+  const named = [settings.model, settings.judge, settings.captionModel].flatMap(
+    (choice) => chooseModelId(choice) ?? [],
   );
   const ready = Object.values(DEFAULT_MODELS).filter(isSetUp);
   for (const id of new Set([...named, ...ready])) await check('model', () => checkModel(id, settings, calls));
   const keyless = Object.entries(DEFAULT_MODELS).flatMap(([provider, id]) => (isSetUp(id) ? [] : [provider]));
-  if (keyless.length > 0) console.log(`– ${'keys'.padEnd(9)} not set up: ${keyless.join(', ')}. See .env.example.`);
+  if (keyless.length > 0) remark('keys', `not set up: ${keyless.join(', ')}. See .env.example.`);
+  if (Number.parseInt(process.versions.node) < OLDEST_NODE_OF_SDKS) {
+    remark('node', `${process.versions.node} works, but the providers' SDKs support ${OLDEST_NODE_OF_SDKS} and later.`);
+  }
 }
 
 export function define(command: Command): void {
-  command.option('--no-calls', 'do not send each model its one short message').action(doctor);
+  command
+    .option('--no-calls', "do not send each model the agent's and the judge's requests, which cost about a cent")
+    .action(doctor);
 }

@@ -1,13 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, type Command } from 'commander';
-import { downloadFolder, loadDataset, requireVideos } from '../../data/dataset.ts';
+import { downloadFolder, loadDataset, requireVideos } from '../../data/dataset/index.ts';
 import { TASK_FILE, VIDEO_EXTENSION, VIDEO_FOLDER } from '../../data/dataset/layout.ts';
-import { downloadDataset, type Download, type DownloadProgress } from '../../data/download.ts';
-import { messageOf } from '../../data/errors.ts';
-import { displayPath, listFolder } from '../../data/files.ts';
-import { loadPersonaDataset } from '../../data/persona/dataset.ts';
-import { benchmarkSchema, type Benchmark } from '../../data/task.ts';
+import { downloadDataset, type Download, type DownloadProgress } from '../../data/download/index.ts';
+import { messageOf } from '../../data/util/errors.ts';
+import { displayPath, listFolder } from '../../data/util/files.ts';
+import { loadPersonaDataset } from '../../data/persona2web/dataset.ts';
+import { benchmarkSchema, type BenchmarkName } from '../../data/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { plural } from '../../reporters/format.ts';
 import { StatusLine } from '../statusLine.ts';
@@ -15,9 +15,11 @@ import { StatusLine } from '../statusLine.ts';
 interface Source extends Pick<Download, 'repo' | 'placeOf'> {
   /** Says what the folder holds, or throws. */
   check(this: void, dir: string): Promise<string>;
+  /** Names the rows of a checked folder that could not be read as written. */
+  notices?(this: void, dir: string): string[] | undefined;
 }
 
-const SOURCES: Record<Benchmark, Source> = {
+const SOURCES: Record<BenchmarkName, Source> = {
   ego2web: {
     repo: 'Shoubin/Ego2Web',
     placeOf(name) {
@@ -30,6 +32,7 @@ const SOURCES: Record<Benchmark, Source> = {
       const videos = new Set(dataset.tasks.map(({ video }) => video?.id));
       return `${plural(dataset.size, 'task')} and ${plural(videos.size, 'video')}`;
     },
+    notices: (dir) => loadDataset(dir).notices,
   },
   persona2web: {
     repo: 'yonsei-dli/Persona2Web',
@@ -37,7 +40,7 @@ const SOURCES: Record<Benchmark, Source> = {
     async check(dir) {
       try {
         const dataset = loadPersonaDataset(dir);
-        const withHistory = dataset.tasks.filter((task) => fs.existsSync(dataset.contextFile(task)));
+        const withHistory = dataset.tasks.filter((task) => fs.existsSync(dataset.historyOf(task)?.file ?? ''));
         return `${dataset.size} tasks (${withHistory.length} with a history)`;
       } catch (error) {
         return `${listFolder(dir).length} files that cannot be run as they are (${messageOf(error)})`;
@@ -52,7 +55,7 @@ function describe({ files, totalFiles, bytes, totalBytes }: DownloadProgress): s
 }
 
 async function download(
-  benchmark: Benchmark,
+  benchmark: BenchmarkName,
   options: { out?: string; repo?: string; revision: string },
 ): Promise<void> {
   const source = { ...SOURCES[benchmark], ...options };
@@ -64,12 +67,19 @@ async function download(
   const status = new StatusLine();
   status.print(`Downloading ${source.repo} to ${displayPath(out)}. If it stops, the same command carries on.`);
   const onProgress = (progress: DownloadProgress): void => status.update(describe(progress));
-  await downloadDataset({ ...source, out, onProgress }).finally(() => status.clear());
+  let waitingUntil = 0;
+  const onWait = (seconds: number): void => {
+    // Several files meet the same limit together.
+    if (Date.now() >= waitingUntil) status.print(`The hub is limiting requests. Waiting ${seconds} s, as it asks.`);
+    waitingUntil = Date.now() + seconds * 1000;
+  };
+  await downloadDataset({ ...source, out, onProgress, onWait }).finally(() => status.clear());
   const usage =
     out === downloadFolder(benchmark)
       ? 'Runs here look there by default'
       : `Set ${benchmark.toUpperCase()}_DATA to that folder to use it`;
   status.print(`Checked ${await source.check(out)} in ${displayPath(out)}. ${usage}.`);
+  for (const notice of source.notices?.(out) ?? []) status.print(notice);
 }
 
 export function define(command: Command): void {

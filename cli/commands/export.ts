@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { displayPath } from '../../data/files.ts';
+import { displayPath } from '../../data/util/files.ts';
 import { exportRun } from '../../data/import/exportRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { plural } from '../../reporters/format.ts';

@@ -1,19 +1,19 @@
 import { createInterface } from 'node:readline/promises';
 import type { Command } from 'commander';
 import pLimit from 'p-limit';
-import { readBrief } from '../../data/authoring/brief.ts';
-import { authoringPath, readSheets, writeDataset } from '../../data/authoring/drafts.ts';
-import { generate, settingsHashOf, sheetFor, type Generation } from '../../data/authoring/generate.ts';
-import { openRecordings, type Part } from '../../data/authoring/recordings.ts';
-import { rememberIn } from '../../data/cache.ts';
-import { InputError } from '../../data/errors.ts';
-import { cachePath } from '../../data/paths.ts';
+import { readTaskPlan } from '../../data/authoring/taskPlan.ts';
+import { authoringPath, readVideoDrafts, writeDataset } from '../../data/authoring/drafts.ts';
+import { generate, settingsHashOf, videoDraftsFor, type Generation } from '../../data/authoring/generate.ts';
+import { openRecordings, type Segment } from '../../data/authoring/recordings.ts';
+import { rememberIn } from '../../data/util/cache.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { cachePath } from '../../data/util/paths.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';
 import type { Model } from '../../models/model.ts';
 import { requirePrice } from '../../models/prices.ts';
-import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
+import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
 import { dollars, plural } from '../../reporters/format.ts';
 import { describeFolder, describeResult, footageNotice } from '../generateOutput.ts';
 import { wholeNumber } from '../options.ts';
@@ -35,13 +35,8 @@ const REFRESH_MS = 500;
 /** Both models are metered in the dataset folder, and share one limit on calls in flight. */
 async function modelsFor(options: Options): Promise<Pick<Generation, 'textModel' | 'visionModel'>> {
   const settings = readSettings();
-  const textId =
-    options.model ?? settings.model ?? options.captionModel ?? settings.captionModel ?? firstModelWithKey();
-  if (!textId) {
-    throw new InputError(
-      'Drafting tasks needs a model. Set GEMINI_API_KEY, OPENAI_API_KEY, ANTHROPIC_API_KEY or EGO2WEB_LOCAL_URL.',
-    );
-  }
+  const visionChoice = options.captionModel ?? settings.captionModel;
+  const textId = requireModelId(options.model ?? settings.model ?? visionChoice, 'Drafting tasks');
   const meter = new Meter({ ledger: openLedger(authoringPath(options.out)), maxUsd: settings.maxUsd });
   const limit = pLimit(options.concurrency);
   const open = async (id: string): Promise<Model> => {
@@ -50,7 +45,7 @@ async function modelsFor(options: Options): Promise<Pick<Generation, 'textModel'
     const model = meter.wrap(createModel(id, { remember: rememberIn(cachePath('uploads')) }), 'authoring');
     return { ...model, generate: (request) => limit(() => model.generate(request)) };
   };
-  const visionId = options.captionModel ?? settings.captionModel ?? textId;
+  const visionId = requireModelId(visionChoice ?? textId, 'Drafting tasks');
   return { textModel: await open(textId), visionModel: await open(visionId) };
 }
 
@@ -61,20 +56,20 @@ async function confirm(): Promise<void> {
 }
 
 /** Says what an earlier run already did, and gives the rest. */
-function partsLeft(parts: Part[], generation: Generation, status: StatusLine): Part[] {
-  const sheets = readSheets(generation.out);
-  return parts.filter((part) => {
-    const sheet = sheetFor(part, sheets);
-    if (!sheet) return true;
-    const isSame = sheet.settingsHash === settingsHashOf(generation);
+function segmentsLeft(segments: Segment[], generation: Generation, status: StatusLine): Segment[] {
+  const stored = readVideoDrafts(generation.out);
+  return segments.filter((segment) => {
+    const videoDrafts = videoDraftsFor(segment, stored);
+    if (!videoDrafts) return true;
+    const isSame = videoDrafts.settingsHash === settingsHashOf(generation);
     const note = isSame ? 'earlier' : 'earlier, with other models or options: name a new --out to draft it again';
-    status.print(`${describeResult(part, sheet)} (${note})`);
+    status.print(`${describeResult(segment, videoDrafts)} (${note})`);
     return false;
   });
 }
 
-/** Gives the number of parts that failed. */
-async function generateWithProgress(parts: Part[], generation: Generation, status: StatusLine): Promise<number> {
+/** Gives the number of segments that failed. */
+async function generateWithProgress(segments: Segment[], generation: Generation, status: StatusLine): Promise<number> {
   const ledger = openLedger(authoringPath(generation.out));
   let [done, failed, calls] = [0, 0, 0];
   const counted = (model: Model): Model => ({
@@ -85,25 +80,25 @@ async function generateWithProgress(parts: Part[], generation: Generation, statu
   const timer = setInterval(() => {
     const { usd, unpricedCalls } = ledger.spend();
     const cost = dollars(unpricedCalls > 0 ? null : usd);
-    status.update(`${done} of ${plural(parts.length, 'clip')} done, ${plural(calls, 'model call')}, cost ${cost}`);
+    status.update(`${done} of ${plural(segments.length, 'clip')} done, ${plural(calls, 'model call')}, cost ${cost}`);
   }, REFRESH_MS);
-  await generate(parts, { ...generation, ...models }, (part, result) => {
+  await generate(segments, { ...generation, ...models }, (segment, result) => {
     done++;
     if (result instanceof Error) failed++;
-    status.print(describeResult(part, result));
+    status.print(describeResult(segment, result));
   }).finally(() => clearInterval(timer));
   return failed;
 }
 
 async function run(videos: string[], options: Options): Promise<void> {
   const { out, concurrency } = options;
-  const generation = { out, concurrency, brief: readBrief(options), ...(await modelsFor(options)) };
+  const generation = { out, concurrency, plan: readTaskPlan(options), ...(await modelsFor(options)) };
   const status = new StatusLine();
   status.update('Reading the videos...');
-  const { parts, problems } = await openRecordings(videos, out).finally(() => status.clear());
+  const { segments, problems } = await openRecordings(videos, out).finally(() => status.clear());
   for (const problem of problems) status.print(`  failed      ${problem}`);
-  if (parts.length === 0) throw new InputError('No video could be read, so nothing was drafted.');
-  const left = partsLeft(parts, generation, status);
+  if (segments.length === 0) throw new InputError('No video could be read, so nothing was drafted.');
+  const left = segmentsLeft(segments, generation, status);
   if (left.length > 0) status.print(footageNotice(left, generation));
   if (left.length > 0 && process.stdin.isTTY && !options.yes) await confirm();
 

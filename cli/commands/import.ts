@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { downloadedDataset, loadDataset } from '../../data/dataset.ts';
-import { displayPath } from '../../data/files.ts';
+import { downloadedDataset, loadDataset } from '../../data/dataset/index.ts';
+import { displayPath } from '../../data/util/files.ts';
 import { importRun, type Imported, type ImportOptions } from '../../data/import/importRun.ts';
-import { oneLine, shellWord } from '../../data/names.ts';
+import { oneLine, shellWord } from '../../data/util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
@@ -46,10 +46,10 @@ async function importCommand(source: string, { out, data, ...options }: Options)
 
 export function define(command: Command): void {
   command
-    .argument('<SRC>', 'Online-Mind2Web, Browser-Use or WebVoyager trajectories: one, or a folder of them')
+    .argument('<SRC>', 'Online-Mind2Web, Browser-Use, WebVoyager or AgentRewardBench trajectories: one, or a folder')
     .requiredOption('--out <RUN>', 'the run folder to make or add to')
     .option('--data <path>', 'the dataset to join them to (default: EGO2WEB_DATA, else the downloaded one)')
-    .option('--agent <name>', "the agent's name in reports (default: the layout's)")
+    .option('--agent <name>', "the agent's name in reports (default: the recorded one, else the layout's)")
     .option('--instruction <text>', 'the task, for one trajectory that does not record it')
     .option('--ids-only', 'join by id even where the instructions differ')
     .action(importCommand);

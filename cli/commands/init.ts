@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
-import { packagePath } from '../../data/paths.ts';
+import { packagePath } from '../../data/util/paths.ts';
 import { SCAFFOLD, templatePath } from '../scaffold.mjs';
 
 const IGNORED = ['.env', 'node_modules/', 'runs/', 'datasets/', 'test-results/', 'playwright-report/', 'blob-report/'];

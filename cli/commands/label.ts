@@ -1,12 +1,12 @@
 import { Option, type Command } from 'commander';
-import { InputError } from '../../data/errors.ts';
-import { displayPath } from '../../data/files.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { displayPath } from '../../data/util/files.ts';
 import { COLUMNS_HELP } from '../../data/labels/table.ts';
-import { shellWord } from '../../data/names.ts';
+import { shellWord } from '../../data/util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
-import { LabelSite, type LabelOptions } from '../../review/label/site.ts';
-import { labelTally } from '../../review/label/tally.ts';
+import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
+import { labelProgress } from '../../review/label/progress.ts';
 import { wholeNumber } from '../options.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
@@ -22,11 +22,11 @@ async function label(dir: string, options: Options): Promise<void> {
   } else {
     if (options.columns) throw new InputError('--columns describes a table. Name the table with --from FILE.');
     const person = personOf(options);
-    const site = new LabelSite(run, { ...options, person });
+    const backend = new LabelBackend(run, { ...options, person });
     console.log(`Labelling ${displayPath(run.dir)} as ${person}.`);
-    await showPage(site, options);
+    await showPage(backend, options);
   }
-  console.log(`\n${labelTally(run)}\nSee the agreement: npx ego2web report ${shellWord(displayPath(run.dir))}`);
+  console.log(`\n${labelProgress(run)}\nSee the agreement: npx ego2web report ${shellWord(displayPath(run.dir))}`);
 }
 
 const collect = (name: string, earlier?: string[]): string[] => [...(earlier ?? []), name];

@@ -3,16 +3,22 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/generate.ts';
-import { rememberIn } from '../../data/cache.ts';
-import { InputError, messageOf } from '../../data/errors.ts';
-import { displayPath, FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../data/files.ts';
-import { shellWord } from '../../data/names.ts';
+import { rememberIn } from '../../data/util/cache.ts';
+import { InputError, messageOf } from '../../data/util/errors.ts';
+import {
+  displayPath,
+  FORMAT_VERSION,
+  formatVersion,
+  listFolder,
+  readRecord,
+  writeRecord,
+} from '../../data/util/files.ts';
+import { shellWord } from '../../data/util/names.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';
 import { requirePrice } from '../../models/prices.ts';
-import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
-import { redact } from '../../models/secrets.ts';
+import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
 import { dollars, integer, plural } from '../../reporters/format.ts';
 import { wholeNumber } from '../options.ts';
 
@@ -41,12 +47,7 @@ function claimFolder(out: string, flags: string): void {
 
 async function personas({ out, users, model: chosen, ...recipe }: Options): Promise<void> {
   const { model: configured, maxUsd } = readSettings();
-  const id = chosen ?? configured ?? firstModelWithKey();
-  if (!id) {
-    throw new InputError(
-      'This needs a model. Set GEMINI_API_KEY, OPENAI_API_KEY, ANTHROPIC_API_KEY or EGO2WEB_LOCAL_URL.',
-    );
-  }
+  const id = requireModelId(chosen ?? configured, 'Writing users');
   requireKey(id);
   if (maxUsd !== undefined) await requirePrice(id);
   claimFolder(out, `--model ${id} --seed ${recipe.seed} --records ${recipe.records} --areas ${recipe.areas}`);
@@ -59,7 +60,7 @@ async function personas({ out, users, model: chosen, ...recipe }: Options): Prom
   for (let number = 1; number <= users; number++) {
     const user = `User_${String(number).padStart(3, '0')}`;
     const { records, noise, dropped, tasks } = await generateUser(author, out, user, recipe).catch((error: unknown) => {
-      throw new InputError(`${redact(messageOf(error))}\nStopped at ${user}. The same command carries on from there.`);
+      throw new InputError(`${messageOf(error)}\nStopped at ${user}. The same command carries on from there.`);
     });
     console.log(
       `${user}: ${plural(tasks, 'task')} at 3 levels, ${plural(records, 'record')} (${integer(noise)} noise); ` +

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../../data/errors.ts';
-import { displayPath } from '../../data/files.ts';
+import { InputError, messageOf } from '../../data/util/errors.ts';
+import { displayPath } from '../../data/util/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { checkMinSuccess } from '../../reporters/gate.ts';
-import { findJudge } from '../../reporters/judges.ts';
-import { renderSummary } from '../../reporters/terminal.ts';
+import { findStoredJudge } from '../../reporters/judges.ts';
+import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { buildAllure, openAllure } from '../allure.ts';
 
@@ -43,7 +43,7 @@ async function report(dirs: string[], options: Options): Promise<void> {
   const { run, minSuccess } = readSettings();
   const { runs, lost } = openRuns(dirs.length === 0 && run ? [run] : dirs);
   const out = destination(runs, options.out);
-  const judge = options.judge === undefined ? undefined : findJudge(runs, options.judge);
+  const judge = options.judge === undefined ? undefined : findStoredJudge(runs, options.judge);
   const summary = await writeReports(runs, out.dir, { judge });
   const gate = minSuccess === undefined ? undefined : checkMinSuccess(summary, minSuccess);
   console.log(`${renderSummary(summary, Infinity)}\n\nReport: ${displayPath(out.path('report.html'))}`);

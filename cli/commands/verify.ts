@@ -1,19 +1,19 @@
 import type { Command } from 'commander';
 import { writeDataset } from '../../data/authoring/drafts.ts';
-import { displayPath } from '../../data/files.ts';
-import { shellWord } from '../../data/names.ts';
+import { displayPath } from '../../data/util/files.ts';
+import { shellWord } from '../../data/util/names.ts';
 import { count } from '../../reporters/stats/basics.ts';
-import { VerifySite } from '../../review/verify/site.ts';
+import { VerifyBackend } from '../../review/verify/backend.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
 async function verify(dir: string, options: PageOptions & { screenedOut?: boolean }): Promise<void> {
   const person = personOf(options);
-  const site = new VerifySite(dir, { ...options, person });
+  const backend = new VerifyBackend(dir, { ...options, person });
   // A kill between storing a review and rewriting the task files leaves them a step behind.
   await writeDataset(dir);
   console.log(`Verifying ${displayPath(dir)} as ${person}.`);
-  await showPage(site, options);
-  const { entries } = site.queue();
+  await showPage(backend, options);
+  const { entries } = backend.queue();
   const [accepted, rejected, waiting] = [true, false, undefined].map((yes) =>
     count(entries, ({ decision }) => decision?.yes === yes),
   );

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { withLock } from '../cache.ts';
+import { withLock } from '../util/lock.ts';
 import { formatSpan, formatTime } from '../dataset/clues.ts';
 import { videoFile } from '../dataset/layout.ts';
-import { InputError } from '../errors.ts';
+import { InputError } from '../util/errors.ts';
 import {
   appendRecord,
   displayPath,
@@ -13,11 +13,11 @@ import {
   readRecord,
   readRecordLines,
   writeRecord,
-} from '../files.ts';
+} from '../util/files.ts';
 import type { Span } from '../task.ts';
 import { highestPublishedId, publish } from './publish.ts';
-import { reviewEntrySchema, reviewSchema, sheetSchema } from './records.ts';
-import type { Draft, NewReview, Review, Sheet } from './records.ts';
+import { reviewEntrySchema, reviewSchema, videoDraftsSchema } from './records.ts';
+import type { Draft, NewReview, Review, VideoDrafts } from './records.ts';
 
 export type { Draft, NewReview, Review };
 
@@ -26,8 +26,8 @@ export function authoringPath(dir: string, ...segments: string[]): string {
   return path.resolve(dir, 'authoring', ...segments);
 }
 
-export function readSheets(dir: string): Sheet[] {
-  return listFolder(authoringPath(dir, 'drafts')).flatMap((file) => readRecord(file, sheetSchema) ?? []);
+export function readVideoDrafts(dir: string): VideoDrafts[] {
+  return listFolder(authoringPath(dir, 'drafts')).flatMap((file) => readRecord(file, videoDraftsSchema) ?? []);
 }
 
 function readReviews(dir: string): Map<number, Review[]> {
@@ -45,7 +45,7 @@ export function readDrafts(dir: string): Draft[] {
     throw new InputError(`${displayPath(dir)} holds no drafts. Make them with \`ego2web generate VIDEOS --out DIR\`.`);
   }
   const reviews = readReviews(dir);
-  return readSheets(dir)
+  return readVideoDrafts(dir)
     .flatMap(({ drafts, vid, seconds, source, models }) => {
       const video = { vid, seconds, source, models, videoPath: videoFile(dir, vid) };
       return drafts.map((draft) => ({ ...draft, ...video, review: reviews.get(draft.id)?.at(-1) }));
@@ -76,16 +76,19 @@ export function writeDataset(dir: string): Promise<void> {
   return change(dir, () => {});
 }
 
-/** Stores the sheet that `build` makes, given the drafts so far and the first unused id. */
-export function addSheet(dir: string, build: (earlier: Draft[], firstId: number) => Sheet): Promise<Sheet> {
+/** Stores the drafts of one video that `build` makes, given the drafts so far and the first unused id. */
+export function addVideoDrafts(
+  dir: string,
+  build: (earlier: Draft[], firstId: number) => VideoDrafts,
+): Promise<VideoDrafts> {
   return change(dir, () => {
     const earlier = readDrafts(dir);
-    const sheet = build(earlier, Math.max(earlier.at(-1)?.id ?? -1, highestPublishedId(dir)) + 1);
-    const file = authoringPath(dir, 'drafts', `${sheet.vid}.json`);
+    const videoDrafts = build(earlier, Math.max(earlier.at(-1)?.id ?? -1, highestPublishedId(dir)) + 1);
+    const file = authoringPath(dir, 'drafts', `${videoDrafts.vid}.json`);
     // Another process may have finished this video first, and its drafts may already have reviews.
-    const existing = readRecord(file, sheetSchema);
-    if (!existing) writeRecord(file, sheet);
-    return existing ?? sheet;
+    const existing = readRecord(file, videoDraftsSchema);
+    if (!existing) writeRecord(file, videoDrafts);
+    return existing ?? videoDrafts;
   });
 }
 

@@ -2,27 +2,27 @@ import path from 'node:path';
 import pLimit from 'p-limit';
 import { CapReachedError, FatalModelError, ModelError, UnreadableReplyError } from '../../models/errors.ts';
 import type { Model } from '../../models/model.ts';
-import { rememberIn } from '../cache.ts';
-import { mapConcurrently } from '../concurrently.ts';
-import { copyAtomically } from '../copy.ts';
+import { rememberIn } from '../util/cache.ts';
+import { mapConcurrently } from '../util/concurrently.ts';
+import { copyAtomically } from '../util/copy.ts';
 import type { Domain } from '../dataset/domains.ts';
 import { videoFile } from '../dataset/layout.ts';
-import { FORMAT_VERSION } from '../files.ts';
-import { hashOf } from '../names.ts';
+import { FORMAT_VERSION } from '../util/files.ts';
+import { hashOf } from '../util/names.ts';
 import { FfmpegError } from '../video/ffmpeg.ts';
 import { VideoError } from '../video/probe.ts';
 import { openVideo } from '../video/video.ts';
-import { nextDomains, type Brief } from './brief.ts';
-import { addSheet, authoringPath, readDrafts } from './drafts.ts';
-import { captionsOf, profileVideo } from './profile.ts';
-import type { Part } from './recordings.ts';
-import type { Draft, Sheet, StoredDraft } from './records.ts';
+import { nextDomains, type TaskPlan } from './taskPlan.ts';
+import { addVideoDrafts, authoringPath, readDrafts } from './drafts.ts';
+import { captionsOf, profileVideo } from '../video/captions.ts';
+import type { Segment } from './recordings.ts';
+import type { Draft, VideoDrafts, StoredDraft } from './records.ts';
 import { duplicateOf, screen } from './screen.ts';
-import { writeTasks, type Candidate } from './write.ts';
+import { draftTasks, type UnscreenedDraft } from './write.ts';
 
 export interface Generation {
   out: string;
-  brief: Brief;
+  plan: TaskPlan;
   /** Writes the tasks and makes the blind guesses. It never sees footage. */
   textModel: Model;
   visionModel: Model;
@@ -30,13 +30,19 @@ export interface Generation {
   concurrency: number;
 }
 
-export function settingsHashOf({ brief, textModel, visionModel }: Generation): string {
-  return hashOf([brief, textModel.id, visionModel.id]);
+export function settingsHashOf({ plan, textModel, visionModel }: Generation): string {
+  return hashOf([plan, textModel.id, visionModel.id]);
 }
 
-/** The stored result of a part, whatever its file is now called. */
-export function sheetFor(part: Part, sheets: Sheet[]): Sheet | undefined {
-  return sheets.find(({ source }) => source.hash === part.recording.hash && source.start === part.span.start);
+/** The stored result of a segment, whatever its file is now called. */
+export function videoDraftsFor(segment: Segment, stored: VideoDrafts[]): VideoDrafts | undefined {
+  const { recording, span } = segment;
+  // The part's number counts too, because an older release measured a trimmed recording as longer, and cut elsewhere.
+  const partOf = (vid: string): string | undefined => vid.split(recording.hash.slice(0, 8)).at(-1);
+  return stored.find(
+    ({ vid, source }) =>
+      source.hash === recording.hash && (source.start === span.start || partOf(vid) === partOf(segment.vid)),
+  );
 }
 
 /** Whether a failure is one video's own, so that the others can go on. */
@@ -50,57 +56,61 @@ const oneAtATime = pLimit(1);
 
 const isKept = ({ review, rejection }: Draft): boolean => (review ? review.decision === 'accepted' : !rejection);
 
-/** Profiles, writes and screens each part, and stores it as soon as it is done. */
+/** Profiles, writes and screens each segment, and stores it as soon as it is done. */
 export async function generate(
-  parts: Part[],
+  segments: Segment[],
   generation: Generation,
-  onResult: (part: Part, result: Sheet | Error) => void,
+  onResult: (segment: Segment, result: VideoDrafts | Error) => void,
 ): Promise<void> {
-  const underWay = new Map<Part, Domain[]>();
-  const claimDomains = (part: Part): Domain[] => {
+  const underWay = new Map<Segment, Domain[]>();
+  const claimDomains = (segment: Segment): Domain[] => {
     const kept = readDrafts(generation.out)
       .filter(isKept)
       .map((draft) => (draft.review ?? draft).domain);
-    const domains = nextDomains(generation.brief, [...kept, ...[...underWay.values()].flat()]);
-    underWay.set(part, domains);
+    const domains = nextDomains(generation.plan, [...kept, ...[...underWay.values()].flat()]);
+    underWay.set(segment, domains);
     return domains;
   };
-  await mapConcurrently(parts, generation.concurrency, async (part) => {
+  await mapConcurrently(segments, generation.concurrency, async (segment) => {
     try {
-      onResult(part, await draftPart(part, generation, () => claimDomains(part)));
+      onResult(segment, await draftSegment(segment, generation, () => claimDomains(segment)));
     } catch (error) {
       if (!isOneVideosFault(error)) throw error;
-      onResult(part, error);
+      onResult(segment, error);
     } finally {
-      underWay.delete(part);
+      underWay.delete(segment);
     }
   });
 }
 
-async function draftPart(part: Part, generation: Generation, claimDomains: () => Domain[]): Promise<Sheet> {
-  const { out, brief, textModel, visionModel } = generation;
+async function draftSegment(
+  segment: Segment,
+  generation: Generation,
+  claimDomains: () => Domain[],
+): Promise<VideoDrafts> {
+  const { out, plan, textModel, visionModel } = generation;
   const remember = rememberIn(authoringPath(out, 'cache'));
   // From here on, all times are those of the copy that agents will get.
-  const clip = await oneAtATime(() => part.recording.clip([part.span]));
+  const clip = await oneAtATime(() => segment.recording.clip([segment.span]));
   const video = await openVideo(clip.path);
   const profile = await profileVideo(video, visionModel);
-  const { candidates, unsuitable } = await writeTasks({
+  const { candidates, unsuitable } = await draftTasks({
     profile,
-    brief,
+    plan,
     domains: claimDomains(),
     model: textModel,
     remember,
   });
   const screened = await mapConcurrently(candidates, generation.concurrency, async (candidate) => ({
     ...candidate,
-    rejection: await screen(candidate, { video, brief, textModel, visionModel, remember }),
+    rejection: await screen(candidate, { video, plan, textModel, visionModel, remember }),
   }));
-  if (screened.length > 0) copyAtomically(video.path, videoFile(out, part.vid));
-  return addSheet(out, (earlier, firstId) => ({
+  if (screened.length > 0) copyAtomically(video.path, videoFile(out, segment.vid));
+  return addVideoDrafts(out, (earlier, firstId) => ({
     formatVersion: FORMAT_VERSION,
-    vid: part.vid,
+    vid: segment.vid,
     seconds: video.seconds,
-    source: { name: path.basename(part.recording.path), hash: part.recording.hash, ...part.span },
+    source: { name: path.basename(segment.recording.path), hash: segment.recording.hash, ...segment.span },
     models: { profile: visionModel.id, write: textModel.id },
     settingsHash: settingsHashOf(generation),
     unsuitable,
@@ -109,7 +119,7 @@ async function draftPart(part: Part, generation: Generation, claimDomains: () =>
   }));
 }
 
-function numberAndFold(candidates: Candidate[], earlier: StoredDraft[], firstId: number): StoredDraft[] {
+function numberAndFold(candidates: UnscreenedDraft[], earlier: StoredDraft[], firstId: number): StoredDraft[] {
   const kept = [...earlier];
   return candidates.map((candidate, index) => {
     const draft = { id: firstId + index, ...candidate, rejection: candidate.rejection ?? duplicateOf(candidate, kept) };

@@ -3,12 +3,12 @@ import path from 'node:path';
 import { formatSpan } from '../dataset/clues.ts';
 import { TASK_FILE, UNVERIFIED_FILE } from '../dataset/layout.ts';
 import { detectSites, siteTag } from '../dataset/sites.ts';
-import { writeRecord } from '../files.ts';
-import { readTable, type Row } from '../table.ts';
+import { writeJsonAsGiven } from '../util/files.ts';
+import { readTable, type TableRow } from '../table/index.ts';
 import type { Draft } from './records.ts';
 import { namesSite } from './words.ts';
 
-function publishedRows(dir: string): Row[] {
+function publishedRows(dir: string): TableRow[] {
   const file = path.join(dir, TASK_FILE);
   return fs.existsSync(file) ? readTable(file) : [];
 }
@@ -50,7 +50,7 @@ export function publish(dir: string, drafts: Draft[]): void {
   const waiting = drafts.filter(({ review, rejection }) => !review && !rejection);
   // Emptied first, so that no crash leaves a task in both files.
   const draftFile = path.join(dir, UNVERIFIED_FILE);
-  writeRecord(draftFile, []);
-  writeRecord(path.join(dir, TASK_FILE), [...added.map(({ raw }) => raw), ...accepted]);
-  writeRecord(draftFile, waiting.map(rowOf));
+  writeJsonAsGiven(draftFile, []);
+  writeJsonAsGiven(path.join(dir, TASK_FILE), [...added.map(({ raw }) => raw), ...accepted]);
+  writeJsonAsGiven(draftFile, waiting.map(rowOf));
 }

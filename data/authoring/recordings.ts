@@ -1,18 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { VIDEO_EXTENSION } from '../dataset/layout.ts';
-import { InputError } from '../errors.ts';
-import { displayPath, listFolder } from '../files.ts';
-import { slug } from '../names.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, listFolder } from '../util/files.ts';
+import { slug } from '../util/names.ts';
 import type { Span } from '../task.ts';
 import { VideoError } from '../video/probe.ts';
 import { openVideo, type Video } from '../video/video.ts';
 
 /** The official clips last three minutes; one that runs a little over is not worth splitting. */
-const LONGEST_PART_SECONDS = 185;
+const LONGEST_SEGMENT_SECONDS = 185;
 
 /** The stretch of a recording that becomes one video of the dataset. */
-export interface Part {
+export interface Segment {
   recording: Video;
   span: Span;
   vid: string;
@@ -27,7 +27,7 @@ function videosUnder(dir: string, skipped: string): string[] {
   });
 }
 
-/** The files named, and the videos in the folders named, but for the output folder's own. */
+/** Lists the files named and the videos in the folders named. The output folder is skipped. */
 function findRecordings(paths: string[], out: string): string[] {
   const files = paths.flatMap((given) => {
     const stats = fs.statSync(given, { throwIfNoEntry: false });
@@ -39,9 +39,9 @@ function findRecordings(paths: string[], out: string): string[] {
   return [...new Set(files)];
 }
 
-/** Splits a long recording into equal parts, cut on whole seconds. */
-function partsOf(recording: Video): Part[] {
-  const count = Math.ceil(recording.seconds / LONGEST_PART_SECONDS);
+/** Splits a long recording into equal segments, cut on whole seconds. */
+function segmentsOf(recording: Video): Segment[] {
+  const count = Math.ceil(recording.seconds / LONGEST_SEGMENT_SECONDS);
   const cutAt = (index: number): number =>
     index === count ? recording.seconds : Math.round((index * recording.seconds) / count);
   const name = slug(path.parse(recording.path).name.replace(/[^ -~]/g, ' ')).slice(0, 40) || 'video';
@@ -53,8 +53,11 @@ function partsOf(recording: Video): Part[] {
   }));
 }
 
-/** The parts of every recording, a file and its copies once, and what is wrong with the files that cannot be read. */
-export async function openRecordings(paths: string[], out: string): Promise<{ parts: Part[]; problems: string[] }> {
+/** The segments of every recording, a file and its copies once, and what is wrong with the files that cannot be read. */
+export async function openRecordings(
+  paths: string[],
+  out: string,
+): Promise<{ segments: Segment[]; problems: string[] }> {
   const opened = await Promise.allSettled(findRecordings(paths, out).map(openVideo));
   const recordings = new Map<string, Video>();
   const problems: string[] = [];
@@ -64,5 +67,5 @@ export async function openRecordings(paths: string[], out: string): Promise<{ pa
     else if (result.reason instanceof VideoError) problems.push(result.reason.message);
     else throw result.reason;
   }
-  return { parts: [...recordings.values()].flatMap(partsOf), problems };
+  return { segments: [...recordings.values()].flatMap(segmentsOf), problems };
 }

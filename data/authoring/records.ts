@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { formatVersion } from '../files.ts';
+import { formatVersion } from '../util/files.ts';
 import { DOMAINS, spanSchema } from '../task.ts';
 
-export const RULES = ['span', 'site', 'cues', 'giveaway', 'guessable', 'unconfirmed', 'duplicate'] as const;
+export const REJECTION_RULES = ['span', 'site', 'cues', 'giveaway', 'guessable', 'unconfirmed', 'duplicate'] as const;
 
-const rejectionSchema = z.object({ rule: z.enum(RULES), reason: z.string() });
+const rejectionSchema = z.object({ rule: z.enum(REJECTION_RULES), reason: z.string() });
 export type Rejection = z.infer<typeof rejectionSchema>;
 
 /** One thing that an agent must see: the `brand of the carton` is `Horizon`. */
@@ -28,13 +28,13 @@ const draftSchema = z.object({
 export type StoredDraft = z.infer<typeof draftSchema>;
 
 /** What was drafted from one video of the dataset: a short recording, or one part of a long one. */
-export const sheetSchema = z.object({
+export const videoDraftsSchema = z.object({
   formatVersion,
   vid: z.string(),
   seconds: z.number(),
   /** The recording's file name and content hash, and the stretch of it. */
   source: spanSchema.extend({ name: z.string(), hash: z.string() }),
-  /** The one that saw the footage, and the one that wrote the tasks. */
+  /** The model that saw the footage, and the model that wrote the tasks. */
   models: z.object({ profile: z.string(), write: z.string() }),
   /** Names the models, sites and mix that were asked for. */
   settingsHash: z.string(),
@@ -43,7 +43,7 @@ export const sheetSchema = z.object({
   profile: z.array(z.string()).optional(),
   drafts: z.array(draftSchema),
 });
-export type Sheet = z.infer<typeof sheetSchema>;
+export type VideoDrafts = z.infer<typeof videoDraftsSchema>;
 
 const rating = z.number().int().min(1).max(5).optional();
 
@@ -69,7 +69,7 @@ export const reviewEntrySchema = z.object({
   review: reviewSchema.nullable(),
 });
 
-export interface Draft extends StoredDraft, Pick<Sheet, 'vid' | 'seconds' | 'source' | 'models'> {
+export interface Draft extends StoredDraft, Pick<VideoDrafts, 'vid' | 'seconds' | 'source' | 'models'> {
   /** The dataset's copy: H.264 MP4 without metadata, which a browser plays. */
   videoPath: string;
   review?: Review;

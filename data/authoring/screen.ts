@@ -1,15 +1,15 @@
 import { z } from 'zod';
 import { UnreadableReplyError } from '../../models/errors.ts';
 import type { Model } from '../../models/model.ts';
-import type { Remember } from '../cache.ts';
+import type { Remember } from '../util/cache.ts';
 import { detectSites, siteTag } from '../dataset/sites.ts';
 import type { Video } from '../video/video.ts';
-import type { Brief } from './brief.ts';
+import type { TaskPlan } from './taskPlan.ts';
 import { spanProblem } from './drafts.ts';
-import { askOnce } from './question.ts';
+import { askOnce } from '../video/askAboutVideo.ts';
 import type { Rejection, StoredDraft } from './records.ts';
 import { mentions, namesSite, similarity } from './words.ts';
-import type { Candidate } from './write.ts';
+import type { UnscreenedDraft } from './write.ts';
 
 const MIN_CUES = 2;
 const CONFIRMING_FRAMES = 8;
@@ -18,17 +18,17 @@ const ALIKE = 0.5;
 
 export interface Screening {
   video: Video;
-  brief: Brief;
+  plan: TaskPlan;
   textModel: Model;
   visionModel: Model;
   remember: Remember;
 }
 
 /** Gives the reason to reject a draft, or nothing to keep it. */
-type Rule = (draft: Candidate, screening: Screening) => string | undefined | Promise<string | undefined>;
+type Rule = (draft: UnscreenedDraft, screening: Screening) => string | undefined | Promise<string | undefined>;
 
-const site: Rule = ({ site: name, instruction }, { brief }) => {
-  const allowed = brief.sites.map((each) => siteTag(each.name));
+const site: Rule = ({ site: name, instruction }, { plan }) => {
+  const allowed = plan.sites.map((each) => siteTag(each.name));
   const stranger = [siteTag(name), ...detectSites(instruction)].find((tag) => !allowed.includes(tag));
   if (stranger !== undefined) return `"${stranger}" is not on the list of sites`;
   return namesSite(instruction, name) ? undefined : `the instruction does not name its site, ${name}`;
@@ -50,7 +50,7 @@ const guessable: Rule = async ({ instruction, target }, { textModel, remember })
     schema: z.object({ guess: z.string() }),
     prompt: `This instruction comes with a video that you cannot see. From its wording and common sense alone, name the one thing in the video that it most likely refers to, as specifically as you can. Always guess.\n\nInstruction: ${instruction}`,
   });
-  // Words settle a plain hit. A synonym takes a model.
+  // A guess that contains the target needs no model call. A model decides about synonyms.
   const { sameThing } = mentions(guess, target)
     ? { sameThing: true }
     : await askOnce(textModel, remember, {
@@ -71,7 +71,7 @@ const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
 };
 
 /** The free rules come first, so that a draft which fails one costs nothing more. */
-const RULES: [Rejection['rule'], Rule][] = [
+const CHECKS: [Rejection['rule'], Rule][] = [
   ['span', ({ clues }, { video }) => spanProblem(clues, video.seconds)],
   ['site', site],
   ['cues', cues],
@@ -81,8 +81,8 @@ const RULES: [Rejection['rule'], Rule][] = [
 ];
 
 /** The first rule that a draft breaks. A check that gives no readable reply has not been passed. */
-export async function screen(draft: Candidate, screening: Screening): Promise<Rejection | undefined> {
-  for (const [rule, check] of RULES) {
+export async function screen(draft: UnscreenedDraft, screening: Screening): Promise<Rejection | undefined> {
+  for (const [rule, check] of CHECKS) {
     try {
       const reason = await check(draft, screening);
       if (reason) return { rule, reason };
@@ -95,7 +95,7 @@ export async function screen(draft: Candidate, screening: Screening): Promise<Re
 }
 
 /** The last rule, across all videos: the same thing asked about in like words on the same site. */
-export function duplicateOf(draft: Candidate, kept: StoredDraft[]): Rejection | undefined {
+export function duplicateOf(draft: UnscreenedDraft, kept: StoredDraft[]): Rejection | undefined {
   const twin = kept.find(
     (other) =>
       siteTag(other.site) === siteTag(draft.site) &&

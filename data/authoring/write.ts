@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { guided } from '../../models/guide.ts';
 import { text, type Model } from '../../models/model.ts';
-import type { Remember } from '../cache.ts';
+import type { Remember } from '../util/cache.ts';
 import { formatTime, parseSpans } from '../dataset/clues.ts';
 import type { Domain } from '../dataset/domains.ts';
-import { InputError } from '../errors.ts';
+import { InputError } from '../util/errors.ts';
 import { DOMAINS, type Span } from '../task.ts';
-import type { Brief } from './brief.ts';
-import { captionsOf, type VideoProfile } from './profile.ts';
+import type { TaskPlan } from './taskPlan.ts';
+import { captionsOf, type VideoProfile } from '../video/captions.ts';
 import type { StoredDraft } from './records.ts';
 
 const SYSTEM = `You write test tasks for web agents. An agent will get one first-person video and one instruction, and must carry the instruction out on a live website. You get timestamped captions of the video.
@@ -40,24 +40,24 @@ const taskSchema = z.object({
 });
 
 /** A draft before it is screened and numbered. */
-export type Candidate = Omit<StoredDraft, 'id'>;
+export type UnscreenedDraft = Omit<StoredDraft, 'id'>;
 
-export interface Commission {
+export interface WritingRequest {
   profile: VideoProfile;
-  brief: Brief;
+  plan: TaskPlan;
   /** One for each task wanted. */
   domains: Domain[];
   model: Model;
   remember: Remember;
 }
 
-function promptFor({ profile, brief, domains }: Commission): string {
-  const sites = brief.sites.map(({ name, domain }) => (domain ? `${name} (${domain})` : name));
+function promptFor({ profile, plan, domains }: WritingRequest): string {
+  const sites = plan.sites.map(({ name, domain }) => (domain ? `${name} (${domain})` : name));
   return [
     `Captions of a video that ends at ${formatTime(profile.captions.at(-1)?.end ?? 0)}:\n${captionsOf(profile)}`,
     `Sites: ${sites.join(', ')}`,
     `Write up to ${domains.length} tasks, one in each of these domains: ${domains.join(', ')}.`,
-    `Where the video cannot support one, use another of ${brief.mix.map(({ domain }) => domain).join(', ')}, or write fewer.`,
+    `Where the video cannot support one, use another of ${plan.mix.map(({ domain }) => domain).join(', ')}, or write fewer.`,
   ].join('\n\n');
 }
 
@@ -71,22 +71,24 @@ function cluesIn(spans: string[]): Span[] {
   }
 }
 
-export async function writeTasks(commission: Commission): Promise<{ candidates: Candidate[]; unsuitable?: string }> {
-  const { profile, brief, model, remember } = commission;
+export async function draftTasks(
+  request: WritingRequest,
+): Promise<{ candidates: UnscreenedDraft[]; unsuitable?: string }> {
+  const { profile, plan, model, remember } = request;
   const replySchema = z.object({
     unsuitable: line.nullable(),
-    tasks: guided(z.array(taskSchema), { maxItems: brief.tasksPerVideo }),
+    tasks: guided(z.array(taskSchema), { maxItems: plan.tasksPerVideo }),
   });
   // The domains depend on how far other videos have got, so they stay out of the key: a resumed run must find this reply.
-  const { tasks, unsuitable } = await remember([SYSTEM, model.id, profile, brief], replySchema, () =>
+  const { tasks, unsuitable } = await remember([SYSTEM, model.id, profile, plan], replySchema, () =>
     ask(model, {
       system: SYSTEM,
-      messages: [{ role: 'user', parts: [text(promptFor(commission))] }],
+      messages: [{ role: 'user', parts: [text(promptFor(request))] }],
       schema: replySchema,
     }),
   );
   const candidates = tasks
-    .slice(0, brief.tasksPerVideo)
+    .slice(0, plan.tasksPerVideo)
     .map(({ spans, ...task }) => ({ ...task, clues: cluesIn(spans) }));
   return candidates.length > 0
     ? { candidates }

@@ -1,14 +1,26 @@
-import { InputError } from '../errors.ts';
+import { InputError } from '../util/errors.ts';
 import type { Span } from '../task.ts';
 
 const CLOCK = String.raw`\d+(?::\d+){1,2}(?:\.\d+)?`;
 const TO = String.raw`\s*(?:[-\u2010-\u2015\u2212~〜]+>?|→|to|until|through)\s*`;
 const CLOCK_SPAN = new RegExp(
-  `(?<![\\d:])(?:between\\s+(${CLOCK})\\s+and\\s+(${CLOCK})|(${CLOCK})(?:${TO}(${CLOCK}))?)`,
+  `(?<![\\d:])(?:between\\s+(${CLOCK})\\s+and\\s+(${CLOCK})|(${CLOCK})(?:s?${TO}(${CLOCK}))?)`,
   'gi',
 );
+const UNIT = String.raw`\s*(?:s|secs?|seconds?)`;
 /** `1.05` could mean 1:05, so seconds take one decimal at most. */
-const SECONDS_SPAN = new RegExp(String.raw`^(\d+(?:\.\d)?)\s*s?${TO}(\d+(?:\.\d)?)\s*s?$`, 'i');
+const SECONDS_SPAN = new RegExp(String.raw`^(\d+(?:\.\d)?)(?:${UNIT})?${TO}(\d+(?:\.\d)?)(?:${UNIT})?\.?$`, 'i');
+/** One item of a list, which may be written as prose or as Python prints it. */
+const ITEM = /(?:[^,;|&+/\n、[\]'"]|(?<=\d)\/(?=\d))+/g;
+const RANGE = String.raw`(?<![\d.])\d[\d.]*(?:${UNIT})?${TO}\d[\d.]*`;
+/** An item that holds a time in some other form. `@` stands for a span that was read. */
+const UNREAD_TIME = new RegExp(
+  [
+    String.raw`^\d[\d.]*-?$|^[^@]*\b(?:(?<!for )\d{1,3}(?:\.\d+)?${UNIT}|\d+\s*m(?:in)?\s*\d+s?|(?:at|from) \d[\d.]*$)\b[^@]*$`,
+    String.raw`${RANGE}${UNIT}\b|(?:^|@)[\s(]*${RANGE}(?![\d.]|\s*\p{L})|\b(?:at|from) ${RANGE}`,
+  ].join('|'),
+  'iu',
+);
 const HALF_A_SPAN = new RegExp(`@${TO}(\\d|$)|\\d${TO}@|@:`, 'i');
 
 function secondsOf(clock: string): number {
@@ -23,18 +35,36 @@ function spanBetween(from: string, to: string): Span {
   return span;
 }
 
-/** The spans in text such as `01:05-01:10` or `the cup, 1:05 to 1:10 and at 00:02:00`. A lone time is a span too. */
-export function parseSpans(written: string): Span[] {
-  const text = written.normalize('NFKC').replace(/\s+/g, ' ').trim();
-  const [, from, to] = SECONDS_SPAN.exec(text) ?? [];
-  if (from && to) return [spanBetween(from, to)];
-  const spans = [...text.matchAll(CLOCK_SPAN)].map((match) => {
+/**
+ * The spans in text such as `01:05-01:10` or `the cup, 1:05 to 1:10 and at 00:02:00`. A lone time is a span too.
+ * `doubtful` is a range that was passed over: `size 8-10` is no time, but `lid 65-70` is.
+ */
+export function readSpans(written: string): { spans: Span[]; doubtful?: string } {
+  const text = written.normalize('NFKC').replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '));
+  const found = [...text.matchAll(CLOCK_SPAN)].map((match) => {
     const [start = '', end = start] = match.slice(1).filter(Boolean);
-    return spanBetween(start, end);
+    return { index: match.index, span: spanBetween(start, end) };
   });
-  if (spans.length === 0) throw new InputError('holds no time');
-  const rest = text.replace(CLOCK_SPAN, (span) => (new RegExp(TO, 'i').test(span) ? '|' : '@'));
+  const rest = text.trim().replace(CLOCK_SPAN, (span) => (new RegExp(TO, 'i').test(span) ? '|' : '@'));
   if (HALF_A_SPAN.test(rest)) throw new InputError('has only half of a span');
+  // Padding keeps each item's place in the text.
+  const marked = text.replace(CLOCK_SPAN, (span) => '@'.padEnd(span.length));
+  const items = [...marked.replace(/\b(and|then)\b/gi, (word) => ','.padEnd(word.length)).matchAll(ITEM)];
+  const unread = items.flatMap(({ 0: item, index }) => {
+    const [, from, to] = SECONDS_SPAN.exec(item.trim()) ?? [];
+    if (from && to) found.push({ index, span: spanBetween(from, to) });
+    return from ? [] : item.trim();
+  });
+  if (found.length === 0) throw new InputError('holds no time');
+  if (unread.some((item) => UNREAD_TIME.test(item))) throw new InputError('has a number that may be another time');
+  const spans = found.sort((a, b) => a.index - b.index).map(({ span }) => span);
+  return { spans, doubtful: new RegExp(RANGE, 'i').exec(unread.join())?.[0] };
+}
+
+/** For a field that holds nothing but spans, where a doubt is a mistake. */
+export function parseSpans(written: string): Span[] {
+  const { spans, doubtful } = readSpans(written);
+  if (doubtful) throw new InputError(`has ${doubtful}, which may be another time`);
   return spans;
 }
 

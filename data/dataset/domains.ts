@@ -1,4 +1,4 @@
-import { slug } from '../names.ts';
+import { slug } from '../util/names.ts';
 import { DOMAINS } from '../task.ts';
 
 export type Domain = (typeof DOMAINS)[number];

@@ -1,10 +1,11 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
-import { InputError, messageOf } from '../errors.ts';
-import { quoted, readTable, type Row } from '../table.ts';
+import { InputError, messageOf } from '../util/errors.ts';
+import { quoted, readTable, type TableRow } from '../table/index.ts';
 import { DOMAINS, goalSchema, type Span, type Task } from '../task.ts';
-import { parseSpans } from './clues.ts';
+import { readSpans } from './clues.ts';
 import { domainNamed } from './domains.ts';
+import { excludedSchema } from './excluded.ts';
 import { VIDEO_FOLDER } from './layout.ts';
 import { detectSites, siteTag } from './sites.ts';
 
@@ -27,12 +28,17 @@ function plainText(pasted: string): string {
     .replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
 }
 
-function toSpans(written: string[], context: z.RefinementCtx): Span[] {
+export const CLUE_REMEDY = 'Write a span as 01:05-01:10, or leave it empty for the whole video.';
+
+/** A clue that cannot be read is no reason to refuse a dataset that the user did not write. */
+function cluesIn(cell: unknown): { spans: Span[]; problem?: string; doubtful?: string } {
+  const written = texts.default([]).safeParse(cell).data;
+  if (!written) return { spans: [], problem: `must be text of at most ${MAX_TEXT} characters, or a list of texts` };
   try {
-    return written.filter((each) => !/^\s*(\[\s*\])?\s*$/.test(each)).flatMap(parseSpans);
+    const read = written.filter((each) => !/^\s*(\[\s*\])?\s*$/.test(each)).map(readSpans);
+    return { spans: read.flatMap(({ spans }) => spans), doubtful: read.find((each) => each.doubtful)?.doubtful };
   } catch (error) {
-    context.addIssue(`${messageOf(error)}. Write a span as 01:05-01:10, or leave it empty for the whole video`);
-    return [];
+    return { spans: [], problem: messageOf(error) };
   }
 }
 
@@ -44,51 +50,49 @@ function fromJsonText(value: unknown): unknown {
   }
 }
 
+const staysInDataset = (file: string): boolean => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(file);
+
 const rowSchema = z.object({
   // Data frames write the id 7 as 7.0.
   id: name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1')),
-  vid: name.refine(
-    (vid) => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(vid),
-    `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`,
-  ),
+  vid: name.refine(staysInDataset, `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`),
+  history: name
+    .refine(staysInDataset, 'leaves the dataset folder. Put the file in it, and give its path from there')
+    .transform((file) => file.replaceAll('\\', '/'))
+    .optional(),
   instruction: text.transform(plainText),
   domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
-  visual_clues: texts.transform(toSpans).default([]),
   start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
   sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),
   goal: z.preprocess(fromJsonText, goalSchema).optional(),
-  excluded: z.coerce.string().transform(exclusionReason).optional(),
+  excluded: excludedSchema.optional(),
 });
 
-function exclusionReason(cell: string): string | undefined {
-  if (/^(false|no|0)$/i.test(cell)) return undefined;
-  return /^(true|yes|1)$/i.test(cell) ? 'no reason given' : cell;
-}
-
-function toTask(row: z.infer<typeof rowSchema>): Task {
+function toTask(row: z.infer<typeof rowSchema>, clues: Span[], unreadClue?: string): Task {
   return {
     id: row.id,
     instruction: row.instruction,
     domain: row.domain,
     sites: row.sites ? [...new Set(row.sites)] : detectSites(row.instruction),
-    video: { id: row.vid, clues: row.visual_clues },
+    video: { id: row.vid, clues },
+    ...(unreadClue && { unreadClue }),
+    ...(row.history && { history: row.history }),
     ...(row.start_url && { startUrl: row.start_url }),
     ...(row.goal && { goal: row.goal }),
     ...(row.excluded && { excluded: row.excluded }),
   };
 }
 
-function describeIssue({ place, cells }: Row, { path: [key], message }: z.core.$ZodIssue): string {
+function describeIssue({ place, cells }: TableRow, { path: [key], message }: z.core.$ZodIssue): string {
   const column = String(key);
   if (cells[column] === undefined) return `${place}: ${column} is missing. Fill it in, or remove the row.`;
   const problem = column === 'goal' ? `is not a page, cart or answer goal (${message})` : message;
   return `${place}: ${column} ${quoted(cells[column])} ${problem}.`;
 }
 
-function checkColumns(rows: Row[]): void {
+function checkColumns(rows: TableRow[]): void {
   const [first] = rows;
   if (!first) return;
-  if (rows.length > MAX_TASKS) throw new InputError(`${rows[MAX_TASKS]?.place}: past the limit of ${MAX_TASKS} tasks.`);
   const missing = COLUMNS.filter((column) => !rows.some(({ cells }) => column in cells));
   if (missing.length === 0) return;
   throw new InputError(
@@ -106,11 +110,18 @@ export function listProblems(problems: string[]): string {
 export interface TaskRow {
   task: Task;
   place: string;
+  isEncodingGuessed: boolean;
+  /** Numbers in its clue that were not taken for times. */
+  doubtful?: string;
+}
+
+export function unreadClues(rows: TaskRow[]): string[] {
+  return rows.flatMap(({ task, place }) => (task.unreadClue ? `${place}, task ${task.id}: ${task.unreadClue}.` : []));
 }
 
 /** Reads a task list whose ids must differ from one another and from those of `earlier`. */
 export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
-  const rows = readTable(file, COLUMNS);
+  const rows = readTable(file, COLUMNS, MAX_TASKS);
   checkColumns(rows);
   const places = new Map(earlier.map(({ task, place }) => [task.id, place]));
   const problems: string[] = [];
@@ -121,8 +132,18 @@ export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
     const twin = places.get(data.id);
     if (twin) problems.push(`${row.place}: duplicate id ${quoted(data.id)}, also at ${twin}. Give each task its own.`);
     else places.set(data.id, row.place);
-    return { task: toTask(data), place: row.place };
+    const { spans, problem, doubtful } = cluesIn(row.cells.visual_clues);
+    const unreadClue = problem && `visual_clues ${quoted(row.cells.visual_clues)} ${problem}`;
+    return {
+      task: toTask(data, spans, unreadClue),
+      place: row.place,
+      isEncodingGuessed: row.isEncodingGuessed,
+      doubtful,
+    };
   });
+  const unread = unreadClues(tasks);
+  // So many are no slip: the column is in another format, or a spreadsheet has rewritten it.
+  if (unread.length > Math.max(2, rows.length / 2)) problems.push(...unread.map((each) => `${each} ${CLUE_REMEDY}`));
   if (problems.length > 0) throw new InputError(listProblems(problems));
   return tasks;
 }

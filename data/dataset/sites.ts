@@ -1,4 +1,4 @@
-import { slug } from '../names.ts';
+import { slug } from '../util/names.ts';
 import type { Domain } from './domains.ts';
 
 export interface Site {

@@ -1,12 +1,16 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../errors.ts';
-import { authorization, networkReason, refusal, type HubFile } from './hub.ts';
+import { InputError } from '../util/errors.ts';
+import { authorization, hubFetch, networkReason, refusal, type HubFile, type OnWait } from './hub.ts';
 
 /** Tries in a row that bring the file no further. */
 const MAX_TRIES = 4;
-const MAX_WAIT_SECONDS = 300;
+
+interface Listeners {
+  onBytes: (have: number) => void;
+  onWait: OnWait;
+}
 
 const sizeOf = (file: string): number => fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
@@ -18,16 +22,13 @@ export async function matchesChecksum(file: string, { size, checksum }: HubFile)
 }
 
 /** Adds to what `partial` already holds. */
-async function fetchRest(remote: HubFile, partial: string, onBytes: (have: number) => void): Promise<void> {
+async function fetchRest(remote: HubFile, partial: string, { onBytes, onWait }: Listeners): Promise<void> {
   const offset = sizeOf(partial);
   const headers = { ...authorization(), ...(offset > 0 && { range: `bytes=${offset}-` }) };
-  const response = await fetch(remote.url, { headers });
+  const response = await hubFetch(onWait)(remote.url, { headers });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
-    const refused = refusal(response.status, `file ${remote.path}`);
-    if (refused) throw refused;
-    await sleep(Math.min(Number(response.headers.get('retry-after')) || 0, MAX_WAIT_SECONDS) * 1000);
-    throw new Error(`HTTP ${response.status}`);
+    throw refusal(response.status, `file ${remote.path}`) ?? new Error(`HTTP ${response.status}`);
   }
   // A server may ignore the range and send everything.
   let have = response.status === 206 ? offset : 0;
@@ -40,12 +41,12 @@ async function fetchRest(remote: HubFile, partial: string, onBytes: (have: numbe
 }
 
 /** `target` appears only once its checksum is the hub's. Until then the bytes wait beside it, to be resumed. */
-export async function fetchFile(remote: HubFile, target: string, onBytes: (have: number) => void): Promise<void> {
+export async function fetchFile(remote: HubFile, target: string, listeners: Listeners): Promise<void> {
   const partial = `${target}.part`;
   let [tries, furthest] = [0, sizeOf(partial)];
   fs.appendFileSync(partial, '');
   while (true) {
-    const problem = await tryOnce(remote, partial, onBytes);
+    const problem = await tryOnce(remote, partial, listeners);
     if (!problem) return fs.renameSync(partial, target);
     tries = sizeOf(partial) > furthest ? 1 : tries + 1;
     furthest = Math.max(furthest, sizeOf(partial));
@@ -56,9 +57,9 @@ export async function fetchFile(remote: HubFile, target: string, onBytes: (have:
   }
 }
 
-async function tryOnce(remote: HubFile, partial: string, onBytes: (have: number) => void): Promise<string | undefined> {
+async function tryOnce(remote: HubFile, partial: string, listeners: Listeners): Promise<string | undefined> {
   try {
-    if (sizeOf(partial) < remote.size) await fetchRest(remote, partial, onBytes);
+    if (sizeOf(partial) < remote.size) await fetchRest(remote, partial, listeners);
   } catch (error) {
     if (error instanceof InputError) throw error;
     return networkReason(error);

@@ -1,6 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { InputError, messageOf } from '../errors.ts';
-import { quoted } from '../table.ts';
+import { proxiedFetch, ProxyError } from '../../models/proxy.ts';
+import { InputError, messageOf } from '../util/errors.ts';
+import { quoted } from '../table/index.ts';
 
 export interface HubFile {
   path: string;
@@ -49,6 +51,45 @@ export function networkReason(error: unknown): string {
   return messageOf(error instanceof Error && error.cause instanceof Error ? error.cause : error);
 }
 
+/** Told of each wait for the hub's rate limit. */
+export type OnWait = (seconds: number) => void;
+
+/** The hub's limits run in five-minute windows. */
+const LONGEST_WAIT_SECONDS = 600;
+const MOST_WAITS = 6;
+
+/** The hub writes `RateLimit: "api";r=0;t=123`, which is a policy, its requests left and the seconds until it renews. */
+function askedSeconds({ status, headers }: Response): number | undefined {
+  if (status !== 429 && status !== 503) return undefined;
+  const policies = status === 429 ? (headers.get('ratelimit')?.split(',') ?? []) : [];
+  const spent = policies.filter((policy) => /;\s*r=0\b/.test(policy));
+  const renewals = (spent.length > 0 ? spent : policies).map((policy) => /;\s*t=(\d+)/.exec(policy)?.[1]);
+  const asked = [...renewals, headers.get('retry-after') ?? undefined].map(Number).filter(Number.isFinite);
+  return asked.length > 0 ? Math.max(1, ...asked) : undefined;
+}
+
+/** A `fetch` that goes through the user's proxy and waits out a rate limit. */
+export function hubFetch(onWait: OnWait): typeof fetch {
+  return async (input, init) => {
+    for (let waits = 0; ; waits++) {
+      const response = await proxiedFetch(input, init).catch((error: unknown) => {
+        throw error instanceof ProxyError && error.isLasting ? new InputError(error.message) : error;
+      });
+      const seconds = askedSeconds(response);
+      if (seconds === undefined) return response;
+      await response.body?.cancel();
+      if (waits === MOST_WAITS || seconds > LONGEST_WAIT_SECONDS) {
+        throw new InputError(
+          `${hubUrl()} is limiting requests, and asks for a wait of ${seconds} s. ` +
+            'Run the command again later to carry on. With HF_TOKEN set, the limit is higher.',
+        );
+      }
+      onWait(seconds);
+      await sleep(seconds * 1000);
+    }
+  };
+}
+
 function toHubFile(entry: { path: string }, base: string): HubFile {
   const { data } = entrySchema.safeParse(entry);
   if (!data) throw new InputError(`${hubUrl()} lists ${quoted(entry.path)} with an unsafe path or no checksum.`);
@@ -56,10 +97,10 @@ function toHubFile(entry: { path: string }, base: string): HubFile {
   return { path: data.path, size: data.size, checksum: data.lfs?.oid ?? data.oid, url };
 }
 
-export async function listHubFiles(repo: string, revision: string): Promise<HubFile[]> {
+export async function listHubFiles(repo: string, revision: string, onWait: OnWait): Promise<HubFile[]> {
   const { listFiles, HubApiError } = await import('@huggingface/hub');
   const base = `${hubUrl()}/datasets/${repo}/resolve/${encodeURIComponent(revision)}`;
-  const query = { revision, recursive: true, hubUrl: hubUrl(), accessToken: accessToken() };
+  const query = { revision, recursive: true, hubUrl: hubUrl(), accessToken: accessToken(), fetch: hubFetch(onWait) };
   const files: HubFile[] = [];
   try {
     for await (const entry of listFiles({ repo: { type: 'dataset', name: repo }, ...query })) {
@@ -68,6 +109,7 @@ export async function listHubFiles(repo: string, revision: string): Promise<HubF
     return files;
   } catch (error) {
     if (error instanceof InputError) throw error;
+    if (error instanceof ProxyError) throw new InputError(error.message);
     const status = error instanceof HubApiError ? error.statusCode : undefined;
     const reason = status ? `HTTP ${status}` : networkReason(error);
     throw (

@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
+import { InputError } from '../util/errors.ts';
 import { checkedImage, isFolder, OPENING, readImageFile, readJson } from './trajectory.ts';
-import type { ImportedStep, Layout } from './trajectory.ts';
+import type { ImportedStep, TrajectoryFormat } from './trajectory.ts';
 
 const words = z.string().nullish();
 const elementSchema = z.object({
@@ -33,12 +33,15 @@ const itemSchema = z.object({
   state_message: words,
   metadata: z.object({ step_start_time: z.number(), step_end_time: z.number() }).nullish(),
 });
-type Item = z.infer<typeof itemSchema>;
+type HistoryItem = z.infer<typeof itemSchema>;
 
 const historySchema = z.object({ history: z.array(itemSchema).min(1) });
 const GENERIC_NAME = /^(agent[_-]?)?history$/i;
 
-function screenshotOf({ screenshot, screenshot_path: recorded }: Item['state'], dir: string): Buffer | undefined {
+function screenshotOf(
+  { screenshot, screenshot_path: recorded }: HistoryItem['state'],
+  dir: string,
+): Buffer | undefined {
   if (screenshot)
     return checkedImage(Buffer.from(screenshot.replace(/^data:.*?,/, ''), 'base64'), 'A screenshot in it');
   if (!recorded) return undefined;
@@ -50,7 +53,7 @@ function screenshotOf({ screenshot, screenshot_path: recorded }: Item['state'], 
   return readImageFile(file);
 }
 
-function pageOf({ state }: Item, dir: string): Omit<ImportedStep, 'action'> {
+function pageOf({ state }: HistoryItem, dir: string): Omit<ImportedStep, 'action'> {
   return { url: state.url ?? undefined, title: state.title ?? undefined, screenshot: screenshotOf(state, dir) };
 }
 
@@ -61,7 +64,7 @@ function describeElement(element: z.infer<typeof elementSchema>): string {
 }
 
 /** The actions that ran, which are those with a result. `done` is the agent's claim, and no action. */
-function actionsOf({ model_output, result, state }: Item): string[] {
+function actionsOf({ model_output, result, state }: HistoryItem): string[] {
   return (model_output?.action ?? []).slice(0, result.length).flatMap((action, index) => {
     const element = state.interacted_element?.[index];
     return Object.entries(action)
@@ -71,7 +74,7 @@ function actionsOf({ model_output, result, state }: Item): string[] {
 }
 
 /** An item holds the page before its actions, so the page after them is the next item's. */
-function stepsOf(history: Item[], dir: string): ImportedStep[] {
+function stepsOf(history: HistoryItem[], dir: string): ImportedStep[] {
   return history.flatMap((item, index) => {
     const opening = index === 0 ? [{ action: OPENING, ...pageOf(item, dir) }] : [];
     const next = history[index + 1];
@@ -94,7 +97,7 @@ function startsLikeHistory(file: string): boolean {
 }
 
 /** The JSON file that Browser-Use's `save_to_file` and `save_history` write. */
-export const browserUse: Layout = {
+export const browserUse: TrajectoryFormat = {
   name: 'browser-use',
   matches: (file) =>
     /\.json$/i.test(file) && !isFolder(file) && (GENERIC_NAME.test(path.parse(file).name) || startsLikeHistory(file)),

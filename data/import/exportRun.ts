@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../errors.ts';
-import { displayPath, listFolder, writeAtomically, writeRecord } from '../files.ts';
-import { fileNameFor } from '../names.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, listFolder, writeAtomically, writeRecord } from '../util/files.ts';
+import { fileNameFor } from '../util/names.ts';
 import type { Attempt } from '../run/attempt.ts';
 import type { PlannedProject } from '../run/projects.ts';
 import type { Episode, Step } from '../run/records.ts';
 import { projectResults } from '../run/results.ts';
 import type { RunFolder } from '../run/runFolder.ts';
-import { RESULT_FILE, SCREENSHOTS_DIR, type Result } from './onlineMind2Web.ts';
+import { RESULT_FILE, SCREENSHOTS_DIR, type OnlineMind2WebResult } from './onlineMind2Web.ts';
 
 export interface Exported {
   written: number;
@@ -43,7 +43,7 @@ function writeEpisode(attempt: Attempt, episode: Episode, dir: string): void {
     final_result_response: episode.answer ?? '',
     action_history: taken.map(actionLine),
     thoughts: taken.map((step) => step.thought ?? ''),
-  } satisfies Result);
+  } satisfies OnlineMind2WebResult);
 }
 
 /** Writes the Online-Mind2Web layout. It holds one attempt per task, so several projects or repeats get a folder each. */

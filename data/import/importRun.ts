@@ -1,17 +1,18 @@
 import fs from 'node:fs';
-import { InputError, messageOf } from '../errors.ts';
-import { displayPath } from '../files.ts';
+import { InputError, messageOf } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
 import { saveEvidence } from '../run/evidence.ts';
 import type { RunFolder } from '../run/runFolder.ts';
 import { datasetInfoSchema, type Dataset, type Task } from '../task.ts';
 import { openVideo } from '../video/video.ts';
-import { findSources, type Source } from './find.ts';
+import { findTrajectories, type FoundTrajectory } from './find.ts';
 import { ConflictError, contentHash, ImportedProject } from './importedProject.ts';
 import { joinerFor } from './join.ts';
+import { videoOf } from '../dataset/index.ts';
 
 export interface ImportOptions {
   dataset?: Dataset;
-  /** The project's name in the run. By default, that of each trajectory's layout. */
+  /** The project's name in the run. By default, that of each trajectory's agent or else of its layout. */
   agent?: string;
   /** For a single trajectory that does not record its own. */
   instruction?: string;
@@ -40,7 +41,7 @@ const ownTask = (id: string, instruction = ''): Task => ({ id, instruction, doma
 /** Says why, if the row's evidence could not be saved. */
 async function addEvidence(run: RunFolder, dataset: Dataset, row: Task): Promise<string | undefined> {
   if (!row.video) return undefined;
-  const file = dataset.contextFile(row);
+  const file = videoOf(dataset, row);
   try {
     if (!fs.existsSync(file)) throw new InputError(`${displayPath(file)} is missing.`);
     await saveEvidence(run, row, await openVideo(file));
@@ -50,7 +51,10 @@ async function addEvidence(run: RunFolder, dataset: Dataset, row: Task): Promise
   }
 }
 
-async function importOne({ path, layout }: Source, context: Context): Promise<Omit<Imported, 'source' | 'project'>> {
+async function importOne(
+  { path, layout }: FoundTrajectory,
+  context: Context,
+): Promise<Omit<Imported, 'source' | 'project'>> {
   const { run, project, dataset } = context;
   const trajectory = layout.read(path);
   const id = trajectory.id ?? layout.idOf(path);
@@ -74,11 +78,15 @@ async function importOne({ path, layout }: Source, context: Context): Promise<Om
 
 /** Adds every trajectory under `root` to the run. One that cannot be read is reported and loses no other. */
 export async function importRun(root: string, run: RunFolder, options: ImportOptions = {}): Promise<Imported[]> {
-  const sources = findSources(root);
+  const sources = findTrajectories(root);
   if (options.instruction !== undefined && sources.length > 1) {
     throw new InputError(`--instruction fits one trajectory, but ${displayPath(root)} holds ${sources.length}.`);
   }
-  const nameOf = (source: Source): string => options.agent ?? source.layout.name;
+  const agents = new Set(sources.flatMap(({ path, layout }) => layout.agentOf?.(path) ?? []));
+  if (options.agent !== undefined && agents.size > 1) {
+    throw new InputError(`--agent names one agent, but ${displayPath(root)} holds ${agents.size}. Leave it out.`);
+  }
+  const nameOf = ({ path, layout }: FoundTrajectory): string => options.agent ?? layout.agentOf?.(path) ?? layout.name;
   const projects = [...new Set(sources.map(nameOf))].map((name) => ({ name, project: new ImportedProject(run, name) }));
   const join = joinerFor(options.dataset?.tasks ?? []);
   const results: Imported[] = [];

@@ -1,6 +1,6 @@
-import { InputError } from '../errors.ts';
-import { displayPath, FORMAT_VERSION } from '../files.ts';
-import { hashOf } from '../names.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, FORMAT_VERSION } from '../util/files.ts';
+import { hashOf } from '../util/names.ts';
 import { plannedProjects, setupDifferences, type PlannedProject } from '../run/projects.ts';
 import type { Setup } from '../run/records.ts';
 import type { RunFolder } from '../run/runFolder.ts';
@@ -77,6 +77,7 @@ export class ImportedProject {
         ),
         answer,
         ending: answer === null ? 'stopped' : 'answered',
+        lastPageText: trajectory.lastPageText,
         reportedModels: [],
       });
     }

@@ -1,7 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { isFolder, numberedImages, OPENING, readImageFile, readJson, UNRECORDED, type Layout } from './trajectory.ts';
+import {
+  isFolder,
+  numberedImages,
+  OPENING,
+  readImageFile,
+  readJson,
+  UNRECORDED,
+  type TrajectoryFormat,
+} from './trajectory.ts';
 
 export const RESULT_FILE = 'result.json';
 export const SCREENSHOTS_DIR = 'trajectory';
@@ -13,7 +21,7 @@ const resultSchema = z.object({
   action_history: z.array(z.string()),
   thoughts: z.array(z.string().nullable()).nullish(),
 });
-export type Result = z.infer<typeof resultSchema>;
+export type OnlineMind2WebResult = z.infer<typeof resultSchema>;
 
 /** Screenshot N shows the page after N actions. Numbers that cannot mean that only give the order. */
 function screenshotsByStep(dir: string, actions: number): Map<number, string> {
@@ -24,7 +32,7 @@ function screenshotsByStep(dir: string, actions: number): Map<number, string> {
 }
 
 /** `<task_id>/result.json`, with numbered screenshots in `trajectory/`. */
-export const onlineMind2Web: Layout = {
+export const onlineMind2Web: TrajectoryFormat = {
   name: 'online-mind2web',
   matches: (dir) =>
     fs.existsSync(path.join(dir, RESULT_FILE)) ||

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
-import { displayPath, listFolder } from '../files.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, listFolder } from '../util/files.ts';
 import type { Step } from '../run/records.ts';
-import { readJsonFile } from '../table.ts';
+import { readJsonFile } from '../table/index.ts';
 
 export type ImportedStep = Partial<Pick<Step, 'thought' | 'error' | 'url' | 'title'>> & {
   action: string;
@@ -14,23 +14,26 @@ export type ImportedStep = Partial<Pick<Step, 'thought' | 'error' | 'url' | 'tit
 
 /** What another tool recorded of one attempt. It has no place for that tool's own opinion of success. */
 export interface Trajectory {
-  /** Where the files name the task, which then counts above the name of their folder. */
+  /** The task's id, if the files give one. It takes precedence over the folder's name. */
   id?: string;
   instruction?: string;
   /** The first is the start page. */
   steps: ImportedStep[];
   answer?: string;
+  lastPageText?: string;
   startedAt?: Date;
   durationMs?: number;
 }
 
 /** One tool's way of storing a trajectory. */
-export interface Layout {
+export interface TrajectoryFormat {
   name: string;
   /** Whether this file or folder is meant to be one trajectory, even a damaged one. */
   matches(source: string): boolean;
   /** The task's id as far as the path tells. */
   idOf(source: string): string;
+  /** For a layout that holds several agents' attempts at the same tasks. */
+  agentOf?(source: string): string;
   read(source: string): Trajectory;
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { isFolder, numberedImages, OPENING, readImageFile, readJson } from './trajectory.ts';
-import type { ImportedStep, Layout } from './trajectory.ts';
+import type { ImportedStep, TrajectoryFormat } from './trajectory.ts';
 
 const MESSAGES_FILE = 'interact_messages.json';
 
@@ -18,7 +18,7 @@ function splitTurn(content: string): { thought?: string; action: string } {
 }
 
 /** `task<id>/interact_messages.json`, beside `screenshot1.png` and so on, each taken before that turn's action. */
-export const webVoyager: Layout = {
+export const webVoyager: TrajectoryFormat = {
   name: 'webvoyager',
   // The messages are written last, so a run that crashed leaves only screenshots.
   matches: (dir) =>

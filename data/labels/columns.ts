@@ -1,11 +1,11 @@
-import { InputError } from '../errors.ts';
-import { columnKey, quoted } from '../table.ts';
+import { InputError } from '../util/errors.ts';
+import { columnKey, quoted } from '../table/index.ts';
 
 export type TableKind = 'label' | 'verdict';
 
 /** The headers that each field goes by, most telling first. They are compared without case, spaces or punctuation. */
 const HEADERS = {
-  task_id: ['task_id', 'task_no', 'id', 'task'],
+  task_id: ['task_id', 'task_no', 'task_number', 'id', 'task'],
   agent: ['agent', 'agent_name', 'agent_id', 'project', 'model_name', 'model', 'system'],
   label: ['label', 'human_label', 'human', 'trajectory_success', 'success', 'successful', 'passed', 'result'],
   verdict: ['verdict', 'judge_verdict', 'published_verdict', 'predicted_label', 'prediction', 'outcome'],
@@ -13,20 +13,23 @@ const HEADERS = {
   repeat: ['repeat'],
   judge: ['judge', 'judge_name'],
   domain: ['domain'],
+  video: ['video', 'video_id', 'vid'],
   note: ['note', 'notes', 'comment', 'comments'],
   website: ['website_score', 'website'],
   preference: ['preference_score', 'preference'],
   intent: ['intent_score', 'intent'],
 };
-type Field = keyof typeof HEADERS;
+export type Field = keyof typeof HEADERS;
 const FIELDS = Object.keys(HEADERS).filter((name): name is Field => name in HEADERS);
 
 /** Where each field is in one table, by that table's own spelling of the header. */
 export type Columns = Partial<Record<Field, string>>;
 
+export const COLUMNS_FLAG = { label: '--columns', verdict: '--verdict-columns' };
+
 export const COLUMNS_HELP = 'name the columns where they differ, such as agent=model,task_id=case,label=ok';
 
-const bare = (header: string): string => columnKey(header).replaceAll('_', '');
+export const bare = (header: string): string => columnKey(header).replaceAll('_', '');
 
 /** Reads `agent=model,label=ok`. */
 export function parseColumnsFlag(flag = ''): Columns {
@@ -43,16 +46,21 @@ export function parseColumnsFlag(flag = ''): Columns {
   );
 }
 
+/** The headers that could hold a field, most telling first. */
+export function headersFor(field: Field, headers: string[]): string[] {
+  return HEADERS[field].flatMap((name) => headers.filter((header) => bare(header) === bare(name)));
+}
+
 /** What tells the header row from a title above it. */
 export function expectedHeaders(named: Columns): string[] {
   return [...Object.values(named).map(columnKey), ...HEADERS.task_id, 'taskid', 'agent', 'label', 'verdict'];
 }
 
-/** One flag serves two tables in `ego2web agreement`, so a named header that is absent gives way to the usual ones. */
+/** A named header that is absent gives way to the usual ones, and a note says so. */
 export function findColumns(headers: string[], named: Columns): Columns {
   const find = (name?: string): string | undefined => headers.find((header) => name && bare(header) === bare(name));
   const taken = Object.values(named).map(find);
   const usual = (field: Field): string | undefined =>
-    HEADERS[field].map(find).find((header) => header !== undefined && !taken.includes(header));
+    headersFor(field, headers).find((header) => !taken.includes(header));
   return Object.fromEntries(FIELDS.map((field) => [field, find(named[field]) ?? usual(field)]));
 }

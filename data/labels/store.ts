@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../files.ts';
-import { hashOf } from '../names.ts';
+import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../util/files.ts';
+import { hashOf } from '../util/names.ts';
 import type { RunFolder } from '../run/runFolder.ts';
 import { labelSourceSchema, opinionSchema, personKey, type Label } from './label.ts';
 
@@ -17,13 +17,13 @@ export type LabelChange = z.infer<typeof changeSchema>;
 
 /** `revision` orders one person's changes to one label, since the clocks of two machines may disagree. */
 const entrySchema = changeSchema.extend({ revision: z.number().int(), at: z.string() });
-type Entry = z.infer<typeof entrySchema>;
+type LabelLogEntry = z.infer<typeof entrySchema>;
 
 const fileSchema = z.object({ formatVersion, entries: z.array(entrySchema) });
 
 const keyOf = (change: LabelChange): string => JSON.stringify([change.episodeId, personKey(change.annotator)]);
 
-function latestEntries(runs: RunFolder[]): Map<string, Entry> {
+function latestEntries(runs: RunFolder[]): Map<string, LabelLogEntry> {
   const entries = runs
     .flatMap((run) => listFolder(run.path('labels')))
     .filter((file) => file.endsWith('.json'))

@@ -1,10 +1,11 @@
-import { InputError } from '../errors.ts';
-import { displayPath } from '../files.ts';
-import { quoted, readTable, type Row } from '../table.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { quoted, readTable, type TableRow } from '../table/index.ts';
 import { expectedHeaders, parseColumnsFlag, type Columns, type TableKind } from './columns.ts';
 import { personKey, SCORE_NAMES, type Opinion, type Scores } from './label.ts';
-import { assumptions, cellOf, layoutOf, type AnswerColumn, type Layout } from './layout.ts';
-import { answerIn, numberIn } from './values.ts';
+import { assumptions, columnRolesOf, type AnswerColumn, type ColumnRoles } from './columnRoles.ts';
+import { refuseAmbiguity } from './ambiguity.ts';
+import { answerIn, cellOf, numberIn, taskIdIn } from './values.ts';
 
 export { COLUMNS_HELP } from './columns.ts';
 
@@ -19,6 +20,7 @@ export interface LabelRow extends Opinion {
   annotator?: string;
   judge?: string;
   domain?: string;
+  video?: string;
   /** Opens a message about this row: `labels.csv, line 4`. */
   place: string;
 }
@@ -32,12 +34,12 @@ export interface LabelTable {
 /** Counts a cell or row under a remark, such as `left out for having no answer`. */
 type Remark = (text: string) => void;
 
-function refuse(row: Row, header: string | undefined, wanted: string): never {
+function refuse(row: TableRow, header: string | undefined, wanted: string): never {
   const value = cellOf(row, header);
   throw new InputError(`${row.place}: ${quoted(header)} is ${value ? quoted(value) : 'empty'}. Write ${wanted}.`);
 }
 
-function scoresIn(row: Row, columns: Columns): Scores | undefined {
+function scoresIn(row: TableRow, columns: Columns): Scores | undefined {
   const given = SCORE_NAMES.filter((name) => answerIn(cellOf(row, columns[name])) !== 'undecided').map((name) => {
     const score = numberIn(cellOf(row, columns[name]));
     return [name, score !== undefined && score <= 1 ? score : refuse(row, columns[name], 'a score from 0 to 1')];
@@ -45,9 +47,9 @@ function scoresIn(row: Row, columns: Columns): Scores | undefined {
   return given.length > 0 ? Object.fromEntries(given) : undefined;
 }
 
-function successIn(row: Row, { header, agent }: AnswerColumn, remark: Remark): boolean | 'undecided' {
+function successIn(row: TableRow, { header, agent }: AnswerColumn, remark: Remark): boolean | 'undecided' {
   const text = cellOf(row, header);
-  // Online-Mind2Web's code. In any other table a 2 might be a grade, so it is not guessed at.
+  // Online-Mind2Web writes 2 for "not executable". In any other table a 2 might be a grade, so it is refused.
   if (numberIn(text) === 2 && agent && /human.?label$/i.test(header)) {
     remark('marked 2 (not executable), counted as failure');
     return false;
@@ -61,25 +63,24 @@ function successOf(scores: Scores = {}): boolean | 'undecided' {
   return SCORE_NAMES.every((name) => name in scores) || 'undecided';
 }
 
-function subjectOf(row: Row, columns: Columns): Omit<LabelRow, 'success'> {
+function subjectOf(row: TableRow, columns: Columns): Omit<LabelRow, 'success'> {
   const optional = (header?: string): string | undefined => cellOf(row, header) || undefined;
   const repeat = optional(columns.repeat);
   if (repeat && !/^\d+(\.0+)?$/.test(repeat)) refuse(row, columns.repeat, 'a whole number, from 0');
   return {
     place: row.place,
     agent: columns.agent ? (optional(columns.agent) ?? refuse(row, columns.agent, "the agent's name")) : UNNAMED_AGENT,
-    // Titles show 12 as #12, and data frames save it as 12.0.
-    taskId:
-      optional(columns.task_id)?.replace(/^#?(\d+)(\.0+)?$/, '$1') ?? refuse(row, columns.task_id, "the task's id"),
+    taskId: taskIdIn(optional(columns.task_id) ?? refuse(row, columns.task_id, "the task's id")),
     repeat: repeat ? Number(repeat) : undefined,
     annotator: optional(columns.annotator),
     judge: optional(columns.judge),
     domain: optional(columns.domain),
+    video: optional(columns.video),
     note: optional(columns.note),
   };
 }
 
-function answersIn(row: Row, { columns, answers }: Layout, remark: Remark): LabelRow[] {
+function answersIn(row: TableRow, { columns, answers }: ColumnRoles, remark: Remark): LabelRow[] {
   const scores = scoresIn(row, columns);
   const given = answers.map((column) => ({ ...column, success: successIn(row, column, remark) }));
   return (given.length > 0 ? given : [{ header: '', success: successOf(scores) }]).flatMap(
@@ -122,15 +123,16 @@ export function readLabelTable(file: string, { kind, columns }: { kind: TableKin
   const named = parseColumnsFlag(columns);
   const table = readTable(file, expectedHeaders(named));
   if (table.length === 0) throw new InputError(`${displayPath(file)} has no rows. Is it the right file?`);
-  const layout = layoutOf(file, table, kind, named);
+  const roles = columnRolesOf(file, table, kind, named);
+  refuseAmbiguity(file, table, roles, kind, named);
   const counts = new Map<string, number>();
   const remark: Remark = (text) => counts.set(text, (counts.get(text) ?? 0) + 1);
   const rows = withoutRepeats(
-    table.flatMap((row) => answersIn(row, layout, remark)),
+    table.flatMap((row) => answersIn(row, roles, remark)),
     kind,
     remark,
   );
   const remarks = [...counts].map(([text, count]) => `${count} ${kind}${count === 1 ? '' : 's'} ${text}`);
-  const notes = [...assumptions(layout, named), ...remarks];
+  const notes = [...assumptions(roles, named), ...remarks];
   return { rows, notes: notes.map((note) => `${displayPath(file)}: ${note}.`) };
 }

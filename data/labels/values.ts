@@ -1,11 +1,27 @@
+import { columnKey, type TableRow } from '../table/index.ts';
+
 const SUCCESS = /^(true|t|yes|y|success|successful|succeeded|pass|passed|correct|ok)$/;
 const FAILURE = /^(false|f|no|n|failure|fail|failed|unsuccessful|not-success(ful)?|incorrect|blocked|not-executable)$/;
 const UNDECIDED = /^(unsure|unknown|unclear|n-?a|nan|null|none|skip|skipped|tie|error|unjudged|missing)$/;
 
 /** A cell of any table format as trimmed text. */
-export function textOf(cell: unknown): string {
+function cellText(cell: unknown): string {
   if (cell === undefined || cell === null) return '';
   return (typeof cell === 'string' ? cell : JSON.stringify(cell)).trim();
+}
+
+export function cellOf(row: TableRow, header: string | undefined): string {
+  return header === undefined ? '' : cellText(row.cells[columnKey(header)]);
+}
+
+/** A few typing slips must not hide a column: they are reported later, by line. */
+export function mostly(cells: string[] | undefined, fits: (text: string) => boolean): boolean {
+  return cells !== undefined && cells.filter(fits).length * 2 > cells.length;
+}
+
+/** Titles show 12 as #12, and data frames save it as 12.0. */
+export function taskIdIn(text: string): string {
+  return text.replace(/^#?(\d+)(\.0+)?$/, '$1');
 }
 
 /** Reads `0.5`, `0,5`, `5E-01` and `50%`. */

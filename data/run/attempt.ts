@@ -6,12 +6,15 @@ import {
   listFolder,
   readRecord,
   readRecordLines,
+  storedForm,
   writeAtomically,
   writeRecord,
-} from '../files.ts';
-import { fileNameFor, hashOf } from '../names.ts';
+} from '../util/files.ts';
+import { Lock, tryLock } from '../util/lock.ts';
+import { fileNameFor, hashOf } from '../util/names.ts';
 import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
+import { archiveStart, readRestarts, type Restart } from './restarts.ts';
 
 export function judgeKey(judge: JudgeIdentity): string {
   return `${fileNameFor(judge.name)}-${hashOf(judge).slice(0, 8)}`;
@@ -22,12 +25,46 @@ export function judgeLabel(judge: JudgeIdentity): string {
   return judge.model ? `${judge.name} (${judge.model})` : judge.name;
 }
 
+/** Whether two judges differ in their prompts and in nothing else. */
+export function differOnlyInPrompt(a: JudgeIdentity | undefined, b: JudgeIdentity | undefined): boolean {
+  return Boolean(a && b && a.name === b.name && a.model === b.model && a.promptHash !== b.promptHash);
+}
+
+/** Another command is running or judging the task, so this one leaves it alone. */
+export class AttemptTakenError extends Error {
+  override name = 'AttemptTakenError';
+
+  constructor(holder?: string) {
+    super(
+      `Another command${holder ? ` (${holder})` : ''} is at work in this run folder, and its tasks were left to it.`,
+    );
+  }
+}
+
 /** The folder of one project's attempt at one task. */
 export class Attempt {
   readonly dir: string;
+  private lock?: Lock;
 
   constructor(dir: string) {
     this.dir = dir;
+  }
+
+  /** Makes this the only process that runs or judges the task, until `release`. */
+  async claim(): Promise<void> {
+    const lock = await tryLock(this.dir);
+    if (!(lock instanceof Lock)) throw new AttemptTakenError(lock);
+    this.lock = lock;
+  }
+
+  /** Whatever still tries to write after this, such as an agent that outlived its test, is refused. */
+  release(): void {
+    this.lock?.release();
+  }
+
+  /** True if the claim has been released, or was taken over while this process was suspended. */
+  get isLost(): boolean {
+    return this.lock?.isHeld === false;
   }
 
   /** Absent until the agent has finished. */
@@ -35,9 +72,12 @@ export class Attempt {
     return readRecord(this.file('episode.json'), episodeSchema);
   }
 
-  saveEpisode(episode: Episode): void {
-    writeRecord(this.file('episode.json'), episode);
+  /** Gives the episode as it is stored, which is what every judge must see. */
+  saveEpisode(episode: Episode): Episode {
+    if (this.episode()) throw new AttemptTakenError();
+    writeRecord(this.writable('episode.json'), episode);
     this.clearError();
+    return storedForm(episode) as Episode;
   }
 
   /** Stores a step as it happens, so that an attempt that never finishes still shows how far it got. */
@@ -46,9 +86,9 @@ export class Attempt {
     if (screenshot) {
       const extension = screenshot.subarray(1, 4).toString() === 'PNG' ? 'png' : 'jpg';
       saved.screenshot = `step-${String(step.index).padStart(3, '0')}.${extension}`;
-      writeAtomically(this.file(saved.screenshot), screenshot);
+      writeAtomically(this.writable(saved.screenshot), screenshot);
     }
-    appendRecord(this.file('steps.jsonl'), { formatVersion: FORMAT_VERSION, ...saved });
+    appendRecord(this.writable('steps.jsonl'), { formatVersion: FORMAT_VERSION, ...saved });
     return saved;
   }
 
@@ -70,7 +110,7 @@ export class Attempt {
   }
 
   saveVerdict(verdict: Verdict): void {
-    writeRecord(this.file('verdicts', `${judgeKey(verdict.judge)}.json`), verdict);
+    writeRecord(this.writable('verdicts', `${judgeKey(verdict.judge)}.json`), verdict);
   }
 
   assertedJudges(): JudgeIdentity[] {
@@ -78,27 +118,40 @@ export class Attempt {
   }
 
   saveAssertedJudges(judges: JudgeIdentity[]): void {
-    writeRecord(this.file('assertions.json'), { formatVersion: FORMAT_VERSION, judges });
+    writeRecord(this.writable('assertions.json'), { formatVersion: FORMAT_VERSION, judges });
   }
 
   error(): AttemptError | undefined {
     return readRecord(this.file('error.json'), attemptErrorSchema);
   }
 
-  saveError(message: string, { cutOff }: { cutOff?: boolean } = {}): void {
+  saveError(message: string, { owner, cutOff }: Pick<AttemptError, 'owner' | 'cutOff'> = {}): void {
     const at = new Date().toISOString();
-    writeRecord(this.file('error.json'), { formatVersion: FORMAT_VERSION, at, message, cutOff });
+    writeRecord(this.writable('error.json'), { formatVersion: FORMAT_VERSION, at, owner, message, cutOff });
   }
 
   clearError(): void {
-    fs.rmSync(this.file('error.json'), { force: true });
+    fs.rmSync(this.writable('error.json'), { force: true });
   }
 
-  /** Makes room for a new start. A finished episode is paid for, so it is moved aside and never deleted. */
+  /** Makes room for a new start. The earlier one is paid for, so it is moved aside and never deleted. */
   reset(): void {
     const episode = this.episode();
-    if (episode) fs.renameSync(this.dir, `${this.dir}.superseded-${fileNameFor(episode.id)}`);
-    else fs.rmSync(this.dir, { recursive: true, force: true });
+    const unexplained = episode ? 'Its video or history changed.' : 'The run was interrupted or killed.';
+    const { owner, message = unexplained } = (episode ? episode.outage : this.error()) ?? {};
+    const movedTo = episode && `${path.basename(this.dir)}.superseded-${fileNameFor(episode.id)}`;
+    archiveStart(this.writable(), { owner, message, movedTo });
+  }
+
+  /** The earlier starts of this task, oldest first. */
+  restarts(): Restart[] {
+    return readRestarts(this.dir);
+  }
+
+  /** Every write goes through this, so that a process which has lost its claim changes nothing. */
+  private writable(...segments: string[]): string {
+    if (this.isLost) throw new AttemptTakenError();
+    return this.file(...segments);
   }
 
   private file(...segments: string[]): string {

@@ -1,10 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { copyAtomically } from '../copy.ts';
-import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../files.ts';
+import { copyAtomically } from '../util/copy.ts';
+import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../util/files.ts';
 import type { Task } from '../task.ts';
+import { hashOf } from '../util/names.ts';
+import { isIntact, MEDIA_VERSION } from '../video/mediaCache.ts';
 import type { Clip, Frame, Video } from '../video/video.ts';
+import { isWhole } from '../video/wholeFile.ts';
 import type { RunFolder } from './runFolder.ts';
 
 const FRAME_COUNT = 8;
@@ -21,14 +24,23 @@ const fileName = z.string().regex(/^\w[\w.-]*$/);
 const indexSchema = z.object({
   formatVersion,
   videoHash: z.string(),
+  /** Version 0.1.0 stored none, and no hashes of the files' bytes. */
+  mediaVersion: z.number().optional(),
   clip: z.object({ file: fileName, hash: z.string() }),
-  frames: z.array(z.object({ file: fileName, seconds: z.number() })),
+  frames: z.array(z.object({ file: fileName, seconds: z.number(), hash: z.string().optional() })),
 });
+
+const readIndex = (run: RunFolder, task: Task): z.infer<typeof indexSchema> | undefined =>
+  readRecord(path.join(run.evidenceDir(task), INDEX), indexSchema);
 
 /** Copies the clue spans' clip and frames into the run folder, so that it can be judged and read without the dataset. */
 export async function saveEvidence(run: RunFolder, task: Task, video: Video): Promise<void> {
   const dir = run.evidenceDir(task);
-  if (readRecord(path.join(dir, INDEX), indexSchema)?.videoHash === video.hash && readEvidence(run, task)) return;
+  const index = readIndex(run, task);
+  const stored = index?.videoHash === video.hash ? await intactEvidence(run, task) : undefined;
+  if (stored && index?.mediaVersion === MEDIA_VERSION) return;
+  // Older evidence is what its verdicts saw, so it stays unless it shows wrong colours or footage that was trimmed off.
+  if (stored && video.isPlain && [stored.clip, ...stored.frames].every((file) => isWhole(file.path))) return;
   const clues = task.video?.clues;
   const [clip, frames] = await Promise.all([video.clip(clues), video.frames(FRAME_COUNT, clues)]);
   const keep = (source: string, file: string): string => {
@@ -39,17 +51,37 @@ export async function saveEvidence(run: RunFolder, task: Task, video: Video): Pr
   writeRecord(path.join(dir, INDEX), {
     formatVersion: FORMAT_VERSION,
     videoHash: video.hash,
+    mediaVersion: MEDIA_VERSION,
     clip: { file: keep(clip.path, 'clip.mp4'), hash: clip.hash },
-    frames: frames.map((frame, n) => ({ file: keep(frame.path, `frame-${n + 1}.jpg`), seconds: frame.seconds })),
+    frames: frames.map((frame, n) => ({
+      file: keep(frame.path, `frame-${n + 1}.jpg`),
+      seconds: frame.seconds,
+      hash: hashOf(fs.readFileSync(frame.path)),
+    })),
   });
 }
 
-/** Absent until it is saved, and when any of its files has gone. */
+/** For showing. Absent until it is saved, and when any of its files is gone or empty. */
 export function readEvidence(run: RunFolder, task: Task): Evidence | undefined {
   const dir = run.evidenceDir(task);
-  const index = readRecord(path.join(dir, INDEX), indexSchema);
+  const index = readIndex(run, task);
   if (!index) return undefined;
   const clip = { path: path.join(dir, index.clip.file), hash: index.clip.hash };
   const frames = index.frames.map(({ file, seconds }) => ({ seconds, path: path.join(dir, file) }));
-  return [clip, ...frames].every((each) => fs.existsSync(each.path)) ? { clip, frames } : undefined;
+  const hasBytes = (file: { path: string }): boolean =>
+    Boolean(fs.statSync(file.path, { throwIfNoEntry: false })?.size);
+  return [clip, ...frames].every(hasBytes) ? { clip, frames } : undefined;
+}
+
+/** For judging. It reads every file, and is absent if one is damaged. */
+export async function intactEvidence(run: RunFolder, task: Task): Promise<Evidence | undefined> {
+  const [index, evidence] = [readIndex(run, task), readEvidence(run, task)];
+  if (!index || !evidence) return undefined;
+  const { clip, frames } = evidence;
+  const checks = index.mediaVersion
+    ? await Promise.all(
+        [clip, ...frames.map((frame, n) => ({ ...frame, hash: index.frames[n]?.hash ?? '' }))].map(isIntact),
+      )
+    : [clip, ...frames].map((file) => isWhole(file.path) !== false);
+  return checks.every(Boolean) ? evidence : undefined;
 }

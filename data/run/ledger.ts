@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { FORMAT_VERSION } from '../files.ts';
+import { FORMAT_VERSION } from '../util/files.ts';
 import { linesOf, NO_SPEND, NO_TOKENS, usageFiles } from './ledgerFormat.ts';
 import type { Call, Line, Tokens } from './ledgerFormat.ts';
 import { LedgerWriter } from './ledgerWriter.ts';
@@ -16,7 +16,7 @@ export function openLedger(dir: string): LedgerWriter {
   return ledger;
 }
 
-export interface UsageEntry extends Call {
+export interface UsageEntry extends Call, Pick<Line, 'tier' | 'storedTokenHours'> {
   id: string;
   at: string;
   reportedModel?: string;
@@ -27,9 +27,22 @@ export interface UsageEntry extends Call {
   usd: number | null;
 }
 
-function entryOf({ id, at, scope, purpose, model, reportedModel, status, tokens, usd }: Line): UsageEntry {
+function entryOf({
+  id,
+  at,
+  scope,
+  purpose,
+  model,
+  reportedModel,
+  status,
+  tokens,
+  usd,
+  tier,
+  storedTokenHours,
+}: Line): UsageEntry {
   const cutOff = status !== 'answered';
-  return { id, at, scope, purpose, model, reportedModel, cutOff, tokens: tokens ?? NO_TOKENS, usd: usd ?? null };
+  const billed = { tokens: tokens ?? NO_TOKENS, tier, storedTokenHours, usd: usd ?? null };
+  return { id, at, scope, purpose, model, reportedModel, cutOff, ...billed };
 }
 
 /** One entry for each call that was not rejected, however many folders hold a copy of it, in no set order. */

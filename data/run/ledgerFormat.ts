@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { z } from 'zod';
-import { formatVersion, listFolder, parseRecord } from '../files.ts';
+import { formatVersion, listFolder, parseRecord } from '../util/files.ts';
 
 export const PURPOSES = ['agent', 'video', 'judge', 'history', 'authoring'] as const;
 
@@ -29,6 +29,10 @@ const lineSchema = callSchema.extend({
   status: z.enum(['sent', 'answered', 'rejected', 'cut-off']),
   reportedModel: z.string().optional(),
   tokens: tokensSchema.optional(),
+  /** Absent at the standard tier. */
+  tier: z.string().optional(),
+  /** Set where the call made an explicit cache. `usd` includes this storage. */
+  storedTokenHours: z.number().optional(),
   usd: z.number().nullable().optional(),
   /** The totals of the file so far, so that its last line tells the spend however long it grows. */
   running: spendSchema,

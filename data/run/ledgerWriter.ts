@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { withLock } from '../cache.ts';
-import { appendRecord, FORMAT_VERSION } from '../files.ts';
+import { withLock } from '../util/lock.ts';
+import { appendRecord, FORMAT_VERSION } from '../util/files.ts';
 import { linesOf, NO_SPEND, usageFile, usageFiles, type Call, type Line, type Spend } from './ledgerFormat.ts';
 
-type Outcome = Pick<Line, 'status' | 'reportedModel' | 'tokens' | 'usd'>;
+type Outcome = Pick<Line, 'status' | 'reportedModel' | 'tokens' | 'tier' | 'storedTokenHours' | 'usd'>;
 
 const HEARTBEAT_MS = 2000;
 /** A file that has had no heartbeat for this long belongs to a killed process, whose calls hold no money. */

@@ -1,7 +1,9 @@
-import { InputError } from '../errors.ts';
-import { displayPath } from '../files.ts';
+import { isStoredFormOf } from '../../models/secrets.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { holdsAll, type Subset } from '../subset.ts';
 import type { DatasetInfo, Task } from '../task.ts';
-import { judgeLabel } from './attempt.ts';
+import { differOnlyInPrompt, judgeLabel } from './attempt.ts';
 import type { Plan, Setup } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
 
@@ -10,7 +12,10 @@ export interface PlannedProject {
   project: string;
   dataset: DatasetInfo;
   setup: Setup;
+  replacedPrompts?: string[];
   repeats: number;
+  /** Present while all of its tasks belong to one seeded subset. */
+  subset?: Subset;
   /** Each task in its newest wording, in natural order of id, excluded ones too. */
   tasks: Task[];
 }
@@ -37,21 +42,29 @@ export function describeSetup({ judge, details, ...setup }: Setup): Record<strin
 export function setupDifferences(before: Setup, after: Setup): string[] {
   const [a, b] = [describeSetup(before), describeSetup(after)];
   return Object.keys({ ...a, ...b })
-    .filter((name) => a[name] !== b[name])
+    .filter((name) => !isStoredFormOf(a[name], b[name]) && !isStoredFormOf(b[name], a[name]))
     .map((name) => `${name}: ${a[name] ?? 'not set'} → ${b[name] ?? 'not set'}`);
 }
 
 const naturalOrder = new Intl.Collator('en', { numeric: true });
 
-function mergePlans(earlier: PlannedProject | undefined, plan: Plan): PlannedProject {
+export function mergePlans(earlier: PlannedProject | undefined, plan: PlannedProject): PlannedProject {
   const tasks = new Map([...(earlier?.tasks ?? []), ...plan.tasks].map((task) => [task.id, task]));
   return {
     project: plan.project,
     dataset: plan.dataset,
     setup: plan.setup,
+    replacedPrompts: plan.replacedPrompts,
     repeats: Math.max(plan.repeats, earlier?.repeats ?? 1),
+    subset: [plan.subset, earlier?.subset].find((subset) => subset && holdsAll(subset, [...tasks.values()])),
     tasks: [...tasks.values()].sort((a, b) => naturalOrder.compare(a.id, b.id)),
   };
+}
+
+/** A plan's set-up, with the earlier judge put back if the plan says that it replaces that judge's prompt. */
+function withReplacedJudge({ setup, replacedPrompts }: Plan, { judge }: Setup): Setup {
+  const isReplaced = differOnlyInPrompt(judge, setup.judge) && replacedPrompts?.includes(judge?.promptHash ?? '');
+  return isReplaced ? { ...setup, judge } : setup;
 }
 
 /** The projects of one run or of several shards, by name. Refuses to mix set-ups under one name. */
@@ -62,7 +75,7 @@ export function plannedProjects(runs: RunFolder[]): PlannedProject[] {
   const projects = new Map<string, PlannedProject>();
   for (const { run, plan } of plans) {
     const earlier = projects.get(plan.project);
-    const differences = earlier ? setupDifferences(earlier.setup, plan.setup) : [];
+    const differences = earlier ? setupDifferences(earlier.setup, withReplacedJudge(plan, earlier.setup)) : [];
     if (differences.length > 0) {
       throw new InputError(
         `${displayPath(run.dir)} ran "${plan.project}" with another set-up, so the results cannot be merged:\n` +

@@ -1,9 +1,16 @@
 import { z } from 'zod';
-import { formatVersion } from '../files.ts';
+import { formatVersion } from '../util/files.ts';
+import { subsetSchema } from '../subset.ts';
 import { datasetInfoSchema, taskSchema } from '../task.ts';
+import { lookSchema } from './looks.ts';
+import { faultSchema, notableEndingSchema, OWNERS } from './faults.ts';
 
+/** The paper's ways of showing a video. */
 export const PERCEPTIONS = ['video', 'keyframes', 'captions', 'none'] as const;
-export type Perception = (typeof PERCEPTIONS)[number];
+export type PaperPerception = (typeof PERCEPTIONS)[number];
+/** `rewatch` is one of those, with tools to look again. */
+export const ALL_PERCEPTIONS = [...PERCEPTIONS, 'rewatch'] as const;
+export type Perception = (typeof ALL_PERCEPTIONS)[number];
 
 const judgeIdentitySchema = z.object({
   name: z.string(),
@@ -16,7 +23,7 @@ export type JudgeIdentity = z.infer<typeof judgeIdentitySchema>;
 const setupSchema = z.object({
   agent: z.string(),
   model: z.string().optional(),
-  perception: z.enum(PERCEPTIONS).optional(),
+  perception: z.enum(ALL_PERCEPTIONS).optional(),
   judge: judgeIdentitySchema.optional(),
   maxSteps: z.number().optional(),
   maxSeconds: z.number().optional(),
@@ -33,7 +40,11 @@ export const planSchema = z.object({
   createdAt: z.string(),
   dataset: datasetInfoSchema,
   setup: setupSchema,
+  /** The hashes of the judge's earlier prompts, whose verdicts no longer count. */
+  replacedPrompts: z.array(z.string()).optional(),
   repeats: z.number().int().positive(),
+  /** Present if the tasks are the start of a seeded order. */
+  subset: subsetSchema.optional(),
   tasks: z.array(taskSchema),
 });
 export type Plan = z.infer<typeof planSchema>;
@@ -50,6 +61,10 @@ export const stepSchema = z.object({
   notices: z.array(z.string()),
   url: z.string(),
   title: z.string(),
+  /** The text on screen after the action. */
+  screenText: z.string().optional(),
+  /** What `read` returned. */
+  readText: z.string().optional(),
   /** The page after the action: a file name in the attempt's folder. */
   screenshot: z
     .string()
@@ -74,6 +89,9 @@ const retrievalSchema = z.object({
 });
 export type Retrieval = z.infer<typeof retrievalSchema>;
 
+/** The `method` of the retrieval that holds the pre-execution scheme's rewritten task, and no record. */
+export const REWRITE = 'rewrite';
+
 export const episodeSchema = z.object({
   formatVersion,
   /** Verdicts and labels are bound to this, so a re-run inherits none. */
@@ -83,7 +101,7 @@ export const episodeSchema = z.object({
   repeat: z.number().int(),
   /** The instruction as the agent got it. */
   instruction: z.string(),
-  /** The content hash of the video or history. */
+  /** The content hash of the video or history, or of both. */
   contextHash: z.string().optional(),
   startedAt: z.string(),
   durationMs: z.number(),
@@ -92,11 +110,20 @@ export const episodeSchema = z.object({
   ending: z.enum(['answered', 'stopped', 'step-limit', 'time-limit', 'cost-limit']),
   /** Why the agent stopped without an answer. */
   endingDetail: z.string().optional(),
+  notableEnding: notableEndingSchema.optional(),
+  /** What kept the agent from working. Such an episode counts only if it passes. */
+  outage: faultSchema.optional(),
   /** The wall that the agent stood before at the end. */
   block: blockSchema.optional(),
+  /** All the text of the last page, for an agent that read pages by its own means. */
+  lastPageText: z.string().optional(),
   /** The item ids in the sample shop's cart at the end. */
   cart: z.array(z.string()).optional(),
   retrievals: z.array(retrievalSchema).optional(),
+  /** Under the `rewatch` perception. */
+  looks: z.array(lookSchema).optional(),
+  /** Whether the agent was given a frame of the clue span. Absent means unknown. */
+  sawClue: z.boolean().optional(),
   reportedModels: z.array(z.string()),
 });
 export type Episode = z.infer<typeof episodeSchema>;
@@ -108,6 +135,10 @@ export const judgementSchema = z.object({
   keyPoints: z.array(z.object({ text: z.string(), met: z.boolean(), reason: z.string() })).optional(),
   /** Model-labelled. */
   failureType: z.string().optional(),
+  /** The step of the first mistake that was never put right. */
+  firstFaultyStep: z.number().int().optional(),
+  /** Why the judge thinks that nobody could do the task any more. It changes no score. */
+  impossible: z.string().optional(),
   /** Graded parts of a rubric, each from 0 to 1. */
   scores: z.record(z.string(), z.number()).optional(),
   screenshots: z
@@ -130,11 +161,13 @@ export type Verdict = z.infer<typeof verdictSchema>;
 /** The judges that a test asserted on. Their verdicts make its score; any others stand beside it. */
 export const assertionsSchema = z.object({ formatVersion, judges: z.array(judgeIdentitySchema) });
 
-/** Why our side or a provider could not finish an attempt. */
+/** Why an attempt has no verdict that counts. */
 export const attemptErrorSchema = z.object({
   formatVersion,
   at: z.string(),
   message: z.string(),
+  /** Absent in the records of version 0.1.0 and of imported runs. */
+  owner: z.enum(OWNERS).optional(),
   /** The run was stopped, such as by its money cap, so the task is missing and nothing broke. */
   cutOff: z.boolean().optional(),
 });

@@ -1,8 +1,9 @@
 import type { Task } from '../task.ts';
-import { judgeKey, type Attempt } from './attempt.ts';
+import { differOnlyInPrompt, judgeKey, type Attempt } from './attempt.ts';
 import type { PlannedProject } from './projects.ts';
 import type { AttemptError, Episode, JudgeIdentity, Verdict } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
+import { FORMAT_VERSION } from '../util/files.ts';
 
 export const OUTCOMES = ['passed', 'failed', 'blocked', 'error', 'unjudged', 'missing'] as const;
 export type Outcome = (typeof OUTCOMES)[number];
@@ -21,6 +22,8 @@ export interface TaskResult {
   /** The verdict behind the outcome. */
   verdict?: Verdict;
   error?: AttemptError;
+  /** The episode failed in an outage, so it is not scored and the task is to be run again. */
+  isVoid?: boolean;
 }
 
 export interface ResultQuery {
@@ -33,16 +36,21 @@ export interface ResultQuery {
   defaultJudge?: JudgeIdentity;
 }
 
-/** A wall only makes an episode `blocked` if it failed: an agent may meet one after its work is done. */
+/** An outage or a wall matters only if the episode failed: an agent may meet one and still do its work. */
 export function outcomeOfVerdict(episode: Episode, verdict: Verdict): Outcome {
-  return verdict.outcome === 'failed' && episode.block ? 'blocked' : verdict.outcome;
+  if (verdict.outcome !== 'failed') return verdict.outcome;
+  return episode.outage ? 'error' : episode.block ? 'blocked' : 'failed';
 }
 
 function scoringJudges(attempt: Attempt, verdicts: Verdict[], query: ResultQuery): JudgeIdentity[] {
   if (query.judge) return [query.judge];
-  const asserted = attempt.assertedJudges();
+  const planned = query.defaultJudge;
+  // After a judge's prompt has changed, only the planned one counts, so that no score mixes the two.
+  const asserted = attempt
+    .assertedJudges()
+    .map((each) => (planned && differOnlyInPrompt(each, planned) ? planned : each));
   if (asserted.length > 0) return asserted;
-  const fallback = query.defaultJudge ?? verdicts[0]?.judge;
+  const fallback = planned ?? verdicts[0]?.judge;
   return fallback ? [fallback] : [];
 }
 
@@ -63,6 +71,12 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   const verdicts = episode ? attempt.verdicts(episode) : [];
   const known = { project, task, repeat, run, attempt, episode, verdicts };
   const verdict = episode && decidingVerdict(verdicts, scoringJudges(attempt, verdicts, query));
+  if (episode?.outage && verdict?.outcome === 'failed') {
+    // It is derived from the two records, so it holds for every judge and whenever the run was killed.
+    const { owner, message } = episode.outage;
+    const error: AttemptError = { formatVersion: FORMAT_VERSION, at: verdict.judgedAt, owner, message };
+    return { ...known, error, outcome: 'error', isVoid: true };
+  }
   if (episode && verdict) return { ...known, verdict, outcome: outcomeOfVerdict(episode, verdict) };
   const error = attempt.error();
   if (error) return { ...known, error, outcome: error.cutOff ? 'missing' : 'error' };
@@ -76,6 +90,7 @@ export const isScored = (result?: { outcome: Outcome }): boolean =>
 function byPrecedence(a: TaskResult, b: TaskResult): number {
   if (!a.episode || !b.episode) return Number(!a.episode) - Number(!b.episode) || Number(!a.error) - Number(!b.error);
   return (
+    Number(Boolean(a.isVoid)) - Number(Boolean(b.isVoid)) ||
     a.episode.startedAt.localeCompare(b.episode.startedAt) ||
     a.episode.id.localeCompare(b.episode.id) ||
     Number(isScored(b)) - Number(isScored(a)) ||

@@ -1,14 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { rememberIn, type Remember } from '../cache.ts';
-import { InputError } from '../errors.ts';
-import { displayPath, FORMAT_VERSION, listFolder, readRecord, writeRecord } from '../files.ts';
-import { fileNameFor, hashOf } from '../names.ts';
+import { rememberIn, type Remember } from '../util/cache.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, FORMAT_VERSION, listFolder, readRecord, writeRecord } from '../util/files.ts';
+import { fileNameFor, hashOf } from '../util/names.ts';
 import { taskKey, type Task } from '../task.ts';
 import { Attempt } from './attempt.ts';
 import { planSchema, type Plan } from './records.ts';
 
 export const RUNS_DIR = 'runs';
+/** Marks a folder as a judge's exam, which is no run of the user's. */
+export const EXAM_FILE = 'exam.json';
 
 export type NewPlan = Omit<Plan, 'formatVersion' | 'createdAt'> & { createdAt?: string };
 
@@ -34,7 +36,7 @@ export class RunFolder {
   /** The run under `runs/` that was last started or resumed. */
   static latest(): RunFolder {
     const [latest] = listFolder(RUNS_DIR)
-      .filter((dir) => fs.existsSync(path.join(dir, 'plans')))
+      .filter((dir) => fs.existsSync(path.join(dir, 'plans')) && !fs.existsSync(path.join(dir, EXAM_FILE)))
       .map((dir) => ({ dir, changed: fs.statSync(path.join(dir, 'plans')).mtimeMs }))
       .sort((a, b) => b.changed - a.changed);
     if (!latest) throw new InputError(`There is no run in ${RUNS_DIR}/ yet. Run \`npx playwright test\` first.`);

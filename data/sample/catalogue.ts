@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
-import { displayPath, formatVersion, readRecord } from '../files.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath, formatVersion, readRecord } from '../util/files.ts';
 
 export const CATALOGUE_FILE = 'sites.json';
 const SHAPES = ['tin', 'box', 'jar', 'cup', 'book', 'packet'] as const;
@@ -23,6 +23,8 @@ const entrySchema = z.object({
   /** The first also shows in lists. */
   facts: z.record(z.string(), z.string()),
   thing: thingSchema,
+  /** Stand at the foot of its page. */
+  sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
 });
 export type Entry = z.infer<typeof entrySchema>;
 

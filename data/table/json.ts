@@ -1,72 +1,94 @@
-import { InputError, messageOf } from '../errors.ts';
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
+import { InputError } from '../util/errors.ts';
 
 const MAX_NESTING = 64;
 
 /** A value of a list, with the line on which it starts. */
-export interface Located {
+export interface ValueAtLine {
   line: number;
   value: unknown;
 }
 
-interface Outline {
-  /** The lines on which objects open, by the number of brackets around them. */
-  objectLines: number[][];
-  /** The first slip of the kind that typing makes. `JSON.parse` names no line for these. */
-  slip?: { line: number; what: string };
+export function tooManyRows(name: string, maxRows: number): InputError {
+  return new InputError(`${name} has more than ${maxRows} rows, which is the limit. Is it the right file?`);
 }
 
-function slipAt(char: string, previous: string): string | undefined {
-  if (previous === ',' && (char === ']' || char === '}')) return `a comma before ${char}`;
-  if (char === '/' || char === '#') return 'a comment';
-  if ("'“”‘’".includes(char)) return `${char} in place of a straight double quote`;
-  return undefined;
-}
-
-/** One pass before parsing, so that hostile nesting is refused before it is built. */
-function outlineOf(text: string, name: string, firstLine: number): Outline {
-  const outline: Outline = { objectLines: [] };
-  let [line, depth, previous, inString] = [firstLine, 0, '', false];
+/**
+ * Gives the lines on which objects open, by the number of brackets around them, and refuses deep nesting and too many
+ * rows before they are built. Every file takes this path, and jsonc-parser's visitor is slower on it.
+ */
+function findObjectLines(text: string, name: string, firstLine: number, maxRows: number): number[][] {
+  const rowDepth = /^\s*\[/.test(text) ? 1 : 2;
+  const objectLines: number[][] = [];
+  let [line, depth, inString] = [firstLine, 0, false];
   for (let index = 0; index < text.length; index++) {
     const char = text.charAt(index);
     if (char === '\n') line++;
     if (char === '"') inString = !inString;
     if (inString && char === '\\') index++;
-    if (inString || char <= ' ') continue;
-    const what = slipAt(char, previous);
-    if (what) outline.slip ??= { line, what };
-    if (char === '{') (outline.objectLines[depth] ??= []).push(line);
+    if (inString) continue;
+    const objects = char === '{' ? (objectLines[depth] ??= []).push(line) : 0;
+    if (depth === rowDepth && objects > maxRows) throw tooManyRows(name, maxRows);
     if (char === '}' || char === ']') depth--;
     if ((char === '{' || char === '[') && ++depth > MAX_NESTING) {
       throw new InputError(`${name}, line ${line}: nested more than ${MAX_NESTING} levels deep, which is the limit.`);
     }
-    previous = char;
   }
-  return outline;
+  return objectLines;
 }
 
-function syntaxProblem(error: unknown, text: string, firstLine: number): { line: number; what: string } {
-  const message = messageOf(error);
-  const position = Number(/at position (\d+)/.exec(message)?.[1] ?? Number.NaN);
-  const snippet = /^Unexpected token .*?"(.*)"/s.exec(message)?.[1];
-  const offset = snippet ? text.indexOf(snippet) + snippet.length / 2 : position;
-  const isCutOff = !snippet && !(position < text.trimEnd().length);
-  const line = firstLine + (isCutOff ? text.trimEnd() : text.slice(0, offset)).split('\n').length - 1;
-  if (isCutOff) return { line, what: 'it ends too early, as if cut off' };
-  return { line, what: message.replace(/( in JSON)? at position.*|, (\.\.\.)?".*/s, '').replace(/\p{Cc}/gu, '?') };
-}
-
-function parse(text: string, name: string, firstLine = 1): Outline & { value: unknown } {
-  const outline = outlineOf(text, name, firstLine);
+/** Finds the first syntax error. The messages of `JSON.parse` differ between Node versions, and some name no place. */
+function findSyntaxError(text: string): { offset: number; cause: string } {
+  // Loaded on demand but synchronously, because Playwright collects tests synchronously.
+  const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
+  let [code, offset, length] = ['', 0, 0];
+  const onError: Jsonc.JSONVisitor['onError'] = (error, at, size) => {
+    [code, offset, length] = [jsonc.printParseErrorCode(error), at, size];
+    // Throwing is the only way to stop the parser, which would go on through the rest of a huge file.
+    throw new SyntaxError(code);
+  };
   try {
-    return { ...outline, value: JSON.parse(text) };
+    jsonc.visit(text, { onError }, { disallowComments: true });
   } catch (error) {
-    const found = syntaxProblem(error, text, firstLine);
-    const { line, what } = outline.slip && outline.slip.line <= found.line + 1 ? outline.slip : found;
-    throw new InputError(`${name}, line ${line}: not valid JSON (${what}). Mend it there.`);
+    if (!code) throw error;
+  }
+  const end = text.trimEnd().length;
+  const char = text.charAt(offset);
+  const before = text.slice(0, offset).trimEnd();
+  if (/[/#]/.test(char)) return { offset, cause: 'a comment' };
+  if (/['“”‘’]/.test(char)) return { offset, cause: `${char} in place of a straight double quote` };
+  if (/[\]}]/.test(char) && before.endsWith(',')) return { offset, cause: `a comma before ${char}` };
+  const rest = text.slice(offset, end);
+  const isUnfinished = code.startsWith('UnexpectedEnd') || code === 'InvalidUnicode';
+  if (
+    ['true', 'false', 'null', '-'].some((word) => word.startsWith(rest)) ||
+    (isUnfinished && offset + length >= end)
+  ) {
+    return { offset: end, cause: 'it ends too early, as if cut off' };
+  }
+  // `CommaExpected` becomes `comma expected`. The text is not quoted, because the wrong file may hold a key.
+  const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+  return { offset, cause: `${words} at column ${offset - text.slice(0, offset).lastIndexOf('\n')}` };
+}
+
+function parse(
+  text: string,
+  name: string,
+  firstLine = 1,
+  maxRows = Infinity,
+): { value: unknown; objectLines: number[][] } {
+  const objectLines = findObjectLines(text, name, firstLine, maxRows);
+  try {
+    return { objectLines, value: JSON.parse(text) };
+  } catch {
+    const { offset, cause } = findSyntaxError(text);
+    const line = firstLine + text.slice(0, offset).split('\n').length - 1;
+    throw new InputError(`${name}, line ${line}: not valid JSON (${cause}). Mend it there.`);
   }
 }
 
-export function parseJson(text: string, name: string): unknown {
+export function parseJsonValue(text: string, name: string): unknown {
   return parse(text, name).value;
 }
 
@@ -74,20 +96,26 @@ export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function locate(values: unknown[], lines: number[] = []): Located[] {
+function locate(values: unknown[], lines: number[] = []): ValueAtLine[] {
   let seen = 0;
   return values.map((value) => ({ value, line: lines[isObject(value) ? seen++ : Math.max(0, seen - 1)] ?? 1 }));
 }
 
 /** The items of a JSON list, of the one list in an object such as `{ "tasks": [...] }`, or of JSON Lines. */
-export function parseJsonItems(text: string, name: string): Located[] {
+export function parseJsonItems(text: string, name: string, maxRows: number): ValueAtLine[] {
+  const limited = <T>(rows: T[]): T[] => {
+    if (rows.length > maxRows) throw tooManyRows(name, maxRows);
+    return rows;
+  };
   if (/^\s*\{[^\n]*\}[^\S\n]*\n\s*\{/.test(text)) {
+    limited(text.trim().split(/\n\s*/, maxRows + 1));
     return text
       .split('\n')
       .flatMap((json, index) => (json.trim() ? { line: index + 1, value: parse(json, name, index + 1).value } : []));
   }
-  const { value, objectLines } = parse(text, name);
-  if (Array.isArray(value)) return locate(value, objectLines[1]);
+  const { value, objectLines } = parse(text, name, 1, maxRows);
+  if (Array.isArray(value)) return locate(limited(value), objectLines[1]);
   const [only, ...others] = isObject(value) ? Object.values(value) : [];
-  return Array.isArray(only) && others.length === 0 ? locate(only, objectLines[2]) : locate([value], objectLines[0]);
+  const isWrapped = Array.isArray(only) && others.length === 0;
+  return isWrapped ? locate(limited(only), objectLines[2]) : locate([value], objectLines[0]);
 }

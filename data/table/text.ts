@@ -1,21 +1,36 @@
 import fs from 'node:fs';
-import { codeOf, InputError, messageOf } from '../errors.ts';
-import { displayPath } from '../files.ts';
+import { codeOf, InputError, messageOf } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { decode, isWesternText, type DecodedText } from './encoding.ts';
 
 const MEGABYTE = 2 ** 20;
 
-/** Reads a text file in whichever encoding an editor or spreadsheet saved it, with `\n` for every line break. */
-export function readText(file: string, maxMegabytes: number): string {
+/**
+ * Reads a text file as an editor or spreadsheet saved it, with `\n` for every line break. It refuses the file rather
+ * than garble the part of a line that `matters`.
+ */
+export function readDecodedText(file: string, maxMegabytes: number, matters = /.*/s): DecodedText {
   const bytes = readBytes(file, maxMegabytes);
-  const text = decode(bytes);
-  if (text.includes('\0')) {
+  const { text: decoded, isGuess } = decode(bytes);
+  if (decoded.includes('\0')) {
     const remedy =
       bytes.subarray(0, 2).toString() === 'PK' ? 'If it is a workbook, save it as CSV' : 'Save it as UTF-8';
     throw new InputError(`${displayPath(file)} is not a text file. ${remedy}.`);
   }
-  return text
+  const text = decoded
     .replace(/^\uFEFF+/, '')
     .replace(/\r+\n?/g, (breaks) => (breaks.endsWith('\n') ? '\n' : '\n'.repeat(breaks.length)));
+  const garbled = isGuess ? text.split('\n').findIndex((line) => !isWesternText(matters.exec(line)?.[0] ?? '')) : -1;
+  if (garbled < 0) return { text, isGuess };
+  throw new InputError(
+    `${displayPath(file)}, line ${garbled + 1}: the encoding is not UTF-8, and read as Windows-1252 the text would be ` +
+      'garbled. Save the file as UTF-8 (in Excel, "CSV UTF-8").',
+  );
+}
+
+/** For `.env`, whose comments may be in any encoding. */
+export function readText(file: string, maxMegabytes: number): string {
+  return readDecodedText(file, maxMegabytes, /^\s*(export\s+)?(EGO|PERSONA)2WEB_[^#]*/).text;
 }
 
 function readBytes(file: string, maxMegabytes: number): Buffer {
@@ -30,22 +45,6 @@ function readBytes(file: string, maxMegabytes: number): Buffer {
     if (error instanceof InputError) throw error;
     const problem = codeOf(error) === 'ENOENT' ? 'does not exist' : `cannot be read (${messageOf(error)})`;
     throw new InputError(`${name} ${problem}. Check the path.`);
-  }
-}
-
-function decode(bytes: Buffer): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first !== 0 && second === 0)) {
-    return new TextDecoder('utf-16le').decode(bytes);
-  }
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second !== 0)) {
-    return new TextDecoder('utf-16be').decode(bytes);
-  }
-  try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    // Without `stream`, some Node versions read this as Latin-1 and lose dashes and curly quotes.
-    return new TextDecoder('windows-1252').decode(bytes, { stream: true });
   }
 }
 

@@ -1,18 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { withLock } from '../cache.ts';
-import { hashOf } from '../names.ts';
-import { cachePath } from '../paths.ts';
+import { withLock } from '../util/lock.ts';
+import { hashOf } from '../util/names.ts';
 import type { Span } from '../task.ts';
+import { clipColours } from './colour.ts';
 import { ffmpeg, FIT, input } from './ffmpeg.ts';
-import { frameIndexAt, type Source } from './probe.ts';
+import { findMedia, keepClip, mediaStem, type HashedFile } from './mediaCache.ts';
+import { frameIndexAt, hasTrimmedSound, type Source } from './probe.ts';
 
 /** An H.264 MP4 file without metadata. */
-export interface Clip {
-  path: string;
-  /** Names the content, so that a provider gets it once. */
-  hash: string;
-}
+export type Clip = HashedFile;
 
 /** Tags, chapters and data tracks can all hold a place, a date or a device. Only picture and sound are mapped. */
 const BARE_MP4 = ['-map_metadata', '-1', '-map_chapters', '-1', '-bitexact', '-movflags', '+faststart', '-f', 'mp4'];
@@ -20,25 +17,23 @@ const H264 = ['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '23', '-pix_fmt'
 
 /** Joins spans that `fitSpans` gave. */
 export async function makeClip(source: Source, spans: Span[]): Promise<Clip> {
-  const hash = hashOf([source.hash, spans]);
-  const file = cachePath('videos', source.hash, `clip-${hash}.mp4`);
-  const isWhole = spans[0]?.start === 0 && spans[0].end === source.seconds;
-  const write = async (): Promise<void> => {
-    if (fs.existsSync(file)) return;
-    const temporary = cachePath('videos', source.hash, `.${randomUUID()}.tmp`);
+  const stem = mediaStem(source.hash, `clip-${hashOf(spans)}`);
+  // A copy of a trimmed video would carry the footage that was trimmed off.
+  const canCopy = spans[0]?.start === 0 && spans[0].end === source.seconds && source.isPlayable && !source.isTrimmed;
+  const write = async (): Promise<Clip> => {
+    const temporary = mediaStem(source.hash, `.${randomUUID()}.tmp`);
     try {
-      await ffmpeg([...(isWhole && source.isPlayable ? copy(source) : encode(source, spans)), ...BARE_MP4, temporary]);
-      fs.renameSync(temporary, file);
+      await ffmpeg([...(canCopy ? await copy(source) : encode(source, spans)), ...BARE_MP4, temporary]);
+      return await keepClip(stem, temporary);
     } finally {
       fs.rmSync(temporary, { force: true });
     }
   };
-  if (!fs.existsSync(file)) await withLock(file, write);
-  return { path: file, hash };
+  return (await findMedia(stem)) ?? withLock(stem, async () => (await findMedia(stem)) ?? write());
 }
 
-function copy({ path, audioCodec }: Source): string[] {
-  const sound = audioCodec === 'aac' ? 'copy' : 'aac';
+async function copy({ path, audioCodec }: Source): Promise<string[]> {
+  const sound = audioCodec === 'aac' && !(await hasTrimmedSound(path)) ? 'copy' : 'aac';
   return [...input(path), '-map', '0:V:0', '-map', '0:a:0?', '-c:v', 'copy', '-c:a', sound];
 }
 
@@ -50,7 +45,7 @@ function encode(source: Source, spans: Span[]): string[] {
     // Reading starts at the frame on screen, and the last one is held, so that a still stretch is not left empty.
     const from = Math.min(start, (source.frameTimes[frameIndexAt(source, start)] ?? 0) / 1000);
     const range = `start=${(start - from).toFixed(3)}:duration=${(end - start).toFixed(3)}`;
-    const picture = `[${n}:V:0]${FIT},tpad=stop=-1:stop_mode=clone,fps=${rate}:start_time=0,trim=${range},setpts=PTS-STARTPTS[v${n}];`;
+    const picture = `[${n}:V:0]${FIT},tpad=stop=-1:stop_mode=clone,fps=${rate}:start_time=0,trim=${range},setpts=PTS-STARTPTS,${clipColours(source.colour)}[v${n}];`;
     const sound = `[${n}:a:0]aresample=first_pts=0,apad,atrim=${range},asetpts=PTS-STARTPTS[a${n}];`;
     return {
       input: [...(from > 0 ? ['-ss', from.toFixed(3)] : []), '-t', (end - from + 1).toFixed(3), ...input(source.path)],

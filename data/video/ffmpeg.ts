@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { InputError } from '../errors.ts';
+import { InputError } from '../util/errors.ts';
 
 const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'brew install ffmpeg',
@@ -37,24 +37,37 @@ function notFound(): InputError {
   return new InputError(`ffmpeg was not found. Install it with \`${install}\`, or set EGO2WEB_FFMPEG to its path.`);
 }
 
-function run(args: string[]): Promise<FfmpegOutput> {
+/** An indented line would be one of the video's own tags. */
+const DISK_FULL = /^(?:\S.*)?(?:No space left on device|Dis[ck] quota exceeded)/m;
+
+const diskFull = (file?: string): Error =>
+  Object.assign(new Error(`ENOSPC: no space left on device, write '${file}'`), { code: 'ENOSPC', path: file });
+
+function run(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
+  signal?.throwIfAborted();
   return new Promise((resolve, reject) => {
-    const child = spawn(process.env.EGO2WEB_FFMPEG || 'ffmpeg', args, { stdio: ['ignore', 'pipe', 'pipe'] });
+    const child = spawn(process.env.EGO2WEB_FFMPEG || 'ffmpeg', args, {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      signal,
+      killSignal: 'SIGKILL',
+    });
     const stdout: Buffer[] = [];
     let stderr = '';
     child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
     child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk));
-    child.on('error', () => reject(notFound()));
-    child.on('close', (code, signal) => {
-      if (code === 0) resolve({ stdout: Buffer.concat(stdout), stderr });
-      else reject(new FfmpegError(stderr, signal ?? `exit code ${code}`));
+    child.on('error', () => reject(signal?.aborted ? signal.reason : notFound()));
+    child.on('close', (code, killedBy) => {
+      // ffmpeg can exit with 0 after it failed to write the end of a file.
+      if (DISK_FULL.test(stderr)) reject(diskFull(args.at(-1)));
+      else if (code === 0) resolve({ stdout: Buffer.concat(stdout), stderr });
+      else reject(new FfmpegError(stderr, killedBy ?? `exit code ${code}`));
     });
   });
 }
 
 /** Runs the system's ffmpeg quietly, overwriting its output, with at most one process per core. */
-export function ffmpeg(args: string[]): Promise<FfmpegOutput> {
-  return limit(run, ['-nostdin', '-hide_banner', '-nostats', '-v', 'error', '-y', ...args]);
+export function ffmpeg(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
+  return limit(run, ['-nostdin', '-hide_banner', '-nostats', '-v', 'error', '-y', ...args], signal);
 }
 
 /** Gives ffmpeg's version, or says how to install it. */
@@ -70,6 +83,8 @@ export function input(file: string): string[] {
   return ['-protocol_whitelist', 'file', '-format_whitelist', CONTAINERS, '-i', `file:${path.resolve(file)}`];
 }
 
-/** Square pixels, even sides, and at most 1280 pixels each way. ffmpeg has already applied the rotation. */
-export const FIT =
-  "scale=iw*sar:ih,scale='min(1280,iw)':'min(1280,ih)':force_original_aspect_ratio=decrease:force_divisible_by=2,setsar=1";
+/** Square pixels, even sides, and at most so many pixels each way. ffmpeg has already applied the rotation. */
+export const fitWithin = (side: number): string =>
+  `scale=iw*sar:ih,scale='min(${side},iw)':'min(${side},ih)':force_original_aspect_ratio=decrease:force_divisible_by=2,setsar=1`;
+
+export const FIT = fitWithin(1280);

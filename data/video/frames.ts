@@ -1,8 +1,7 @@
-import fs from 'node:fs';
-import path from 'node:path';
-import { displayPath } from '../files.ts';
-import { cachePath } from '../paths.ts';
-import { ffmpeg, FIT, input } from './ffmpeg.ts';
+import { displayPath } from '../util/files.ts';
+import { jpegColours } from './colour.ts';
+import { ffmpeg, FfmpegError, FIT, input } from './ffmpeg.ts';
+import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';
 import { frameIndexAt, VideoError, type Source } from './probe.ts';
 
 export interface Frame {
@@ -12,22 +11,47 @@ export interface Frame {
   path: string;
 }
 
+/** How to turn chosen frames into bytes, and how to tell the frames apart in them. */
+export interface Rendering {
+  filters: string;
+  format: string[];
+  split(output: Buffer): Buffer[];
+}
+
 /** Starting ffmpeg takes about as long as decoding this many pixels, so nearer frames share a seek. */
 const PIXELS_PER_SEEK = 60_000_000;
 const MAX_FRAMES_PER_SEEK = 32;
 
-const folderOf = (source: Source): string => cachePath('videos', source.hash);
-const frameFile = (source: Source, index: number): string => path.join(folderOf(source), `frame-${index}.jpg`);
+/** The end of one JPEG, and the start of the next. */
+const BETWEEN_JPEGS = Buffer.from('ffd9ffd8', 'hex');
 
-export async function framesAt(source: Source, times: number[]): Promise<Frame[]> {
-  const frames = times.map((seconds) => ({ seconds, index: frameIndexAt(source, seconds) }));
-  const missing = [...new Set(frames.map(({ index }) => index))]
-    .filter((index) => !fs.existsSync(frameFile(source, index)))
-    .sort((a, b) => a - b);
-  await Promise.all(groupBySeek(missing, source.pixels).map((indices) => extract(source, indices)));
-  return frames.map(({ seconds, index }) => ({
+function splitJpegs(output: Buffer): Buffer[] {
+  const end = output.indexOf(BETWEEN_JPEGS) + 2;
+  if (end < 2) return output.length > 0 ? [output] : [];
+  return [output.subarray(0, end), ...splitJpegs(output.subarray(end))];
+}
+
+export function asJpegs(source: Source, sizing: string): Rendering {
+  const format = ['-q:v', '3', '-bitexact', '-f', 'mjpeg'];
+  return { filters: `${sizing},${jpegColours(source.colour)}`, format, split: splitJpegs };
+}
+
+export async function framesAt(source: Source, times: number[], signal?: AbortSignal): Promise<Frame[]> {
+  const stemOf = (index: number): string => mediaStem(source.hash, `frame-${index}`);
+  const indices = [...new Set(times.map((seconds) => frameIndexAt(source, seconds)))].sort((a, b) => a - b);
+  const files = new Map<number, string | undefined>();
+  for (const index of indices) files.set(index, (await findMedia(stemOf(index)))?.path);
+  const missing = indices.filter((index) => !files.get(index));
+  await Promise.all(
+    groupBySeek(missing, source.pixels).map(async (group) => {
+      for (const { index, data } of await decodeFrames(source, group, asJpegs(source, FIT), signal)) {
+        files.set(index, keepPicture(stemOf(index), data));
+      }
+    }),
+  );
+  return times.map((seconds) => ({
     seconds: Math.max(0, Math.min(seconds, source.seconds)),
-    path: frameFile(source, index),
+    path: files.get(frameIndexAt(source, seconds)) ?? '',
   }));
 }
 
@@ -42,31 +66,34 @@ function groupBySeek(indices: number[], pixels: number): number[][] {
   return groups;
 }
 
-/** Frames get their names only when whole, so workers can race for them without a lock. */
-async function extract(source: Source, indices: number[]): Promise<void> {
-  fs.mkdirSync(folderOf(source), { recursive: true });
-  const scratch = fs.mkdtempSync(path.join(folderOf(source), '.frames-'));
-  const made = (position: number): string => path.join(scratch, `${position + 1}.jpg`);
+/** Decodes frames, given in order, after one seek. They come through a pipe, as ffmpeg can overlook a full disk. */
+export async function decodeFrames(
+  source: Source,
+  indices: number[],
+  rendering: Rendering,
+  signal?: AbortSignal,
+): Promise<{ index: number; data: Buffer }[]> {
   const times = indices.map((index) => (source.frameTimes[index] ?? 0) / 1000);
-  const decodeFrom = async (seconds: number): Promise<boolean> => {
-    await ffmpeg([...decodeArguments(source, seconds, times), path.join(scratch.replaceAll('%', '%%'), '%d.jpg')]);
-    return fs.existsSync(made(times.length - 1));
-  };
-  try {
-    // In a file without an index a seek can land late. Decoding from the start cannot.
-    const isDone = (await decodeFrom(times[0] ?? 0).catch(() => false)) || (await decodeFrom(0));
-    if (!isDone) throw new VideoError(`${displayPath(source.path)} is damaged near ${times[0]} s. Copy it again.`);
-    indices.forEach((index, position) => fs.renameSync(made(position), frameFile(source, index)));
-  } finally {
-    fs.rmSync(scratch, { recursive: true, force: true });
-  }
+  const decodeFrom = async (seconds: number): Promise<Buffer[]> =>
+    rendering.split((await ffmpeg(decodeArguments(source, seconds, times, rendering), signal)).stdout);
+  let pictures = await decodeFrom(times[0] ?? 0).catch((error: unknown) => {
+    if (error instanceof FfmpegError) return [];
+    throw error;
+  });
+  // In a file without an index a seek can land late. Decoding from the start cannot.
+  if (pictures.length < times.length) pictures = await decodeFrom(0);
+  return indices.map((index, position) => {
+    const data = pictures[position];
+    if (!data) throw new VideoError(`${displayPath(source.path)} is damaged near ${times[0]} s. Copy it again.`);
+    return { index, data };
+  });
 }
 
-function decodeArguments(source: Source, from: number, times: number[]): string[] {
+function decodeArguments(source: Source, from: number, times: number[], { filters, format }: Rendering): string[] {
   const wanted = times.map((time) => `lt(abs(t-${(time - from).toFixed(3)}),0.002)`).join('+');
   return [
     ['-threads', '1', ...(from > 0 ? ['-ss', from.toFixed(3)] : []), ...input(source.path)],
-    ['-map', '0:V:0', '-vf', `select='${wanted}',setpts=N/TB,${FIT},format=yuvj420p`, '-r', '1'],
-    ['-frames:v', String(times.length), '-q:v', '3', '-bitexact'],
+    ['-map', '0:V:0', '-vf', `select='${wanted}',setpts=N/TB,${filters}`, '-r', '1'],
+    ['-frames:v', String(times.length), ...format, '-'],
   ].flat();
 }

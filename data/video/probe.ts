@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { InputError } from '../errors.ts';
-import { displayPath } from '../files.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { colourOf, colourSchema, isOrdinary } from './colour.ts';
 import { ffmpeg, FfmpegError, input, type FfmpegOutput } from './ffmpeg.ts';
 
 /** A video file is missing, cut off or not a video. */
@@ -11,7 +12,10 @@ export const probeSchema = z.object({
   /** When each frame appears, in whole milliseconds rounded down, in order. */
   frameTimes: z.array(z.number()),
   pixels: z.number(),
-  /** Upright 8-bit H.264 in MP4 or MOV, which every browser and provider takes as it is. */
+  colour: colourSchema,
+  /** The file holds pictures that a player skips, which is how a phone stores a trim. */
+  isTrimmed: z.boolean(),
+  /** Upright 8-bit H.264 with ordinary colours in MP4 or MOV, which every browser and provider takes as it is. */
   isPlayable: z.boolean(),
   audioCodec: z.string().optional(),
 });
@@ -24,24 +28,42 @@ export interface Source extends Probe {
 }
 
 const CUT_OFF = /partial file|ended prematurely|moov atom not found|Truncating packet/i;
+/** The flag on a packet that the file's edit list leaves out. */
+const DISCARD = 4;
+/** Every AAC track starts with up to this much that is not played. */
+const PRIMING_PACKETS = 3;
 const NO_TIMESTAMP = '-9223372036854775808';
 
 /** Lists the packets without decoding them. Headers can lack a duration or outlive a cut-off file; packets cannot. */
 export async function probe(file: string): Promise<Probe> {
   const { stdout, stderr } = await listPackets(file);
   const listing = stdout.toString();
-  const packets = packetsIn(listing);
+  const stored = packetsIn(listing);
+  const packets = stored.filter(({ isPlayed }) => isPlayed);
   if (CUT_OFF.test(stderr) || /F=0x[23]\b.*\n$/.test(listing.slice(-200))) throw unreadable(file, 'is truncated');
   if (packets.length === 0) throw unreadable(file, 'is not a video');
   const [, width, height] = /^#dimensions 0: (\d+)x(\d+)/m.exec(listing) ?? [];
   const [header = ''] = stderr.split(/^(?:Output #0|Stream mapping)/m);
+  const stream = /^ +Stream #0.*: Video: (?!.*attached pic).*/m.exec(header)?.[0] ?? '';
+  const colour = colourOf(stream);
+  const isH264 = /^Input #0, mov,/m.test(header) && /Video: h264 .*, yuvj?420p[(,]/.test(stream);
   return {
     seconds: Math.round(packets.reduce((end, { time, length }) => Math.max(end, time + length), 1)) / 1000,
     frameTimes: [...new Set(packets.map(({ time }) => Math.floor(time)))].sort((a, b) => a - b),
     pixels: Number(width) * Number(height),
-    isPlayable: /^Input #0, mov,.*Video: h264 [^\n]*, yuvj?420p[(,]/ms.test(header) && !/display ?matrix/i.test(header),
+    colour,
+    isTrimmed: packets.length < stored.length,
+    isPlayable: isH264 && isOrdinary(colour) && !/display ?matrix/i.test(header),
     audioCodec: /Stream #0.*: Audio: (\w+)/.exec(header)?.[1],
   };
+}
+
+/** Whether the file holds sound that a player skips. */
+export async function hasTrimmedSound(file: string): Promise<boolean> {
+  const { stdout } = await ffmpeg([...input(file), '-map', '0:a:0', '-c', 'copy', '-f', 'framecrc', '-']);
+  return packetsIn(stdout.toString())
+    .slice(PRIMING_PACKETS)
+    .some(({ isPlayed }) => !isPlayed);
 }
 
 async function listPackets(file: string): Promise<FfmpegOutput> {
@@ -63,17 +85,16 @@ function unreadable(file: string, problem: 'is truncated' | 'is not a video'): V
   return new VideoError(`${displayPath(file)} ${problem}. ${remedy}.`);
 }
 
-/** In milliseconds. Packets before time 0 are there only for decoding, as in a video trimmed on a phone. */
-function packetsIn(listing: string): { time: number; length: number }[] {
+/** In milliseconds. */
+function packetsIn(listing: string): { time: number; length: number; isPlayed: boolean }[] {
   const [, numerator, denominator] = /^#tb 0: (\d+)\/(\d+)/m.exec(listing) ?? [];
   const milliseconds = (ticks: string | undefined): number =>
     (Number(ticks) * 1000 * Number(numerator)) / Number(denominator);
-  return [...listing.matchAll(/^0, +(-?\d+), +(-?\d+), +(\d+)/gm)]
-    .map(([, decodeAt, showAt, length]) => ({
-      time: milliseconds(showAt === NO_TIMESTAMP ? decodeAt : showAt),
-      length: milliseconds(length),
-    }))
-    .filter(({ time }) => time >= 0);
+  const lines = listing.matchAll(/^0, +(-?\d+), +(-?\d+), +(\d+), +\d+, \w+(?:, F=(\w+))?/gm);
+  return [...lines].map(([, decodeAt, showAt, length, flags]) => {
+    const time = milliseconds(showAt === NO_TIMESTAMP ? decodeAt : showAt);
+    return { time, length: milliseconds(length), isPlayed: time >= 0 && !(Number(flags) & DISCARD) };
+  });
 }
 
 /** The index of the frame on screen at a time, which at a variable rate may have appeared long before. */

@@ -1,17 +1,19 @@
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import { resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { z } from 'zod';
-import { rememberIn } from '../cache.ts';
-import { messageOf } from '../errors.ts';
-import { displayPath } from '../files.ts';
-import { cachePath } from '../paths.ts';
+import { rememberIn } from '../util/cache.ts';
+import { messageOf } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { cachePath } from '../util/paths.ts';
 import type { Span } from '../task.ts';
 import { makeClip, type Clip } from './clip.ts';
+import { isOrdinary } from './colour.ts';
 import { framesAt, type Frame } from './frames.ts';
+import { hashFile, MEDIA_VERSION } from './mediaCache.ts';
 import { probe, probeSchema, VideoError } from './probe.ts';
 import { fitSpans, spreadOver } from './spans.ts';
+import { zoom, type Box } from './zoom.ts';
 
 export type { Clip, Frame };
 
@@ -21,8 +23,12 @@ export interface Video {
   readonly path: string;
   readonly hash: string;
   readonly seconds: number;
+  /** It has ordinary colours, and nothing was trimmed off it. */
+  readonly isPlain: boolean;
   /** The frames on screen at these times, in the order asked for. */
-  framesAt(times: number[]): Promise<Frame[]>;
+  framesAt(times: number[], signal?: AbortSignal): Promise<Frame[]>;
+  /** Part of the sharpest frame near that time, cut from the original. */
+  zoom(seconds: number, box: Box, signal?: AbortSignal): Promise<Frame>;
   /** Frames spread evenly over the spans, or over the whole video. */
   frames(count: number, spans?: Span[]): Promise<Frame[]>;
   /** The spans joined, or the whole video. */
@@ -32,14 +38,10 @@ export interface Video {
 /** A dataset's videos are opened all at once, and must not use up the file handles. */
 const limit = pLimit(8);
 
-async function contentHash(path: string): Promise<string> {
-  const hash = createHash('sha256');
-  try {
-    for await (const chunk of fs.createReadStream(path, { highWaterMark: 2 ** 20 })) hash.update(chunk);
-  } catch (error) {
+function contentHash(path: string): Promise<string> {
+  return hashFile(path).catch((error: unknown) => {
     throw new VideoError(`${displayPath(path)} cannot be read: ${messageOf(error)}`);
-  }
-  return hash.digest('hex').slice(0, 16);
+  });
 }
 
 export async function openVideo(file: string): Promise<Video> {
@@ -49,14 +51,16 @@ export async function openVideo(file: string): Promise<Video> {
   const remember = rememberIn(cachePath('probes'));
   const source = await limit(async () => {
     const hash = await remember([path, stats.size, stats.mtimeMs, stats.ctimeMs], z.string(), () => contentHash(path));
-    return { path, hash, ...(await remember(hash, probeSchema, () => probe(path))) };
+    return { path, hash, ...(await remember([MEDIA_VERSION, hash], probeSchema, () => probe(path))) };
   });
   const { hash, seconds } = source;
   return {
     path,
     hash,
     seconds,
-    framesAt: (times) => framesAt(source, times),
+    isPlain: isOrdinary(source.colour) && !source.isTrimmed,
+    framesAt: (times, signal) => framesAt(source, times, signal),
+    zoom: (time, box, signal) => zoom(source, time, box, signal),
     frames: (count, spans = []) => framesAt(source, spreadOver(fitSpans(spans, seconds), count)),
     clip: (spans = []) => makeClip(source, fitSpans(spans, seconds)),
   };

@@ -1,24 +1,22 @@
 import type { ZodType } from 'zod';
-import { hashOf } from '../../data/names.ts';
-import { ask } from '../../models/ask.ts';
-import type { Part } from '../../models/model.ts';
+import { hashOf } from '../../data/util/names.ts';
+import { ask, type AskOptions } from '../../models/ask.ts';
+import type { ModelOptions, Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 
 /** One stage of a judge. */
-export interface Question<T> {
+export interface Question<T> extends AskOptions<T>, Pick<ModelOptions, 'effort'> {
   system: string;
   parts: Part[];
   schema: ZodType<T>;
-  /** Reads the reply of a model without structured output. */
-  readText?: (reply: string) => T | undefined;
 }
 
 /** Asks again after an unreadable reply, then throws UnreadableReplyError, which leaves the episode unjudged. */
 export function askModel<T>(
   { model, signal }: JudgeInput,
-  { system, parts, schema, readText }: Question<T>,
+  { system, parts, schema, effort, readText, aliases }: Question<T>,
 ): Promise<T> {
-  return ask(model, { system, messages: [{ role: 'user', parts }], schema, signal }, { readText });
+  return ask(model, { system, messages: [{ role: 'user', parts }], schema, effort, signal }, { readText, aliases });
 }
 
 /** Pays for a question once per run folder, whichever agent's episode or whichever judge raises it. */

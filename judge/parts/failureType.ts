@@ -3,7 +3,7 @@ import { FAILURE_TYPES, type FailureType } from '../../data/failureTypes.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from './askModel.ts';
 import { readFailureType } from './freeText.ts';
-import { instructionPart } from './trajectory.ts';
+import { instructionPart } from './episodeText.ts';
 import { untrusted, UNTRUSTED_RULE } from './untrusted.ts';
 
 const MEANINGS: Record<FailureType, string> = {
@@ -17,7 +17,7 @@ const MEANINGS: Record<FailureType, string> = {
 export const FAILURE_TYPE_LIST = FAILURE_TYPES.map((type) => `- "${type}": ${MEANINGS[type]}`).join('\n');
 
 export const FAILURE_TYPE_PROMPT = `A web agent failed a task that a user set with a video. From the instruction and \
-the grader's reasoning, name the agent's first decisive mistake:
+the grader's explanation, name the agent's first decisive mistake:
 ${FAILURE_TYPE_LIST}
 
 ${UNTRUSTED_RULE}
@@ -30,7 +30,7 @@ const replySchema = z.object({ failureType: z.enum(FAILURE_TYPES) });
 export async function findFailureType(input: JudgeInput, reasoning: string): Promise<FailureType | undefined> {
   const reply = await askModel(input, {
     system: FAILURE_TYPE_PROMPT,
-    parts: [instructionPart(input.episode), untrusted('reasoning', reasoning)],
+    parts: [instructionPart(input.episode), untrusted('explanation', reasoning)],
     schema: replySchema,
     readText: (text) => replySchema.safeParse({ failureType: readFailureType(text) }).data,
   }).catch(() => undefined);

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { oneLine } from '../../data/names.ts';
+import { oneLine } from '../../data/util/names.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askOnce } from './askModel.ts';
 import { readList } from './freeText.ts';
-import { instructionPart } from './trajectory.ts';
+import { instructionPart } from './episodeText.ts';
 import { untrusted, UNTRUSTED_RULE } from './untrusted.ts';
 
 const MAX_KEY_POINTS = 12;

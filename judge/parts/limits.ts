@@ -1,3 +1,4 @@
+import { EXCERPT_LIMITS, type ExcerptLimits } from '../../data/pageText/excerpts.ts';
 import type { Model } from '../../models/model.ts';
 
 /** The most images in one request. */
@@ -22,4 +23,9 @@ export function concurrentCalls(model: Model): number {
 
 export function imageLimits(model: Model): ImageLimits {
   return isLocal(model) ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
+}
+
+/** A local server's context has room for one read. */
+export function excerptLimits(model: Model): ExcerptLimits {
+  return isLocal(model) ? { readCharacters: 6100, passages: 3 } : EXCERPT_LIMITS;
 }

@@ -2,12 +2,12 @@ import { z } from 'zod';
 import { image } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askOnce } from './askModel.ts';
-import { mapConcurrently } from '../../data/concurrently.ts';
+import { mapConcurrently } from '../../data/util/concurrently.ts';
 import { readScore } from './freeText.ts';
 import { keyPointsPart } from './keyPoints.ts';
 import { concurrentCalls } from './limits.ts';
 import { selectScreenshots, type Screenshot } from './screenshots.ts';
-import { instructionPart } from './trajectory.ts';
+import { instructionPart } from './episodeText.ts';
 import { UNTRUSTED_RULE } from './untrusted.ts';
 
 /** WebJudge's threshold. The Ego2Web paper's own is not known to us. */
@@ -46,7 +46,13 @@ export async function scoreScreenshots(
   const distinct = [...new Map(screenshots.map(({ hash, data }) => [hash, data]))];
   const scored = await mapConcurrently(distinct, concurrentCalls(input.model), async ([hash, data]) => {
     const parts = [...context, image(data)];
-    const reply = await askOnce(input, { system: RELEVANCE_PROMPT, parts, schema: replySchema, readText: readScore });
+    const reply = await askOnce(input, {
+      system: RELEVANCE_PROMPT,
+      parts,
+      schema: replySchema,
+      readText: readScore,
+      effort: 'low',
+    });
     return screenshots.filter((each) => each.hash === hash).map((each) => ({ ...each, ...reply }));
   });
   return scored.flat().sort((a, b) => a.step - b.step);

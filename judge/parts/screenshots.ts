@@ -1,9 +1,8 @@
 import fs from 'node:fs';
-import { withLock } from '../../data/cache.ts';
-import { displayPath } from '../../data/files.ts';
-import { hashOf } from '../../data/names.ts';
-import { cachePath } from '../../data/paths.ts';
+import { displayPath } from '../../data/util/files.ts';
+import { hashOf } from '../../data/util/names.ts';
 import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
+import { findMedia, keepPicture, mediaStem } from '../../data/video/mediaCache.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { MissingEvidenceError } from './errors.ts';
@@ -31,19 +30,20 @@ export function readImage(file: string): Buffer {
 
 /** A JPEG within every provider's limits. Full-page and high-density captures from other tools exceed them. */
 async function shrink(file: string, hash: string): Promise<Buffer> {
-  const small = cachePath('screenshots', `${hash}.jpg`);
+  const stem = mediaStem(hash, 'small');
+  const cached = await findMedia(stem);
+  if (cached) return fs.readFileSync(cached.path);
   const scale = `scale='min(iw,${MAX_SIDE})':'min(ih,${MAX_SIDE})':force_original_aspect_ratio=decrease`;
-  await withLock(small, async () => {
-    if (fs.existsSync(small)) return;
-    const partial = `${small}.partial.jpg`;
-    const input = ['-format_whitelist', 'png_pipe,jpeg_pipe,image2', '-i', `file:${file}`];
-    await ffmpeg([...input, '-vf', scale, '-frames:v', '1', '-q:v', '4', partial]).catch((error: unknown) => {
+  const input = ['-format_whitelist', 'png_pipe,jpeg_pipe,image2', '-i', `file:${file}`];
+  const output = await ffmpeg([...input, '-vf', scale, '-frames:v', '1', '-q:v', '4', '-f', 'mjpeg', '-']).catch(
+    (error: unknown) => {
       if (!(error instanceof FfmpegError)) throw error;
-      throw new MissingEvidenceError(`${displayPath(file)} is damaged. Restore it, then judge again.`);
-    });
-    fs.renameSync(partial, small);
-  });
-  return fs.readFileSync(small);
+    },
+  );
+  if (!output?.stdout.length)
+    throw new MissingEvidenceError(`${displayPath(file)} is damaged. Restore it, then judge again.`);
+  keepPicture(stem, output.stdout);
+  return output.stdout;
 }
 
 /** Ready to send. Throws MissingEvidenceError if there is none or a file is gone. */

@@ -2,17 +2,12 @@ import Anthropic from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
+import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../finish.ts';
 import { SDK_OPTIONS } from '../http.ts';
-import type { Message, ModelReply, ModelRequest, Part, Usage } from '../model.ts';
+import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part, type Usage } from '../model.ts';
 import { withoutBlanks } from './content.ts';
 
 const MOST_CACHE_MARKS = 4;
-const STOPS: Partial<Record<Anthropic.StopReason, ModelReply['stop']>> = {
-  end_turn: 'complete',
-  stop_sequence: 'complete',
-  tool_use: 'complete',
-  refusal: 'refused',
-};
 
 function blocksOf(part: Part): Anthropic.ContentBlockParam[] {
   if (part.type !== 'image') return part.type === 'text' ? [{ type: 'text', text: part.text }] : [];
@@ -46,8 +41,24 @@ function usageOf(usage: Anthropic.Usage): Usage {
   return { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens: usage.output_tokens };
 }
 
+function replyOf(reply: Partial<Anthropic.Message> & { error?: unknown }): ModelReply {
+  const { content = [], usage, model = '' } = reply;
+  const billed = { usage: usage ? usageOf(usage) : NO_USAGE, reportedModel: model };
+  throwIfError(reply.error, billed);
+  // This refusal is of the prompt's wording, so every task would meet it.
+  if (reply.stop_details?.category === 'reasoning_extraction')
+    throw new FailedReply(JSON.stringify(reply.stop_details), billed);
+  return {
+    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
+    ...finishOf(FINISH_REASONS.anthropic, reply.stop_reason, billed),
+    ...billed,
+    native: content,
+  };
+}
+
 export async function send({ name, key, url }: Connection, request: ModelRequest): Promise<ModelReply> {
   const client = new Anthropic({ apiKey: key, baseURL: url, ...SDK_OPTIONS });
+  const { schema, effort } = request;
   // Not `parse`, which throws on a truncated reply and so loses its usage.
   const reply = await client.messages.create(
     {
@@ -56,15 +67,9 @@ export async function send({ name, key, url }: Connection, request: ModelRequest
       system: request.system || undefined,
       messages: messagesOf(request.messages),
       tools: request.tools as Anthropic.ToolUnion[] | undefined,
-      output_config: request.schema && { format: zodOutputFormat(request.schema) },
+      output_config: (schema || effort) && { format: schema && zodOutputFormat(schema), effort },
     },
     { signal: request.signal },
   );
-  return {
-    text: reply.content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    stop: STOPS[reply.stop_reason ?? 'end_turn'] ?? 'truncated',
-    usage: usageOf(reply.usage),
-    reportedModel: reply.model,
-    native: reply.content,
-  };
+  return replyOf(reply ?? {});
 }

@@ -1,7 +1,6 @@
-import { createHash } from 'node:crypto';
 import { FileState, type GoogleGenAI } from '@google/genai';
 import { z } from 'zod';
-import type { Connection } from '../connection.ts';
+import { accountOf, type Connection } from '../connection.ts';
 import { ModelError } from '../errors.ts';
 import { failureIn, HttpFailure } from '../http.ts';
 import type { CallOptions, Part } from '../model.ts';
@@ -50,15 +49,14 @@ export class Uploads {
   readonly #client: GoogleGenAI;
   readonly #options: CallOptions;
   readonly #remember: Remember;
-  /** A file belongs to one account at one address. The key itself is never stored. */
   readonly #account: string;
   readonly #used = new Set<string>();
 
-  constructor(client: GoogleGenAI, { key, url }: Connection, options: CallOptions, remember = rememberInProcess) {
+  constructor(client: GoogleGenAI, connection: Connection, options: CallOptions, remember = rememberInProcess) {
     this.#client = client;
     this.#options = options;
     this.#remember = remember;
-    this.#account = createHash('sha256').update(`${url} ${key}`).digest('hex');
+    this.#account = accountOf(connection);
   }
 
   /** The URI of the video once Gemini can read it. It is uploaded only if no worker has a usable copy there. */

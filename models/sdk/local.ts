@@ -2,15 +2,25 @@ import fs from 'node:fs';
 import type OpenAI from 'openai';
 import type { ZodType } from 'zod';
 import type { Connection } from '../connection.ts';
-import { FatalModelError, ModelError } from '../errors.ts';
+import { LOCAL_MAX_OUTPUT_TOKENS } from '../defaults.ts';
+import { FatalModelError } from '../errors.ts';
+import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../finish.ts';
 import { guides } from '../guide.ts';
 import { failureIn, HttpFailure } from '../http.ts';
-import type { Message, ModelReply, ModelRequest, Part } from '../model.ts';
+import type { Message, ModelReply, ModelRequest, Part, Usage } from '../model.ts';
 import { dataUrl, jsonSchemaOf, textOf, withoutBlanks } from './content.ts';
 import { clientFor } from './openai.ts';
 
-/** Small models can loop until their context is full, and servers refuse a limit that does not fit in it. */
-const MAX_OUTPUT_TOKENS = 4096;
+type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
+/** A router reports the failure of the provider behind it as an `error`, at the top or in the choice. */
+type Completion = Partial<Omit<OpenAI.ChatCompletion, 'choices'>> & {
+  choices?: (Partial<OpenAI.ChatCompletion.Choice> & { error?: unknown })[];
+  error?: unknown;
+};
+
+const SMALLEST_CONTEXT = 2048;
+/** The sizes of contexts are multiples of this. */
+const CONTEXT_STEP = 256;
 const NO_STRUCTURED_OUTPUT = /response_format|json_schema|grammar|guided|structured/i;
 /** Reasoning that the server left in the reply. Some templates open the tag themselves. */
 const LEADING_THOUGHTS = /^(?!\s*\{)[^]*?<\/think>\s*/;
@@ -62,7 +72,7 @@ function formatOf(shape: ZodType): OpenAI.ResponseFormatJSONSchema {
   return { type: 'json_schema', json_schema: { name: 'reply', schema } };
 }
 
-function bodyOf(model: string, request: ModelRequest): OpenAI.ChatCompletionCreateParamsNonStreaming {
+function bodyOf(model: string, request: ModelRequest): Body {
   const schema = request.schema && jsonSchemaOf(request.schema);
   // Servers that enforce a schema do not show it to the model, and others ignore it silently.
   const shape = schema && `Reply with one JSON object and nothing else. Its JSON Schema:\n${JSON.stringify(schema)}`;
@@ -70,25 +80,38 @@ function bodyOf(model: string, request: ModelRequest): OpenAI.ChatCompletionCrea
   return {
     model,
     messages: [...(system ? [{ role: 'system' as const, content: system }] : []), ...messagesOf(request.messages)],
-    max_tokens: request.maxOutputTokens ?? MAX_OUTPUT_TOKENS,
+    max_tokens: request.maxOutputTokens ?? LOCAL_MAX_OUTPUT_TOKENS,
+    reasoning_effort: request.effort,
     response_format: request.schema && formatOf(request.schema),
   };
 }
 
-function replyOf({ choices, usage, model }: OpenAI.ChatCompletion, asked: string): ModelReply {
+/** Servers say `length` for a full context too. Then the reply stops short of our limit, right at a context's size. */
+function filledContext({ inputTokens, outputTokens }: Usage, limit: number): boolean {
+  const total = inputTokens + outputTokens;
+  return outputTokens < limit && total >= SMALLEST_CONTEXT - 1 && (total + 1) % CONTEXT_STEP <= 1;
+}
+
+function replyOf({ choices, usage, model, error }: Completion, asked: Body): ModelReply {
   const choice = choices?.[0];
-  if (!choice) throw new ModelError('The server at EGO2WEB_LOCAL_URL gave no chat completion. Check the address.');
-  const { message, finish_reason: reason } = choice;
-  return {
-    text: (message.refusal || message.content || '').replace(LEADING_THOUGHTS, ''),
-    stop: message.refusal || reason === 'content_filter' ? 'refused' : reason === 'length' ? 'truncated' : 'complete',
+  const billed = {
     usage: {
       inputTokens: usage?.prompt_tokens ?? 0,
       cachedInputTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
       cacheWriteTokens: 0,
       outputTokens: usage?.completion_tokens ?? 0,
     },
-    reportedModel: model || asked,
+    reportedModel: model || asked.model,
+  };
+  throwIfError(error ?? choice?.error, billed);
+  if (!choice) throw new FailedReply('The reply was no chat completion. Check EGO2WEB_LOCAL_URL.', billed);
+  const { refusal, content } = choice.message ?? {};
+  const isFull = choice.finish_reason === 'length' && filledContext(billed.usage, asked.max_tokens ?? 0);
+  const reason = refusal ? 'refusal' : isFull ? 'context_length_exceeded' : choice.finish_reason;
+  return {
+    text: (refusal || content || '').replace(LEADING_THOUGHTS, ''),
+    ...finishOf(FINISH_REASONS.chat, reason, billed),
+    ...billed,
   };
 }
 
@@ -97,8 +120,8 @@ export async function send(connection: Connection, request: ModelRequest): Promi
   const model = connection.name || (await onlyModel(connection, signal));
   const served = `${connection.url} ${model}`;
   const { response_format, ...plain } = bodyOf(model, request);
-  const complete = async (body: typeof plain & { response_format?: typeof response_format }): Promise<ModelReply> =>
-    replyOf(await clientFor(connection).chat.completions.create(body, { signal }), model);
+  const complete = async (body: Body): Promise<ModelReply> =>
+    replyOf((await clientFor(connection).chat.completions.create(body, { signal })) ?? {}, body);
   if (!response_format || withoutSchemas.has(served)) return complete(plain);
   try {
     return await complete({ ...plain, response_format });

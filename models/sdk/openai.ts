@@ -4,16 +4,20 @@ import type { Response, ResponseInputContent, ResponseInputItem, Tool } from 'op
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import type { EmbedOptions, Embeddings } from '../embeddings.ts';
-import { HttpFailure, SDK_OPTIONS } from '../http.ts';
+import type { SentRequest } from '../extras.ts';
+import { finishOf, throwIfError, FINISH_REASONS } from '../finish.ts';
+import { fetchFor } from '../flex.ts';
+import { SDK_OPTIONS } from '../http.ts';
 import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part } from '../model.ts';
 import { dataUrl, textOf, withoutBlanks } from './content.ts';
 
 const FIRST_WITH_BREAKPOINTS = 5.6;
 const LEAST_OUTPUT_TOKENS = 16;
+const FILTER_CODES = /^(invalid_prompt|bio_policy|\w+_policy_violation)$/;
 
-export function clientFor({ provider, key, url }: Connection): OpenAI {
+export function clientFor({ provider, key, url }: Connection, tier?: ModelRequest['tier']): OpenAI {
   const options = { apiKey: key, baseURL: url, ...SDK_OPTIONS };
-  if (provider === 'openai') return new OpenAI(options);
+  if (provider === 'openai') return new OpenAI({ ...options, fetch: fetchFor(tier) });
   // The SDK adds headers from `OPENAI_*` variables, which are not for another server to see.
   const headers = { 'content-type': 'application/json', authorization: `Bearer ${key}` };
   return new OpenAI({ ...options, fetch: (input, init) => SDK_OPTIONS.fetch(input, { ...init, headers }) });
@@ -35,45 +39,58 @@ function itemsOf({ role, parts, native = [] }: Message, breakpoint: boolean): Re
 }
 
 /** Newer models match their cache only at breakpoints, so each message of the repeated part keeps one. */
-function inputOf(messages: Message[], model: string): ResponseInputItem[] {
-  const hasBreakpoints = Number(/^gpt-(\d+(\.\d)?)/.exec(model)?.[1]) >= FIRST_WITH_BREAKPOINTS;
+function inputOf(messages: Message[], hasBreakpoints: boolean): ResponseInputItem[] {
   const lastRepeated = hasBreakpoints ? messages.findLastIndex(({ cache }) => cache) : -1;
   return messages.flatMap((message, index) => itemsOf(message, index <= lastRepeated));
 }
 
-function replyOf(response: Response): ModelReply {
-  const { error, usage, output, incomplete_details: incomplete } = response;
-  const declined = incomplete?.reason === 'content_filter' || /policy|invalid_prompt/.test(error?.code ?? '');
-  // A failure can come with status 200. One that was billed is a reply, so that its usage is counted.
-  if (error && !declined && !usage?.total_tokens) {
-    const status = error.code === 'rate_limit_exceeded' ? 429 : error.code === 'server_error' ? 500 : 400;
-    throw new HttpFailure(status, error.message);
-  }
-  const messages = output.filter((item) => item.type === 'message');
-  // Commentary on the way would spoil a final answer that is JSON.
-  const answers = messages.filter(({ phase }) => phase === 'final_answer');
-  const content = (answers.length > 0 ? answers : messages).flatMap((message) => message.content);
-  const refused = declined || content.some(({ type }) => type === 'refusal');
-  return {
-    text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
-    stop: refused ? 'refused' : error || response.status === 'incomplete' ? 'truncated' : 'complete',
+/** Whether the next request will start with all of this one. A conversation with no marks is taken to grow so. */
+function isRepeatedWhole(messages: Message[]): boolean {
+  if (messages.some(({ cache }) => cache)) return Boolean(messages.at(-1)?.cache);
+  return messages.some(({ role }) => role === 'assistant');
+}
+
+function replyOf(response: Partial<Response>): ModelReply {
+  const { error, usage, output = [], status } = response;
+  const billed = {
     usage: {
       inputTokens: usage?.input_tokens ?? 0,
       cachedInputTokens: usage?.input_tokens_details?.cached_tokens ?? 0,
       cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens ?? 0,
       outputTokens: usage?.output_tokens ?? 0,
     },
-    reportedModel: response.model,
+    reportedModel: response.model ?? '',
+    tier: response.service_tier === 'flex' ? response.service_tier : undefined,
+  };
+  const isFiltered = FILTER_CODES.test(error?.code ?? '');
+  if (!isFiltered) throwIfError(error, billed);
+  const messages = output.filter((item) => item.type === 'message');
+  // Commentary on the way would spoil a final answer that is JSON.
+  const answers = messages.filter(({ phase }) => phase === 'final_answer');
+  const content = (answers.length > 0 ? answers : messages).flatMap((message) => message.content);
+  const refusal = content.find(({ type }) => type === 'refusal')?.type;
+  const reason = isFiltered ? 'content_filter' : (refusal ?? response.incomplete_details?.reason ?? status);
+  return {
+    text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
+    ...finishOf(FINISH_REASONS.responses, reason, billed),
+    ...billed,
     native: output,
   };
 }
 
-export async function send(connection: Connection, request: ModelRequest): Promise<ModelReply> {
-  const response = await clientFor(connection).responses.create(
+export async function send(connection: Connection, request: SentRequest): Promise<ModelReply> {
+  const { messages, effort, tier } = request;
+  const hasBreakpoints =
+    Boolean(request.cacheControl) && Number(/^gpt-(\d+(\.\d)?)/.exec(connection.name)?.[1]) >= FIRST_WITH_BREAKPOINTS;
+  const response = await clientFor(connection, tier).responses.create(
     {
       model: connection.name,
       instructions: request.system,
-      input: inputOf(request.messages, connection.name),
+      input: inputOf(messages, hasBreakpoints),
+      // By default OpenAI caches up to the newest message, and charges a quarter more for that.
+      prompt_cache_options: hasBreakpoints && !isRepeatedWhole(messages) ? { mode: 'explicit' } : undefined,
+      reasoning: effort && { effort },
+      service_tier: tier,
       max_output_tokens: Math.max(request.maxOutputTokens ?? DEFAULT_MAX_OUTPUT_TOKENS, LEAST_OUTPUT_TOKENS),
       text: request.schema && { format: zodTextFormat(request.schema, 'reply') },
       tools: request.tools as Tool[] | undefined,
@@ -83,7 +100,7 @@ export async function send(connection: Connection, request: ModelRequest): Promi
     },
     { signal: request.signal },
   );
-  return replyOf(response);
+  return replyOf(response ?? {});
 }
 
 export async function embed(connection: Connection, texts: string[], { signal }: EmbedOptions): Promise<Embeddings> {

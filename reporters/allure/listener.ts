@@ -1,6 +1,6 @@
 import type { TestResult } from 'allure-js-commons';
 import type { LifecycleListener } from 'allure-js-commons/sdk/reporter';
-import { slug } from '../../data/names.ts';
+import { slug } from '../../data/util/names.ts';
 import { DOMAINS } from '../../data/task.ts';
 
 /** They name the spec file or the machine, and push the steps off the screen. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { listFolder, readRecord } from '../../data/files.ts';
+import { listFolder, readRecord } from '../../data/util/files.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 
 export const ALLURE_RESULTS = 'allure-results';

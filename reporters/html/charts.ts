@@ -1,14 +1,13 @@
-import { FAILURE_TYPES } from '../../data/failureTypes.ts';
-import { html, type Content, type Markup } from '../../data/markup.ts';
-import { FAILURE_CAUSES } from '../../data/persona/rubric.ts';
+import { html, type Content, type Markup } from '../../data/util/markup.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
+import { mainBenchmark } from '../benchmarks.ts';
 import { decimal, distinct, integer, percent, range } from '../format.ts';
 import { sum } from '../stats/basics.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { Interval } from '../stats/interval.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary.ts';
-import { card, noteList, pill } from './parts.ts';
+import { card, noteList, pill } from './components.ts';
 
 const at = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 
@@ -19,10 +18,16 @@ function bar(rate: number | null, interval?: Interval | null): Markup {
   return html`<span class="bar" title="${title}"><b style="width:${at(rate ?? 0)}"></b>${whisker}</span>`;
 }
 
-function leader([name, agent]: [string, AgentSummary]): Markup {
+function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
   const { provenance, agreement, blocked } = agent;
   const { corrected } = agreement ?? {};
-  const setup = [provenance.model ?? provenance.agent, provenance.perception].filter(Boolean).join(' · ');
+  const setup = [
+    provenance.model ?? provenance.agent,
+    provenance.perception,
+    agent.subset && `a subset of ${agent.tasks}`,
+  ]
+    .filter(Boolean)
+    .join(' · ');
   const counts = OUTCOMES.filter((outcome) => agent[outcome] > 0).map((outcome) =>
     pill(outcome, `${integer(agent[outcome])} ${outcome}`),
   );
@@ -47,16 +52,16 @@ export function leaderboard(summary: Summary): Markup {
       <span>Agent</span><span class="rate">Success, 95% interval</span>
       <div>${ticks}</div>
     </div>
-    ${ranked(summary).map(leader)}
+    ${ranked(summary).map(leaderboardRow)}
   </div>`;
 }
 
-const AGENTS_ABREAST = 4;
+const MAX_AGENTS_PER_ROW = 4;
 
 /** A bar for each group and agent. Agents stand side by side, in as many even bands as they need. */
 function barGrid(summary: Summary, groups: string[], cell: (agent: AgentSummary, group: string) => Content): Markup {
   const agents = ranked(summary);
-  const bands = Math.ceil(agents.length / AGENTS_ABREAST);
+  const bands = Math.ceil(agents.length / MAX_AGENTS_PER_ROW);
   const abreast = Math.ceil(agents.length / bands);
   const band = (members: typeof agents): Content => {
     const names = members.map(([name]) => html`<th>${name}</th>`);
@@ -85,21 +90,19 @@ function barGrid(summary: Summary, groups: string[], cell: (agent: AgentSummary,
   </div>`;
 }
 
-function reading(rate: number | null, detail: string, interval?: Interval | null): Markup {
+function labelledBar(rate: number | null, detail: string, interval?: Interval | null): Markup {
   return html`<div class="reading">${bar(rate, interval)}<span>${percent(rate)}</span><small>${detail}</small></div>`;
 }
 
 function scoreCell(scores: Record<string, Score>, group: string): Content {
   const score = Object.hasOwn(scores, group) && scores[group];
-  return score && reading(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
+  return score && labelledBar(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
 }
-
-const isPersona = ({ agents }: Summary): boolean => Object.values(agents).every(({ persona }) => persona);
 
 function domainChart(summary: Summary): Content {
   const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
   const grid = barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain));
-  return domains.length > 0 && card(`Success by ${isPersona(summary) ? 'level' : 'domain'}`, grid);
+  return domains.length > 0 && card(`Success by ${mainBenchmark(summary).groupName}`, grid);
 }
 
 function siteChart(summary: Summary): Content {
@@ -112,10 +115,10 @@ function siteChart(summary: Summary): Content {
 function failureChart(summary: Summary): Content {
   const seen = Object.values(summary.agents).flatMap(({ failureTypes }) => Object.keys(failureTypes));
   if (seen.length === 0) return false;
-  const types = isPersona(summary) ? FAILURE_CAUSES : FAILURE_TYPES;
+  const types = mainBenchmark(summary).failureTypes;
   const grid = barGrid(summary, distinct([...types, ...seen]), ({ failureTypes }, type) => {
     const [failures, typed] = [failureTypes[type] ?? 0, sum(Object.values(failureTypes))];
-    return typed > 0 && reading(failures / typed, `${failures}/${typed}`);
+    return typed > 0 && labelledBar(failures / typed, `${failures}/${typed}`);
   });
   const note = "Model-labelled: the judge's model chose each type. Shares are of the failures that have one.";
   return html`<div class="failures">${card('Failure types', [grid, noteList([note])])}</div>`;

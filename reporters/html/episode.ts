@@ -1,22 +1,32 @@
 import path from 'node:path';
 import { formatSpan } from '../../data/dataset/clues.ts';
 import type { Label } from '../../data/labels/store.ts';
-import { html, type Content, type Markup } from '../../data/markup.ts';
-import { hashOf } from '../../data/names.ts';
+import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { hashOf } from '../../data/util/names.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
+import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
-import { costOf } from '../cost.ts';
+import { factsOf, userOf } from '../benchmarks.ts';
+import { totalCost } from '../cost.ts';
 import { clock, decimal, plural } from '../format.ts';
-import { isGoalCheck, type Row } from '../rows.ts';
-import { attemptCostTable, isFree } from '../tables/cost.ts';
-import { card, facts, noteList, pill, prose, tableCard } from './parts.ts';
+import { isGoalCheck, type ResultRow } from '../resultRow.ts';
+import { attemptCostTable, isFree } from '../tables/costTables.ts';
+import { card, facts, noteList, pill, prose, tableCard } from './components.ts';
+import { pageExcerpts } from '../../data/pageText/excerpts.ts';
+
+/** A longer excerpt of a page starts folded. */
+const OPEN_EXCERPT = 600;
 
 /** Names an episode's file and its link, which stay the same from one report to the next. */
-export const episodeKey = ({ project, task, repeat }: Row): string => hashOf([project, task.id, repeat]);
+export const episodeKey = ({
+  project,
+  task,
+  repeat,
+}: Pick<ResultRow | TaskResult, 'project' | 'task' | 'repeat'>): string => hashOf([project, task.id, repeat]);
 
-/** The report lies at the top of a run folder, and a merged folder keeps every file's place. */
+/** The address is relative to the run folder, so it also works in a merged folder. */
 function addressOf({ run }: TaskResult, file: string): string {
   return path.relative(run.dir, file).split(path.sep).map(encodeURIComponent).join('/');
 }
@@ -46,9 +56,10 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
     error && html`<div class="problem">${prose(error.message)}</div>`,
     facts([
       ['Ending', [ending, endingDetail].filter(Boolean).join(': ')],
+      ['Saw the clue', episode?.sawClue !== undefined && (episode.sawClue ? 'yes' : 'no')],
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
-      ['Meant', task.persona?.explicitInstruction],
+      ...factsOf(task),
     ]),
   ]);
 }
@@ -77,7 +88,12 @@ function verdictCard(verdict: Verdict, isScoring: boolean): Markup {
       html`<ul class="points">
         ${points}
       </ul>`,
-    facts([['Failure type', failureType && `${failureType} (model-labelled)`], ...scoreFacts(scores)]),
+    facts([
+      ['First faulty step', verdict.firstFaultyStep?.toString()],
+      ['No longer possible?', verdict.impossible],
+      ['Failure type', failureType && `${failureType} (model-labelled)`],
+      ...scoreFacts(scores),
+    ]),
     rawReply !== undefined &&
       html`<details>
         <summary>The unreadable reply</summary>
@@ -121,6 +137,15 @@ function retrievalsCard(retrievals: Retrieval[] = []): Content {
   return retrievals.length > 0 && card('Searches of the history', items);
 }
 
+function pageTextCard({ episode }: TaskResult): Content {
+  const items = (episode ? pageExcerpts(episode) : []).map(({ title, text }) => {
+    const body = html`<summary>${title}</summary>
+      ${prose(text)}`;
+    return text.length <= OPEN_EXCERPT ? html`<details open>${body}</details>` : html`<details>${body}</details>`;
+  });
+  return items.length > 0 && card('What the pages said', items);
+}
+
 function stepItem(result: TaskResult, step: Step): Markup {
   const screenshot = result.attempt.screenshotPath(step);
   const words = [
@@ -136,13 +161,33 @@ function stepItem(result: TaskResult, step: Step): Markup {
   </li>`;
 }
 
-function heading({ project, task, repeat, outcome, steps, seconds }: Row): Markup {
+function lookItem(result: TaskResult, look: Look): Markup {
+  const pictures = look.pictures.map(({ seconds, file }) => {
+    const address = addressOf(result, picturePath(result.attempt, file));
+    return html`<figure>
+      ${picture(address, `The video at ${inSeconds(seconds)}`)}<small>${inSeconds(seconds)}</small>
+    </figure>`;
+  });
+  const words = [
+    html`<strong>${describeLook(look)}</strong><small>A look at the video, which takes no step</small>`,
+    look.thought && html`<blockquote title="The agent's own words">${prose(look.thought)}</blockquote>`,
+  ];
+  return html`<li class="look">
+    <span class="index" aria-hidden="true">▸</span>
+    <div>
+      ${words}
+      <div class="${look.tool}">${pictures}</div>
+    </div>
+  </li>`;
+}
+
+function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow): Markup {
   const details = [
     `#${task.id}`,
     repeat > 0 && `repeat ${repeat}`,
     project,
     task.domain,
-    task.persona?.user,
+    userOf(task),
     task.unverified && 'unverified task',
     steps !== undefined && plural(steps, 'step'),
     seconds !== undefined && clock(seconds),
@@ -153,35 +198,42 @@ function heading({ project, task, repeat, outcome, steps, seconds }: Row): Marku
   </header>`;
 }
 
-function episodeView(result: TaskResult, row: Row): Markup {
+function episodeView(result: TaskResult, row: ResultRow): Markup {
   const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
-  const cost = costOf([row.cost]);
+  const cost = totalCost([row.cost]);
+  const searches = retrievalsCard(result.episode?.retrievals);
+  const hasVideo = result.task.video !== undefined;
   const findings = [
     evidenceCard(result),
+    // The clue and the retrieved records together say what the task means, so they stand together.
+    hasVideo && searches,
     answerCard(result),
     verdicts.map((verdict) => verdictCard(verdict, verdict === result.verdict)),
     labelsCard(row.labels),
-    retrievalsCard(result.episode?.retrievals),
+    pageTextCard(result),
+    !hasVideo && searches,
     !isFree(cost) && tableCard(attemptCostTable(cost)),
   ];
-  const trail =
+  const looksAfter = ({ index }: Step): Markup[] =>
+    (result.episode?.looks ?? []).filter(({ afterStep }) => afterStep === index).map((look) => lookItem(result, look));
+  const stepsCard =
     steps.length > 0 &&
     card(
       'Steps',
       html`<ol class="steps">
-        ${steps.map((step) => stepItem(result, step))}
+        ${steps.map((step) => [stepItem(result, step), looksAfter(step)])}
       </ol>`,
     );
   return html`${heading(row)}
     <div class="columns">
       <div class="stack">${findings}</div>
-      ${trail}
+      ${stepsCard}
     </div>`;
 }
 
-/** A script, because a page opened from disk may load scripts but may not fetch. client.ts listens for its event. */
-export function episodeScript(result: TaskResult, row: Row): string {
+/** This is a script, because a page opened from disk may load scripts but may not fetch. client.ts listens for its event. */
+export function episodeScript(result: TaskResult, row: ResultRow): string {
   const detail = JSON.stringify({ key: episodeKey(row), view: String(episodeView(result, row)) });
   return `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`;
 }

@@ -1,21 +1,21 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { html, Markup, type Content } from '../../data/markup.ts';
-import { packagePath } from '../../data/paths.ts';
+import { html, Markup, type Content } from '../../data/util/markup.ts';
+import { packagePath } from '../../data/util/paths.ts';
+import { benchmarksIn, type BenchmarkReport } from '../benchmarks.ts';
 import { caveatsOf } from '../caveats.ts';
 import { integer, plural } from '../format.ts';
-import { PAPER_TABLES } from '../paper.ts';
 import { describeProvenance } from '../provenance.ts';
-import type { Row } from '../rows.ts';
+import type { ResultRow } from '../resultRow.ts';
 import { count } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
 import { ranked, type Summary } from '../summary.ts';
-import { tableOf } from '../table.ts';
-import { effortTable } from '../tables/cost.ts';
-import { detailTables } from '../tables/index.ts';
-import { headline } from '../tables/scores.ts';
+import { tableOf } from '../tables/table.ts';
+import { effortTable } from '../tables/costTables.ts';
+import { detailTables } from '../tables/detailTables.ts';
+import { headline } from '../tables/scoreTables.ts';
 import { breakdown, confusionMatrix, leaderboard } from './charts.ts';
-import { card, facts, noteList, pill, tableCard } from './parts.ts';
+import { card, facts, noteList, pill, tableCard } from './components.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
@@ -53,18 +53,17 @@ function setup(summary: Summary): Content {
   return [html`<div class="columns">${cards}</div>`, excluded.length > 0 && tableCard(table)];
 }
 
-const PAPER = [
-  html`<p class="lede">
-    For reference only. The Ego2Web paper (arXiv 2603.22529) measured these on the official dataset with other models
-    and other prompts, so they say nothing of this run or its judge.
-  </p>`,
-  PAPER_TABLES.slice(0, 1).map(tableCard),
-  html`<div class="columns">${PAPER_TABLES.slice(1).map(tableCard)}</div>`,
-];
+function paperFigures({ note, tables }: NonNullable<BenchmarkReport['paper']>): Content {
+  return [
+    html`<p class="lede">${note}</p>`,
+    tables.slice(0, 1).map(tableCard),
+    html`<div class="columns">${tables.slice(1).map(tableCard)}</div>`,
+  ];
+}
 
-function sections(summary: Summary, rows: Row[]): { id: string; title: string; body: Content }[] {
+function sections(summary: Summary, rows: ResultRow[]): { id: string; title: string; body: Content }[] {
   const tables = detailTables(summary);
-  const isEgo2Web = Object.values(summary.agents).some(({ provenance }) => provenance.dataset.benchmark === 'ego2web');
+  const papers = benchmarksIn(summary).flatMap(({ paper }) => paper ?? []);
   const agreement = [
     !summary.humanLabels && NO_LABELS,
     disagreementLinks(rows),
@@ -86,13 +85,15 @@ function sections(summary: Summary, rows: Row[]): { id: string; title: string; b
     { id: 'cost', title: 'Steps and cost', body: [effortTable(summary), ...tables.cost].map(tableCard) },
     { id: 'tasks', title: 'Tasks', body: taskList(rows) },
     { id: 'setup', title: 'Set-up', body: setup(summary) },
-    ...(isEgo2Web ? [{ id: 'paper', title: "The paper's figures", body: PAPER }] : []),
+    ...(papers.length > 0 ? [{ id: 'paper', title: "The paper's figures", body: papers.map(paperFigures) }] : []),
   ];
 }
 
-function masthead(summary: Summary, rows: Row[]): Markup {
+function pageHeader(summary: Summary, rows: ResultRow[]): Markup {
   const scored = `${integer(count(rows, isScored))} of ${plural(rows.length, 'episode')} scored`;
-  const files = ['summary.json', 'results.csv', 'summary.md'].map((file) => html`<a href="${file}">${file}</a>`);
+  const files = ['summary.json', 'results.csv', 'summary.md', 'summary.tex'].map(
+    (file) => html`<a href="${file}">${file}</a>`,
+  );
   return html`<header>
     <h1>${headline(summary)}</h1>
     <div class="counts">
@@ -117,7 +118,7 @@ function securityPolicy(script: string): string {
   return `default-src 'none'; img-src ${local} data:; media-src ${local}; style-src 'unsafe-inline'; script-src ${local} 'sha256-${hash}'`;
 }
 
-export function reportPage(summary: Summary, rows: Row[]): string {
+export function reportPage(summary: Summary, rows: ResultRow[]): string {
   const style = STYLES.map((name) => fs.readFileSync(packagePath('reporters/html', name), 'utf8')).join('');
   const script = fs.readFileSync(packagePath('dist/reporters/html/client.js'), 'utf8').replaceAll('\r', '');
   const parts = sections(summary, rows);
@@ -133,7 +134,7 @@ export function reportPage(summary: Summary, rows: Row[]): string {
           ${new Markup(`<style>${style}</style>`)}
         </head>
         <body>
-          ${masthead(summary, rows)}
+          ${pageHeader(summary, rows)}
           <nav>${parts.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
           <main>
             ${parts.map(

@@ -1,21 +1,21 @@
-import { html, type Content, type Markup } from '../../data/markup.ts';
-import { oneLine } from '../../data/names.ts';
+import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { oneLine } from '../../data/util/names.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
-import { costOf } from '../cost.ts';
+import { totalCost } from '../cost.ts';
 import { distinct, dollars, NONE, plural } from '../format.ts';
-import { failureTypeOf, successOf, votesOf, type Row } from '../rows.ts';
+import { failureTypeOf, successOf, votesOf, type ResultRow } from '../resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary.ts';
-import { isFree } from '../tables/cost.ts';
+import { isFree } from '../tables/costTables.ts';
 import { episodeKey } from './episode.ts';
-import { pill } from './parts.ts';
+import { pill } from './components.ts';
 
 const TEXT_LIMIT = 600;
 
 const DISAGREEMENTS = { people: 'judge and people disagree', judges: 'judges disagree', tie: 'people tied' };
 
-function flagsOf(row: Row): string[] {
+function flagsOf(row: ResultRow): string[] {
   const opinions = row.verdicts.flatMap((verdict) => successOf(verdict) ?? []);
   const label = humanLabel(votesOf(row));
   return [
@@ -27,10 +27,10 @@ function flagsOf(row: Row): string[] {
   ].filter((flag) => typeof flag === 'string');
 }
 
-/** Each is a menu above the list, and gives the values under which a row is found. */
+/** The menus above the list. `valuesOf` gives the choices that match a row. */
 const FILTERS: Record<
   string,
-  { all: string; valuesOf: (row: Row) => string[]; order?: (a: string, b: string) => number }
+  { all: string; valuesOf: (row: ResultRow) => string[]; order?: (a: string, b: string) => number }
 > = {
   agent: { all: 'All agents', valuesOf: ({ project }) => [project] },
   domain: { all: 'All domains', valuesOf: ({ task }) => [task.domain], order: byDomain },
@@ -45,7 +45,7 @@ const FILTERS: Record<
 
 const outcomeRank = (name: string): number => OUTCOMES.findIndex((outcome) => outcome === name);
 
-function menus(rows: Row[]): Content {
+function menus(rows: ResultRow[]): Content {
   return Object.entries(FILTERS).map(([name, { all, valuesOf, order }]) => {
     const values = distinct(rows.flatMap(valuesOf)).sort(order);
     const options = values.map((value) => html`<option value="${value}">${value}</option>`);
@@ -60,9 +60,9 @@ function menus(rows: Row[]): Content {
   });
 }
 
-function taskRow(row: Row): Markup {
+function taskRow(row: ResultRow): Markup {
   const { project, task, repeat, outcome, steps, answer, error } = row;
-  const cost = costOf([row.cost]);
+  const cost = totalCost([row.cost]);
   const facets = Object.fromEntries(Object.entries(FILTERS).map(([name, { valuesOf }]) => [name, valuesOf(row)]));
   const cells = [
     html`<a href="#episode-${episodeKey(row)}">#${task.id}</a>${repeat > 0 && html`<small>repeat ${repeat}</small>`}`,
@@ -81,7 +81,7 @@ function taskRow(row: Row): Markup {
 }
 
 /** Rows start hidden, so that the browser lays out only those that the page's script then shows. */
-export function taskList(rows: Row[]): Markup {
+export function taskList(rows: ResultRow[]): Markup {
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   return html`<div class="card">
@@ -106,8 +106,8 @@ export function taskList(rows: Row[]): Markup {
   </div>`;
 }
 
-/** Each narrows the list to one kind of disagreement. */
-export function disagreementLinks(rows: Row[]): Content {
+/** Each link narrows the list to one kind of disagreement. */
+export function disagreementLinks(rows: ResultRow[]): Content {
   const flags = rows.flatMap(flagsOf);
   const links = Object.values(DISAGREEMENTS).flatMap((flag) => {
     const episodes = count(flags, (each) => each === flag);

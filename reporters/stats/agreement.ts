@@ -4,9 +4,11 @@ import { confusionOf, type Confusion } from './confusion.ts';
 import { correctionOf, type Correction, type Judged } from './corrected.ts';
 
 /** One episode as a judge and some people saw it. Either side may be absent. */
-export interface Rated {
+export interface VerdictAndVotes {
   agent: string;
   domain?: string;
+  taskId?: string;
+  video?: string;
   verdict?: boolean;
   votes: boolean[];
 }
@@ -41,15 +43,15 @@ export interface PeopleAgreement {
 
 const isTie = (votes: boolean[]): boolean => votes.length > 0 && majority(votes) === 'tie';
 
-/** The majority's label. No votes, like a tie, give none. */
+/** Gives the majority's label, or undefined if there is a tie or no vote. */
 export function humanLabel(votes: boolean[]): boolean | undefined {
   const label = majority(votes);
   return label === 'tie' ? undefined : label;
 }
 
-export function agreementOf(episodes: Rated[]): Agreement {
-  const judged = episodes.flatMap(({ verdict, votes }): Judged[] =>
-    verdict === undefined ? [] : [{ verdict, label: humanLabel(votes) }],
+export function agreementOf(episodes: VerdictAndVotes[]): Agreement {
+  const judged = episodes.flatMap(({ agent, taskId, video, verdict, votes }): Judged[] =>
+    verdict === undefined ? [] : [{ agent, taskId, video, verdict, label: humanLabel(votes) }],
   );
   const pairs = judged.flatMap(({ verdict, label }) => (label === undefined ? [] : [{ verdict, reference: label }]));
   return {
@@ -63,28 +65,11 @@ export function agreementOf(episodes: Rated[]): Agreement {
   };
 }
 
-/** Under random labelling, an agent due this many labels gets none about once in 20,000 times. */
-const SURELY_SKIPPED = 10;
-
-/** No corrected rate may speak for an agent that the labelling passed over. */
-function withheldIfSkipped(overall: Agreement, agents: Record<string, Agreement>): Agreement {
-  const [skipped] =
-    Object.entries(agents).find(
-      ([, { n, judged }]) => n === 0 && (judged * overall.n) / overall.judged >= SURELY_SKIPPED,
-    ) ?? [];
-  if (skipped === undefined) return overall;
-  return {
-    ...overall,
-    corrected: null,
-    correctedWithheld: `${skipped} has no labels, so they are not a random sample`,
-  };
-}
-
-export function judgeAgreementOf(episodes: Rated[]): JudgeAgreement {
+export function judgeAgreementOf(episodes: VerdictAndVotes[]): JudgeAgreement {
   const agents = perGroup(episodes, ({ agent }) => agent, agreementOf);
   const withDomain = episodes.filter(({ domain }) => domain !== undefined);
   return {
-    ...withheldIfSkipped(agreementOf(episodes), agents),
+    ...agreementOf(episodes),
     meanOverAgents: mean(Object.values(agents).flatMap(({ rate }) => rate ?? [])),
     agents,
     domains: perGroup(withDomain, ({ domain = '' }) => domain, agreementOf),

@@ -1,4 +1,5 @@
 import { sum } from './basics.ts';
+import { byVideo, effectiveVideos, type OnVideo } from './videos.ts';
 
 export type Interval = [low: number, high: number];
 
@@ -19,15 +20,29 @@ export interface Cluster {
   scored: number;
 }
 
+/** Student's t in place of `Z`, by its series in 1 / `freedom`. It is within 1% from 4 degrees of freedom. */
+function studentT(freedom: number): number {
+  return Z + (Z ** 3 + Z) / (4 * freedom) + (5 * Z ** 5 + 16 * Z ** 3 + 3 * Z) / (96 * freedom ** 2);
+}
+
+/** A variance taken from a few videos is too small and unsure. This makes up for it, and is 1 if no video is shared. */
+export function fewVideosFactor(videos: number, tasks: number): number {
+  const factor = (units: number): number => (units / (units - 1)) * studentT(units - 1) ** 2;
+  return videos === tasks ? 1 : factor(videos) / factor(tasks);
+}
+
 /**
- * Wilson's interval at the number of independent trials that the repeats are worth: the number of tasks when
- * repeats always agree, and never more than the number of episodes. Without repeats it is plain Wilson.
+ * Wilson's interval at the number of independent trials that the episodes are worth: fewest when the episodes of a
+ * video always agree, and never more than there are. Without repeats or shared videos it is plain Wilson.
  */
-export function clusteredWilson(clusters: Cluster[]): Interval {
-  const n = sum(clusters.map(({ scored }) => scored));
-  const rate = sum(clusters.map(({ passed }) => passed)) / n;
-  if (rate === 0 || rate === 1) return wilson(rate, clusters.length);
-  const variance = sum(clusters.map(({ passed, scored }) => (passed - rate * scored) ** 2)) / n ** 2;
-  const effective = (rate * (1 - rate)) / variance;
-  return wilson(rate, Math.max(clusters.length, Math.min(n, effective)));
+export function clusteredWilson(tasks: (Cluster & OnVideo)[]): Interval {
+  const n = sum(tasks.map(({ scored }) => scored));
+  const rate = sum(tasks.map(({ passed }) => passed)) / n;
+  const videos = byVideo(tasks);
+  const fewest = effectiveVideos(videos);
+  if (rate === 0 || rate === 1) return wilson(rate, fewest);
+  const surplus = (video: Cluster[]): number => sum(video.map(({ passed, scored }) => passed - rate * scored));
+  const variance = sum(videos.map((video) => surplus(video) ** 2)) / n ** 2;
+  const effective = Math.min(n, (rate * (1 - rate)) / variance) / fewVideosFactor(fewest, tasks.length);
+  return wilson(rate, Math.max(fewest, effective));
 }

@@ -1,9 +1,10 @@
 import { isScored, type Outcome } from '../../data/run/results.ts';
 import { count, groupBy, ratio } from './basics.ts';
 import { clusteredWilson, type Cluster, type Interval } from './interval.ts';
+import type { OnVideo } from './videos.ts';
 
 interface Attempted {
-  task: { id: string };
+  task: { id: string; video?: { id: string } };
   outcome: Outcome;
 }
 
@@ -23,28 +24,32 @@ export const scoredCount = ({ passed, failed, blocked }: Score): number => passe
 export const isComplete = (score: Score): boolean => score.total > 0 && scoredCount(score) === score.total;
 
 /** By task id; a task with no scored repeat has none. */
-export function clustersOf(attempts: Attempted[]): Map<string, Cluster> {
+export function clustersOf(attempts: Attempted[]): Map<string, Cluster & OnVideo> {
   const byTask = [...groupBy(attempts.filter(isScored), ({ task }) => task.id)];
   return new Map(
     byTask.map(([id, repeats]) => [
       id,
-      { passed: count(repeats, ({ outcome }) => outcome === 'passed'), scored: repeats.length },
+      {
+        passed: count(repeats, ({ outcome }) => outcome === 'passed'),
+        scored: repeats.length,
+        video: repeats[0]?.task.video?.id,
+      },
     ]),
   );
 }
 
 export function scoreOf(attempts: Attempted[]): Score {
-  const tally = (wanted: Outcome): number => count(attempts, ({ outcome }) => outcome === wanted);
-  const [total, passed, failed, blocked] = [attempts.length, tally('passed'), tally('failed'), tally('blocked')];
+  const countOf = (wanted: Outcome): number => count(attempts, ({ outcome }) => outcome === wanted);
+  const [total, passed, failed, blocked] = [attempts.length, countOf('passed'), countOf('failed'), countOf('blocked')];
   const scored = passed + failed + blocked;
   return {
     total,
     passed,
     failed,
     blocked,
-    error: tally('error'),
-    unjudged: tally('unjudged'),
-    missing: tally('missing'),
+    error: countOf('error'),
+    unjudged: countOf('unjudged'),
+    missing: countOf('missing'),
     successRate: ratio(passed, scored),
     interval: scored === 0 ? null : clusteredWilson([...clustersOf(attempts).values()]),
     successRateWithoutBlocked: ratio(passed, passed + failed),

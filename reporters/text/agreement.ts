@@ -1,7 +1,12 @@
-import { gradedAgreementTables } from '../persona/tables.ts';
 import type { Agreement } from '../stats/agreement.ts';
-import type { TableAgreement } from '../tableAgreement.ts';
-import { correctedTable, judgesSideBySide, judgeTable, peopleTables } from '../tables/agreement.ts';
+import type { TableAgreement } from '../compareLabelFiles.ts';
+import {
+  correctedTable,
+  gradedAgreementTables,
+  judgesSideBySide,
+  judgeTable,
+  peopleTables,
+} from '../tables/agreementTables.ts';
 import { textTables } from './layout.ts';
 
 export function renderAgreement({ judges, amongPeople, graded }: TableAgreement): string {

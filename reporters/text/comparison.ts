@@ -1,12 +1,12 @@
-import { oneLine } from '../../data/names.ts';
-import type { Comparison } from '../compare.ts';
-import { integer, percent, plural, signedPoints, taskNames } from '../format.ts';
+import { oneLine } from '../../data/util/names.ts';
+import type { Comparison } from '../compareRuns.ts';
+import { decimal, integer, percent, plural, signedPoints, taskNames } from '../format.ts';
 import type { Cluster } from '../stats/interval.ts';
-import { tableOf } from '../table.ts';
+import { SIGNIFICANCE } from '../stats/paired.ts';
+import { tableOf } from '../tables/table.ts';
 import { textTable, wrapped } from './layout.ts';
 
 const ID_LIMIT = 20;
-const SIGNIFICANCE = 0.05;
 
 const CAUSES: [keyof Comparison['unpaired'], string][] = [
   ['onlyInA', 'only in A'],
@@ -26,19 +26,39 @@ function whatDiffers({ differences, unpaired }: Comparison): string[] {
   return lines.length > 0 ? ['What differs', ...lines] : ['Judge, limits, set-up and tasks are the same.'];
 }
 
-function figures({ paired, result }: Comparison): string[] {
+function figures({ paired, videos, differences, result }: Comparison): string[] {
   if (!result) return ['No task is scored on both sides, so there is nothing to compare.'];
   const { successRateA, successRateB, difference, interval, betterA, betterB, pValue } = result;
   const reading =
     pValue < SIGNIFICANCE
       ? `${betterA > betterB ? 'A' : 'B'} wins more tasks than chance explains`
       : 'chance could explain this';
+  const sharesVideos = videos < paired;
+  const repeats = differences.some(({ setting }) => setting === 'repeats')
+    ? ', counting only the repeats that both have'
+    : '';
   return [
-    `On ${plural(paired, 'paired task')}`,
+    `On ${plural(paired, 'paired task')}${sharesVideos ? `, from ${plural(videos, 'video')}` : ''}`,
     `  A scores ${percent(successRateA)} and B ${percent(successRateB)}.`,
     `  A minus B: ${signedPoints(difference)} points, 95% interval ${interval.map(signedPoints).join(' to ')}.`,
-    `  A did better on ${integer(betterA)}, B on ${integer(betterB)}.`,
-    `  Exact McNemar: p ${pValue < 0.0001 ? '< 0.0001' : `= ${pValue.toFixed(4)}`}, so ${reading}.`,
+    `  A did better on ${integer(betterA)}, B on ${integer(betterB)}${repeats}.`,
+    `  Exact McNemar${sharesVideos ? ', by video' : ''}: p ${pValue < 0.0001 ? '< 0.0001' : `= ${pValue.toFixed(4)}`}, so ${reading}.`,
+  ];
+}
+
+function whetherSettled(comparison: Comparison): string[] {
+  if (!comparison.settled) return [`Whether it is settled cannot be said: ${comparison.settledWithheld}.`];
+  const { winner, after, evidence, needed, seed, tasks, unscored } = comparison.settled;
+  const order = `${plural(tasks, 'task')} in the order of seed ${seed}`;
+  const caution = '  If you compare as tasks are added, go by this. The p-value and the interval hold for one look.';
+  if (winner)
+    return [`Settled: ${winner.toUpperCase()} is better. That was clear after ${after} of ${order}.`, caution];
+  return [
+    `Not settled after ${order}: the evidence has reached ${decimal(Math.min(evidence, needed - 0.1), 1)} and needs ${needed}.`,
+    ...(unscored > 0
+      ? [`  Unscored tasks (${integer(unscored)}) count against the side that leads. Resume the run to score them.`]
+      : []),
+    caution,
   ];
 }
 
@@ -49,7 +69,12 @@ function outcomeOf({ passed, scored }: Cluster): string {
 
 export function renderComparison(comparison: Comparison): string {
   const { names, flipped } = comparison;
-  const blocks = [[`A: ${names.a}`, `B: ${names.b}`], whatDiffers(comparison), figures(comparison)];
+  const blocks = [
+    [`A: ${names.a}`, `B: ${names.b}`],
+    whatDiffers(comparison),
+    figures(comparison),
+    ...(comparison.result ? [whetherSettled(comparison)] : []),
+  ];
   const flips = tableOf('Tasks that flipped', flipped, [
     ['Task', ({ id }) => `#${id}`],
     ['A', ({ a }) => outcomeOf(a)],

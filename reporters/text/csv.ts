@@ -1,15 +1,15 @@
 import { stringify } from 'csv-stringify/sync';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
-import { costOf } from '../cost.ts';
-import { failureTypeOf, successOf, votesOf, type Row } from '../rows.ts';
+import { totalCost } from '../cost.ts';
+import { failureTypeOf, successOf, votesOf, type ResultRow } from '../resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 
 const bit = (success: boolean | undefined): number | undefined => (success === undefined ? undefined : Number(success));
 
-type Cell = (row: Row) => string | number | undefined;
+type Cell = (row: ResultRow) => string | number | undefined;
 
-function usageColumns(prefix: string, usageOf: (row: Row) => UsageTotal | undefined): Record<string, Cell> {
+function usageColumns(prefix: string, usageOf: (row: ResultRow) => UsageTotal | undefined): Record<string, Cell> {
   return {
     [`${prefix}input_tokens`]: (row) => usageOf(row)?.inputTokens,
     [`${prefix}output_tokens`]: (row) => usageOf(row)?.outputTokens,
@@ -21,8 +21,8 @@ function usageColumns(prefix: string, usageOf: (row: Row) => UsageTotal | undefi
 }
 
 /** Empty, not 0, where no call is on record: an imported run was not free. */
-function totalOf({ cost }: Row): UsageTotal | undefined {
-  return Object.keys(cost).length > 0 ? costOf([cost]) : undefined;
+function totalOf({ cost }: ResultRow): UsageTotal | undefined {
+  return Object.keys(cost).length > 0 ? totalCost([cost]) : undefined;
 }
 
 const COLUMNS: Record<string, Cell> = {
@@ -52,12 +52,14 @@ const COLUMNS: Record<string, Cell> = {
   instruction: ({ task }) => task.instruction,
   answer: ({ answer }) => answer,
   error: ({ error }) => error,
+  saw_clue: ({ sawClue }) => bit(sawClue),
+  video: ({ task }) => task.video?.id,
 };
 
 /** A spreadsheet may take a cell for a formula even after white space, and an apostrophe stops it. */
-const inert = (text: string): string => (/^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text);
+const escapeFormula = (text: string): string => (/^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text);
 
-export function renderCsv(rows: Row[]): string {
+export function renderCsv(rows: ResultRow[]): string {
   const records = rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row)));
-  return stringify([Object.keys(COLUMNS), ...records], { cast: { string: inert }, quoted_match: /[;\t\r]/ });
+  return stringify([Object.keys(COLUMNS), ...records], { cast: { string: escapeFormula }, quoted_match: /[;\t\r]/ });
 }

@@ -1,29 +1,19 @@
-import { stripVTControlCharacters } from 'node:util';
+import stringWidth from 'string-width';
+import { printable } from '../format.ts';
 import { sum } from '../stats/basics.ts';
-import { figureColumns, type Table } from '../table.ts';
+import { figureColumns, type Table } from '../tables/table.ts';
 
 const WIDTH = 100;
 const GAP = '  ';
 const NARROWEST_TEXT = 12;
-const DOUBLE_WIDTH =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}\u3000-\u303f\uff01-\uff60]/gu;
-
-/** One line that can neither move the cursor nor reorder what is around it. */
-export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[\p{Cc}\p{Bidi_Control}\p{Zl}\p{Zp}]+/gu, ' ');
-}
-
-function widthOf(text: string): number {
-  return text.replace(/\p{M}/gu, '').replace(DOUBLE_WIDTH, '..').replace(/./gu, '.').length;
-}
 
 /** Cuts the middle, since the names of models and agents tend to differ at their ends. */
-function squeezed(text: string, width: number): string {
-  if (widthOf(text) <= width) return text;
+function truncateMiddle(text: string, width: number): string {
+  if (stringWidth(text) <= width) return text;
   const characters = Array.from(text);
   const [head, tail] = [characters.slice(0, width), characters.slice(-width)];
   const joined = (): string => `${head.join('')}…${tail.join('')}`;
-  while (widthOf(joined()) > width) {
+  while (stringWidth(joined()) > width) {
     if (head.length > tail.length) head.pop();
     else tail.shift();
   }
@@ -36,11 +26,13 @@ export function wrapped(text: string): string {
   const items = printable(text)
     .trim()
     .split(/(?<= ·) /);
-  const [first = '', ...pieces] = items.flatMap((item) => (widthOf(indent + item) > WIDTH ? item.split(/ +/) : item));
+  const [first = '', ...pieces] = items.flatMap((item) =>
+    stringWidth(indent + item) > WIDTH ? item.split(/ +/) : item,
+  );
   const lines: string[] = [];
   let line = indent + first;
   for (const piece of pieces) {
-    if (widthOf(`${line} ${piece}`) <= WIDTH) {
+    if (stringWidth(`${line} ${piece}`) <= WIDTH) {
       line += ` ${piece}`;
     } else {
       lines.push(line);
@@ -50,10 +42,11 @@ export function wrapped(text: string): string {
   return [...lines, line].join('\n');
 }
 
-/** Text gives way until the table fits. Figures never do. */
+/** Narrows the columns of text until the table fits. Figures are never cut. */
 function columnWidths(header: string[], rows: string[][], isFigure: boolean[]): number[] {
-  const widest = (column: number): number => rows.reduce((most, row) => Math.max(most, widthOf(row[column] ?? '')), 0);
-  const widths = header.map((title, column) => Math.max(widthOf(title), widest(column)));
+  const widest = (column: number): number =>
+    rows.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0);
+  const widths = header.map((title, column) => Math.max(stringWidth(title), widest(column)));
   const floors = header.map((_, column) => (isFigure[column] ? widest(column) : NARROWEST_TEXT));
   for (let excess = sum(widths) + GAP.length * (widths.length - 1) - WIDTH; excess > 0; excess--) {
     const slack = widths.map((width, column) => width - (floors[column] ?? 0));
@@ -71,8 +64,8 @@ export function textTable(table: Table): string {
   const line = (cells: string[]): string =>
     widths
       .map((width, column) => {
-        const cell = squeezed(cells[column] ?? '', width);
-        const padding = ' '.repeat(width - widthOf(cell));
+        const cell = truncateMiddle(cells[column] ?? '', width);
+        const padding = ' '.repeat(width - stringWidth(cell));
         return isFigure[column] ? padding + cell : cell + padding;
       })
       .join(GAP)

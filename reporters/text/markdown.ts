@@ -1,11 +1,10 @@
-import { oneLine } from '../../data/names.ts';
-import { plural } from '../format.ts';
-import type { Row } from '../rows.ts';
+import { oneLine } from '../../data/util/names.ts';
+import { plural, printable } from '../format.ts';
+import type { ResultRow } from '../resultRow.ts';
 import type { Summary } from '../summary.ts';
-import { figureColumns, tableOf, type Table } from '../table.ts';
-import { detailTables } from '../tables/index.ts';
-import { provenanceLines, scoreTable } from '../tables/scores.ts';
-import { printable } from './layout.ts';
+import { figureColumns, tableOf, type Table } from '../tables/table.ts';
+import { detailTables } from '../tables/detailTables.ts';
+import { provenanceLines, scoreTable } from '../tables/scoreTables.ts';
 
 // A job summary in GitHub Actions may hold 1 MiB, so the lists are cut short.
 const ID_LIMIT = 200;
@@ -40,7 +39,7 @@ function markdownTable(table: Table, level = '###'): string {
     .trimEnd();
 }
 
-function notPassedTables(rows: Row[]): Table[] {
+function notPassedTables(rows: ResultRow[]): Table[] {
   const notPassed = rows.filter(({ outcome }) => outcome !== 'passed' && outcome !== 'missing');
   const rest = notPassed.length - TASK_LIMIT;
   const table = tableOf(
@@ -58,7 +57,7 @@ function notPassedTables(rows: Row[]): Table[] {
   return notPassed.length > 0 ? [table] : [];
 }
 
-export function renderMarkdown(summary: Summary, rows: Row[]): string {
+export function renderMarkdown(summary: Summary, rows: ResultRow[]): string {
   const tables = [...Object.values(detailTables(summary)).flat(), ...notPassedTables(rows)];
   const blocks = [
     markdownTable(scoreTable(summary, ID_LIMIT), '##'),

@@ -3,7 +3,9 @@ import type { Evidence } from '../../data/run/evidence.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Episode, Step } from '../../data/run/records.ts';
 import type { BlindEpisode, BlindStep } from '../protocol.ts';
+import { labelExtrasOf } from './benchmarks.ts';
 import type { EpisodeRef } from './episodes.ts';
+import { pageExcerpts } from '../../data/pageText/excerpts.ts';
 
 /** Shorter names, such as `a`, cannot be told from ordinary words. */
 const SHORTEST_NAME = 3;
@@ -27,8 +29,10 @@ export function namePatterns(projects: PlannedProject[], episodes: EpisodeRef[])
 
 /** Picks what is sent field by field, so that nothing added to an episode later can reach the page by accident. */
 export function blindEpisode(key: string, episode: Episode, names: RegExp[], evidence?: Evidence): BlindEpisode {
-  const { instruction, video, persona } = episode.task;
-  // A word that the task itself uses, as in "a local bakery", is its subject and names nobody.
+  const { instruction, video } = episode.task;
+  const { facts, scale, hasHistory } = labelExtrasOf(episode.task);
+  const retrievals = episode.retrievals ?? (hasHistory ? [] : undefined);
+  // A word that the task itself uses, as in "a local bakery", is not hidden, since it does not name the agent.
   const secret = names.filter((name) => instruction.search(name) < 0);
   const hide = (text: string): string => secret.reduce((rest, name) => rest.replace(name, '[name hidden]'), text);
   const blindStep = (step: Step, position: number): BlindStep => ({
@@ -46,12 +50,12 @@ export function blindEpisode(key: string, episode: Episode, names: RegExp[], evi
       url: evidence && `/media/${key}/clip`,
       frameUrls: evidence?.frames.map((_, position) => `/media/${key}/frame-${position}`) ?? [],
     },
-    persona: persona && {
-      explicitInstruction: persona.explicitInstruction,
-      retrievals: (episode.retrievals ?? []).map(({ query, records }) => ({ query: hide(query), records })),
-    },
+    retrievals: retrievals?.map(({ query, records }) => ({ query: hide(query), records })),
+    facts,
+    scale,
     steps: episode.steps.map(blindStep),
     answer: episode.answer && hide(episode.answer),
+    pageText: pageExcerpts(episode).map(({ title, text }) => ({ title, text: hide(text) })),
     ending: episode.ending,
   };
 }

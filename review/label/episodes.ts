@@ -1,4 +1,4 @@
-import { hashOf } from '../../data/names.ts';
+import { hashOf } from '../../data/util/names.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';

@@ -1,11 +1,11 @@
-import { InputError } from '../../data/errors.ts';
+import { InputError } from '../../data/util/errors.ts';
 import { personKey, type Opinion } from '../../data/labels/label.ts';
 import { readLabels, saveLabels, type LabelChange } from '../../data/labels/store.ts';
 import { readLabelTable, UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
-import { hashOf, slug } from '../../data/names.ts';
+import { hashOf, slug } from '../../data/util/names.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { quoted } from '../../data/table.ts';
+import { quoted } from '../../data/table/index.ts';
 import { groupBy } from '../../reporters/stats/basics.ts';
 import { finishedEpisodes, type EpisodeRef } from './episodes.ts';
 
@@ -44,7 +44,7 @@ export function labelFromTable(run: RunFolder, file: string, options: { columns?
   const found = rows.map((row) => ({ row, episode: episodeOf(row) }));
   const changes = found.flatMap(({ row: { annotator, success, note, scores }, episode }) => {
     if (typeof episode === 'string') return [];
-    // Not the file's name: a corrected copy under another name would vote a second time.
+    // The file's name is not the default, or a renamed copy would count as a second person.
     const person = annotator ?? options.as ?? 'unnamed';
     return { episodeId: episode.id, annotator: person, source: 'table' as const, opinion: { success, note, scores } };
   });

@@ -1,4 +1,4 @@
-import type { Decision, Queue } from '../protocol.ts';
+import type { ReviewDecision, Queue } from '../protocol.ts';
 
 const SAVE_TIMEOUT_MS = 30_000;
 
@@ -22,10 +22,13 @@ function put<T>(url: string, body: unknown): Promise<T> {
   return call(url, { method: 'PUT', body: JSON.stringify(body), signal: AbortSignal.timeout(SAVE_TIMEOUT_MS) });
 }
 
-export function saveDecision<Form>(key: string, decision: Decision<Form>): Promise<unknown> {
+export function saveDecision<Form>(key: string, decision: ReviewDecision<Form>): Promise<unknown> {
   return put(`/decisions/${key}`, decision);
 }
 
-export function undoDecision<Form>(key: string, before: Decision<Form> | null): Promise<Decision<Form> | null> {
+export function undoDecision<Form>(
+  key: string,
+  before: ReviewDecision<Form> | null,
+): Promise<ReviewDecision<Form> | null> {
   return put(`/undo/${key}`, before);
 }

@@ -5,7 +5,7 @@ export interface Shortcut {
   keys: string[];
   /** Shown in the legend. */
   name?: string;
-  /** Holding the key repeats it. Never for a decision, which would run through the queue unseen. */
+  /** Holding the key repeats it. A decision must not repeat, or it would decide items unseen. */
   repeats?: boolean;
   /** Gets the position in `keys` of the key that was pressed. */
   run(position: number): void;

@@ -1,29 +1,29 @@
-import type { Decision, Queue } from '../protocol.ts';
+import type { ReviewDecision, Queue } from '../protocol.ts';
 import { fetchItem, fetchQueue, saveDecision, undoDecision } from './api.ts';
-import { Frame, type View, type Wording } from './frame.ts';
+import { PageLayout, type ItemView, type Wording } from './layout.ts';
 import { listenForKeys, type Shortcut } from './keys.ts';
 
 export interface ReviewPage<Item, Form> extends Wording {
-  view(item: Item, form: Form | undefined): View<Form>;
+  view(item: Item, form: Form | undefined): ItemView<Form>;
 }
 
 type Entry<Form> = Queue<Form>['entries'][number];
 
 /** Walks a person through the queue. It moves on only once the server has stored a decision. */
-export class Session<Item, Form> {
+export class ReviewSession<Item, Form> {
   private readonly page: ReviewPage<Item, Form>;
-  private readonly frame: Frame;
+  private readonly layout: PageLayout;
   private queue: Queue<Form> = { person: '', entries: [] };
   /** Absent at the end of the queue. */
-  private shown?: { entry: Entry<Form>; view: View<Form> };
+  private shown?: { entry: Entry<Form>; view: ItemView<Form> };
   /** What was typed but not saved, kept while the person looks at other items. */
   private readonly unsaved = new Map<Entry<Form>, Form>();
-  private readonly history: { entry: Entry<Form>; before: Decision<Form> | null }[] = [];
+  private readonly history: { entry: Entry<Form>; before: ReviewDecision<Form> | null }[] = [];
   private busy = false;
 
   constructor(page: ReviewPage<Item, Form>) {
     this.page = page;
-    this.frame = new Frame(page);
+    this.layout = new PageLayout(page);
   }
 
   start(): void {
@@ -50,7 +50,7 @@ export class Session<Item, Form> {
     if (this.busy) return;
     this.busy = true;
     void work()
-      .catch((error: Error) => this.frame.warn(error.message))
+      .catch((error: Error) => this.layout.warn(error.message))
       .finally(() => (this.busy = false));
   }
 
@@ -65,26 +65,26 @@ export class Session<Item, Form> {
     this.history.push({ entry, before: entry.decision });
     this.unsaved.delete(entry);
     entry.decision = decision;
-    this.frame.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}`);
+    this.layout.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}`);
     await this.show(this.nextOpen());
   }
 
-  /** Goes back through this sitting's decisions. Before them, it takes back the one on screen. */
+  /** Goes back through the decisions made since the page opened. With none left, it undoes the one on screen. */
   private async undo(): Promise<void> {
     const { entry, before } = this.history.at(-1) ?? { entry: this.shown?.entry, before: null };
-    if (!entry?.decision) return this.frame.say('Nothing to undo');
+    if (!entry?.decision) return this.layout.say('Nothing to undo');
     const { form } = entry.decision;
     entry.decision = await undoDecision(entry.key, before).catch(this.failure('Not undone', entry));
     this.history.pop();
-    // A slip of the finger should not cost the note.
+    // An undo by mistake must not lose the note.
     if (!entry.decision) this.unsaved.set(entry, form);
-    this.frame.say(`Undid ${this.nameOf(entry)}`);
+    this.layout.say(`Undid ${this.nameOf(entry)}`);
     await this.show(entry);
   }
 
   private failure(what: string, entry: Entry<Form>): (error: Error) => never {
     return (error) => {
-      this.frame.say(`${what}: ${this.nameOf(entry)}`);
+      this.layout.say(`${what}: ${this.nameOf(entry)}`);
       throw new Error(`${what}: ${this.nameOf(entry)}. ${error.message} Press the key again to retry.`);
     };
   }
@@ -106,20 +106,20 @@ export class Session<Item, Form> {
     if (entry) {
       const view = this.page.view(await fetchItem<Item>(entry.key), this.unsaved.get(entry) ?? entry.decision?.form);
       this.shown = { entry, view };
-      this.frame.showItem(this.position() + 1, view, entry.decision?.yes, (yes) => this.act(() => this.decide(yes)));
+      this.layout.showItem(this.position() + 1, view, entry.decision?.yes, (yes) => this.act(() => this.decide(yes)));
     } else {
       this.shown = undefined;
-      this.frame.showEnd(count(true), count(false));
+      this.layout.showEnd(count(true), count(false));
     }
-    this.frame.showProgress(count(true) + count(false), entries.length, person);
-    this.frame.showKeys(this.shortcuts());
-    this.frame.warn();
+    this.layout.showProgress(count(true) + count(false), entries.length, person);
+    this.layout.showKeys(this.shortcuts());
+    this.layout.warn();
   }
 
   private keepForm(): void {
     if (!this.shown) return;
     this.unsaved.set(this.shown.entry, this.shown.view.form());
-    this.frame.say(
+    this.layout.say(
       `Not saved yet: ${this.page.yes.name} or ${this.page.no.name} saves ${this.nameOf(this.shown.entry)}`,
     );
   }

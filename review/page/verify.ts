@@ -1,9 +1,9 @@
-import type { DraftForm, DraftItem } from '../protocol.ts';
+import type { DraftForm, DraftItem, Scale } from '../protocol.ts';
 import { el, list, noteField, section, set } from './dom.ts';
-import { Footage } from './footage.ts';
-import type { View } from './frame.ts';
-import { ratings, type Scale } from './ratings.ts';
-import { Session } from './session.ts';
+import { SpanEditor } from './spanEditor.ts';
+import type { ItemView } from './layout.ts';
+import { ratingForm } from './ratingForm.ts';
+import { ReviewSession } from './session.ts';
 
 const SCALE: Scale<keyof DraftForm['ratings']> = {
   questions: [
@@ -38,25 +38,25 @@ function nextOption(select: HTMLSelectElement): void {
   select.dispatchEvent(new Event('input', { bubbles: true }));
 }
 
-function view(item: DraftItem, form: DraftForm = item.drafted): View<DraftForm> {
+function view(item: DraftItem, form: DraftForm = item.drafted): ItemView<DraftForm> {
   const instruction = set(el('textarea.instruction'), { value: form.instruction, rows: 5 });
   const domain = set(el('select', ...item.domains.map((name) => el('option', name))), { value: form.domain });
   const clues = set(el('input'), { value: form.clues, placeholder: '01:05-01:10' });
-  const [note, grades] = [noteField(form.note), ratings(SCALE, form.ratings)];
-  const footage = new Footage(item.videoUrl, item.seconds, clues);
-  const brief = el(
-    'div.brief',
+  const [note, grades] = [noteField(form.note), ratingForm(SCALE, form.ratings)];
+  const spanEditor = new SpanEditor(item.videoUrl, item.seconds, clues);
+  const details = el(
+    'div.details',
     item.rejection && section('Screening turned this down', el('p.warning', item.rejection.reason)),
     labelled('Instruction', instruction),
     el('div.pair', labelled('Domain', domain), labelled('Clue span', clues)),
     ...reasons(item),
   );
   return {
-    brief,
-    stage: el('div.footage', ...footage.elements, el('small', [`Task #${item.id}`, ...item.origin].join(' · '))),
+    details,
+    media: el('div.span-editor', ...spanEditor.elements, el('small', [`Task #${item.id}`, ...item.origin].join(' · '))),
     fields: [grades.element, note],
     shortcuts: [
-      ...footage.shortcuts,
+      ...spanEditor.shortcuts,
       { keys: ['e'], name: 'edit', run: () => instruction.focus() },
       { keys: ['d'], name: 'domain', run: () => nextOption(domain) },
       { keys: ['c'], name: 'clue span', run: () => [clues.focus(), clues.select()] },
@@ -74,7 +74,7 @@ function view(item: DraftItem, form: DraftForm = item.drafted): View<DraftForm> 
   };
 }
 
-new Session({
+new ReviewSession({
   item: 'Draft',
   done: 'reviewed',
   yes: { key: 'a', name: 'Accept' },

@@ -1,10 +1,17 @@
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
+import { Rewatch } from '../../agents/context/video/rewatch.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { runFfmpeg } from '../data/videos.ts';
 import { scratch } from '../support/commands.ts';
 
 const TARGET = 5;
+/** No two share a frame, so no watch comes from the cache. */
+const SPANS = [
+  { start: 70, end: 72 },
+  { start: 100, end: 115 },
+  { start: 3, end: 173 },
+];
 
 /** Three minutes of 1080p H.264 at 30 frames a second and 8 Mbit/s: one encoded stretch of noisy picture, repeated. */
 function threeMinutes(keyframeInterval: number): string {
@@ -48,6 +55,12 @@ test.each([60, 250])('8 frames of a 3-minute 1080p video with a keyframe every %
   vi.stubEnv('EGO2WEB_CACHE', scratch());
   const whole = await secondsFor(() => runFfmpeg('-i', file, '-f', 'null', '-'));
   const first = await secondsFor(eightFrames);
+  const looks = new Rewatch(await openVideo(file), { signal: new AbortController().signal, onLook: () => {} });
+  const watches: number[] = [];
+  for (const span of SPANS) watches.push(await secondsFor(() => looks.watch(span)));
+  const zoom = await secondsFor(() => looks.zoom({ seconds: 40, x: 0.4, y: 0.4, width: 0.25, height: 0.25 }));
+  const shares = [...watches, zoom].map((seconds) => `${((100 * seconds) / whole).toFixed(1)}%`);
+  console.log(`Of decoding it whole, a watch of 2, 15 and 170 s, and a zoom, cost ${shares.join(', ')} (target 20%).`);
   // With no ffmpeg to run, the second time can only pass from the cache.
   vi.stubEnv('EGO2WEB_FFMPEG', path.join(scratch(), 'no-ffmpeg'));
   const second = await secondsFor(eightFrames);
@@ -56,4 +69,5 @@ test.each([60, 250])('8 frames of a 3-minute 1080p video with a keyframe every %
       `(${(whole / first).toFixed(1)} times faster, target ${TARGET}); again ${second.toFixed(3)} s, with no ffmpeg.`,
   );
   expect(whole / first).toBeGreaterThanOrEqual(TARGET);
+  expect(whole / Math.max(...watches)).toBeGreaterThanOrEqual(TARGET);
 });

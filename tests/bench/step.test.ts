@@ -21,35 +21,37 @@ async function milliseconds(work: () => Promise<unknown>) {
   return performance.now() - start;
 }
 
-test.each([40, 500, 5000])(
-  'a step on a page of %i elements takes at most 1.5 times a bare script',
-  async (elements) => {
-    const { click, origin, page } = await visit(shop(elements), { maxSteps: WARM_UP + STEPS });
-    const bare = await (await sharedBrowser()).newPage();
-    await bare.goto(origin);
-    const ref = /button "Add 3" \[ref=(\w+)\]/.exec(await bare.ariaSnapshot({ mode: 'ai' }))![1]!;
-    const bareStep = async () => {
-      await bare.getByRef(ref).click();
-      await bare.screenshot({ type: 'jpeg', quality: 70, scale: 'css', caret: 'initial' });
-      await bare.ariaSnapshot({ mode: 'ai', boxes: true });
-    };
+test.each([
+  [40, 1.5],
+  [500, 1.25],
+  [5000, 1.1],
+])('a step on a page of %i elements takes at most %d times a bare script', async (elements, target) => {
+  const { click, origin, page } = await visit(shop(elements), { maxSteps: WARM_UP + STEPS });
+  const bare = await (await sharedBrowser()).newPage();
+  await bare.goto(origin);
+  const ref = /button "Add 3" \[ref=(\w+)\]/.exec(await bare.ariaSnapshot({ mode: 'ai' }))![1]!;
+  const bareStep = async () => {
+    await bare.getByRef(ref).click();
+    await bare.screenshot({ type: 'jpeg', quality: 70, scale: 'css', caret: 'initial' });
+    await bare.ariaSnapshot({ mode: 'ai', boxes: true });
+  };
 
-    // In turns, so that both meet the same load.
-    const times = { ours: [] as number[], bare: [] as number[] };
-    for (let step = 0; step < WARM_UP + STEPS; step++) {
-      times.ours.push(await milliseconds(() => click('Add 3')));
-      times.bare.push(await milliseconds(bareStep));
-    }
-    for (const clicked of [page, bare]) expect(await clicked.locator('#count').innerText()).toBe(`${WARM_UP + STEPS}`);
-    await bare.close();
+  // In turns, so that both meet the same load.
+  const times = { ours: [] as number[], bare: [] as number[] };
+  for (let step = 0; step < WARM_UP + STEPS; step++) {
+    times.ours.push(await milliseconds(() => click('Add 3')));
+    times.bare.push(await milliseconds(bareStep));
+  }
+  for (const clicked of [page, bare]) expect(await clicked.locator('#count').innerText()).toBe(`${WARM_UP + STEPS}`);
+  await bare.close();
 
-    const [ours, theirs] = [median(times.ours.slice(WARM_UP)), median(times.bare.slice(WARM_UP))];
-    console.log(
-      `${elements} elements: ${ours.toFixed(0)} ms a step, bare ${theirs.toFixed(0)} ms, ratio ${(ours / theirs).toFixed(2)}`,
-    );
-    expect(ours / theirs).toBeLessThanOrEqual(1.5);
-  },
-);
+  const [ours, theirs] = [median(times.ours.slice(WARM_UP)), median(times.bare.slice(WARM_UP))];
+  console.log(
+    `${elements} elements: ${ours.toFixed(0)} ms a step, bare ${theirs.toFixed(0)} ms, ratio ${(ours / theirs).toFixed(2)}`,
+    `(target ${target}: ${ours / theirs <= target ? 'met' : 'missed'})`,
+  );
+  expect(ours / theirs).toBeLessThanOrEqual(target);
+});
 
 test.each([
   ['a list', ''],

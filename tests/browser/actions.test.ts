@@ -47,7 +47,7 @@ describe('steps', () => {
     const { act, click, target, page } = await visit(
       `<button disabled>Sold out</button><button>Under</button><select aria-label=Size><option>S<option disabled>M</select>
        <div style="position:fixed;inset:0">We use cookies</div>`,
-      { patienceMs: 5000 },
+      { pageTimeoutMs: 5000 },
     );
     expect((await click('Sold out')).error).toBe('It is disabled.');
     expect((await click('Under')).error).toContain('"We use cookies" covers it');
@@ -134,7 +134,7 @@ describe('an observation', () => {
           <script>(function tick() { clock.textContent = Date.now(); setTimeout(tick, 100) })(); fetch('/stream')</script>`,
         '/stream': (response) => response.write(' '),
       },
-      { patienceMs: 3000 },
+      { pageTimeoutMs: 3000 },
     );
     expect(await click('Go')).toMatchObject({ snapshot: expect.stringContaining('Done'), notices: [] });
   });

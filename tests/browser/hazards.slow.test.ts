@@ -101,7 +101,7 @@ describe('a page that', () => {
         '/': `<style>@font-face { font-family: x; src: url(/never) }</style><h1 style="font-family:x">Title</h1>${crossSiteFrame('/never')}`,
         '/never': never,
       },
-      { patienceMs: 3000 },
+      { pageTimeoutMs: 3000 },
     );
     expect(first).toMatchObject({ screenshot: expect.any(Buffer), snapshot: expect.stringContaining('Title') });
   });
@@ -109,7 +109,7 @@ describe('a page that', () => {
   test('never arrives leaves the agent where it was', async () => {
     const { click } = await visit(
       { '/': '<title>Home</title><a href=/never>Go</a>', '/never': never },
-      { patienceMs: 2000 },
+      { pageTimeoutMs: 2000 },
     );
     expect(await click('Go')).toMatchObject({
       title: 'Home',
@@ -120,7 +120,7 @@ describe('a page that', () => {
   test('loops for ever is stopped, and can be used again', async () => {
     const { click, steps } = await visit(
       `<button onclick="setTimeout(() => { for (;;); })">Hang</button><button onclick="this.after('Alive')">Check</button>`,
-      { patienceMs: 2000 },
+      { pageTimeoutMs: 2000 },
     );
     expect((await click('Hang')).notices).toContain('The page stopped responding, so its script was stopped.');
     expect((await click('Check')).snapshot).toContain('Alive');
@@ -133,7 +133,7 @@ describe('a page that', () => {
         '/': `<button onclick="frames[0].postMessage('', '*')">Hang</button>${crossSiteFrame('/frame')}`,
         '/frame': '<script>onmessage = () => { for (;;); }</script>',
       },
-      { patienceMs: 2000 },
+      { pageTimeoutMs: 2000 },
     );
     expect(await click('Hang')).toMatchObject({
       snapshot: expect.stringContaining('button "Hang"'),

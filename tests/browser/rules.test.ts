@@ -4,7 +4,7 @@ import { findChromium } from '../../agents/browser/chromium.ts';
 import { addressRule } from '../../agents/browser/guards/addresses.ts';
 import { MASK, Passwords } from '../../agents/browser/guards/passwords.ts';
 import { isPurchaseRequest, PURCHASE_LABEL } from '../../agents/browser/guards/purchases.ts';
-import { findWall } from '../../agents/browser/walls.ts';
+import { findWall } from '../../agents/browser/observe/walls.ts';
 
 // Nothing here touches the network: names resolve from this table, and no address is ever contacted.
 const NAMES: Record<string, string[]> = {

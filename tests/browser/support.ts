@@ -61,7 +61,7 @@ export async function visit(pages: Pages | string, options: Options = {}) {
     signal: new AbortController().signal,
     onStep: (step, screenshot) => void steps.push({ ...step, screenshot }),
     // Generous, so that a busy machine is not taken for a hung page.
-    patienceMs: 20_000,
+    pageTimeoutMs: 20_000,
     ...options,
   });
   let seen = await browser.observe();

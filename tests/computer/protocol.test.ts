@@ -145,6 +145,13 @@ describe.each(AGENTS)('$agent.name', (each) => {
     expect(provider.calls).toHaveLength(3);
   });
 
+  it('raises the output limit after a reply that met it, and says so when that does not help', async () => {
+    const provider = await useProvider({ reply: () => ({ stop: 'truncated' }) });
+    await expect(run(each, notingBrowser().browser)).rejects.toMatchObject({ kind: 'output-limit' });
+    const limits = provider.calls.map(({ body }) => /tokens":(\d+)/i.exec(JSON.stringify(body))?.[1]);
+    expect(limits).toEqual(['16000', '32000', '64000']);
+  });
+
   it('stays cacheable, and starts afresh before it holds too many screenshots', async () => {
     const provider = await useProvider(inTurn(...Array.from({ length: 52 }, () => ({ toolCalls: [click] }))));
     await run(each, notingBrowser().browser);
@@ -165,7 +172,7 @@ it.each([
 ])('$agent.name stops where the provider wants a confirmation', async (each, flagged) => {
   const provider = await useProvider(inTurn({ toolCalls: [flagged] }));
   const { browser, steps, recorded } = notingBrowser();
-  expect(await run(each, browser)).toBeUndefined();
+  await expect(run(each, browser)).rejects.toMatchObject({ name: 'ConfirmationNeededError' });
   expect([steps, provider.calls.length]).toEqual([[], 1]);
   expect(recorded).toEqual([[expect.stringContaining('a person to confirm'), 'It pays.']]);
 });

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadDataset, requireVideos, SAMPLE_PATH } from '../../data/dataset.ts';
+import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { formatSpan, parseSpans } from '../../data/dataset/clues.ts';
 import { detectSites } from '../../data/dataset/sites.ts';
-import { readTable } from '../../data/table.ts';
+import { readTable } from '../../data/table/index.ts';
 import { scratch } from '../support/commands.ts';
 
 const ROWS = [
@@ -43,7 +43,7 @@ test('each official row becomes a task, without its video being there', () => {
     sites: ['amazon'],
     video: { id: 'a', clues: [{ start: 65, end: 70 }] },
   });
-  expect(dataset.contextFile(dataset.tasks[1]!)).toBe(path.join(dir, 'ego2web_video', 'b.mp4'));
+  expect(videoOf(dataset, dataset.tasks[1]!)).toBe(path.join(dir, 'ego2web_video', 'b.mp4'));
   expect(load(json(edited({ instruction: 'Find another.' }))).hash).not.toBe(dataset.hash);
   expect(loadDataset(SAMPLE_PATH)).toMatchObject({ name: 'the sample', isSample: true });
 });
@@ -89,7 +89,11 @@ test.each<[string, string | Buffer, RegExp]>([
     /tasks.csv, line 3: instruction is missing/,
   ],
   ['an unknown domain', json(edited({ domain: 'Food' })), /domain "Food" must be one of E-Commerce/],
-  ['a backward span', json(edited({ visual_clues: '1:10-1:05' })), /ends at 1:05, before it starts at 1:10/],
+  [
+    'a column of clues in another format',
+    json([0, 1, 2].map((id) => ({ ...ROWS[0], id, visual_clues: '1.05-1.10' }))),
+    /row 3 .*task 2: visual_clues "1.05-1.10" holds no time. Write a span as/,
+  ],
   ['a missing column', csv().replace('visual_clues', 'when'), /there is no column visual_clues/],
   ['a repeated column', csv().replace('domain', 'ID'), /two columns are called "ID"/],
   ['an unquoted comma', `${csv()}2,c,On eBay, find it,Others,0:01-0:02\n`, /line 5: 6 values under 5 columns/],

@@ -132,3 +132,35 @@ test('Persona2Web is fetched as the hub stores it', async () => {
   const { code, output } = await ego2web(['download', 'persona2web', '--out', 'people'], { env: hub.env });
   expect([code, output]).toEqual([0, expect.stringMatching(/Checked \d+ tasks .* in people. Set PERSONA2WEB_DATA/)]);
 });
+
+test("the hub's rate limit is waited out, on a later page of the listing and on a file", async () => {
+  const hub = await startHub(LOOSE);
+  const opensAt = new Map<string, number>();
+  let refusals = 0;
+  hub.limit = ({ href }) => {
+    if (!/cursor=1|a\.mp4/.test(href)) return undefined;
+    if (!opensAt.has(href)) opensAt.set(href, Date.now() + 950);
+    return Date.now() < opensAt.get(href)! ? (refusals++, '"pages";r=90;t=280, "api";r=0;t=1') : undefined;
+  };
+  const cwd = scratch();
+  const { code, output } = await ego2web(['download'], { cwd, env: hub.env });
+  expect({ code, refusals }, output).toEqual({ code: 0, refusals: 2 });
+  expect(output).toContain('The hub is limiting requests. Waiting 1 s');
+  expect(videoIn(cwd)).toEqual(VIDEO);
+  hub.limit = () => '"api";r=0;t=86400';
+  expect((await ego2web(['download'], { env: hub.env })).output).toMatch(/a wait of 86400 s\. Run the command again/);
+});
+
+test('an odd clue is named, and does not refuse the download', async () => {
+  const rows = ['0:01-0:02', '0:02-0:01', '00:50-00:60'].map((visual_clues, id) => ({
+    ...JSON.parse(String(TASKS))[0],
+    id,
+    visual_clues,
+  }));
+  const hub = await startHub({ ...LOOSE, 'ego2web.json': Buffer.from(JSON.stringify(rows)) });
+  const { code, output } = await ego2web(['download'], { cwd: scratch(), env: hub.env });
+  expect(code, output).toBe(0);
+  expect(output).toMatch(
+    /Checked 3 tasks[^]*task 1: .*before it starts.*whole video[^]*task 2: .*no such time as 00:60/,
+  );
+});

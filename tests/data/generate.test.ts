@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readDrafts, saveReview, undoReview, type NewReview } from '../../data/authoring/drafts.ts';
-import { loadDataset } from '../../data/dataset.ts';
+import { loadDataset } from '../../data/dataset/index.ts';
 import { authoringReply, WRITTEN_TASKS } from '../support/authoringReplies.ts';
 import { ego2web, readJson, scratch, type Env, type Result } from '../support/commands.ts';
 import { startProvider } from '../support/provider/index.ts';

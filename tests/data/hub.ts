@@ -30,6 +30,10 @@ export async function startHub(files: Record<string, Buffer>, { token = '', repo
   const hub = {
     transfers,
     env: { HF_ENDPOINT: '' },
+    /** The address that the hub gives out for one of its own. */
+    published: (url: string) => url,
+    /** Gives a `RateLimit` header to refuse a request with. */
+    limit: (_url: URL): string | undefined => undefined,
     send: ({ body, response }: Transfer): unknown => response.end(body),
   };
   const storage = await listen((request, response) => {
@@ -44,13 +48,15 @@ export async function startHub(files: Record<string, Buffer>, { token = '', repo
     const url = new URL(request.url!, hub.env.HF_ENDPOINT);
     const { authorization } = request.headers;
     if (token && authorization !== `Bearer ${token}`) return response.writeHead(401).end(`Bad ${authorization}`);
+    const ratelimit = hub.limit(url);
+    if (ratelimit) return response.writeHead(429, { ratelimit }).end();
     const [, name] = url.pathname.split(`/datasets/${repo}/resolve/main/`);
-    if (name) return response.writeHead(302, { location: `${storage}/${name}` }).end();
+    if (name) return response.writeHead(302, { location: hub.published(`${storage}/${name}`) }).end();
     if (url.pathname !== `/api/datasets/${repo}/tree/main`) return response.writeHead(404).end();
     const page = Number(url.searchParams.get('cursor'));
     const [entry, next] = Object.entries(files).slice(page);
     url.searchParams.set('cursor', String(page + 1));
-    if (next) response.setHeader('link', `<${url.href}>; rel="next"`);
+    if (next) response.setHeader('link', `<${hub.published(url.href)}>; rel="next"`);
     return response.end(JSON.stringify([entryFor(...entry!)]));
   });
   return hub;

@@ -1,14 +1,14 @@
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { nextDomains, readBrief } from '../../data/authoring/brief.ts';
+import { nextDomains, readTaskPlan } from '../../data/authoring/taskPlan.ts';
 import { duplicateOf, screen } from '../../data/authoring/screen.ts';
-import type { Candidate } from '../../data/authoring/write.ts';
-import { rememberIn } from '../../data/cache.ts';
+import type { UnscreenedDraft } from '../../data/authoring/write.ts';
+import { rememberIn } from '../../data/util/cache.ts';
 import { openVideo, type Video } from '../../data/video/video.ts';
-import { NO_USAGE, type Model, type Part } from '../../models/model.ts';
+import { NO_USAGE, type Model, type Segment } from '../../models/model.ts';
 import { scratch } from '../support/commands.ts';
 import { clockVideo } from './videos.ts';
 
-const DRAFT: Candidate = {
+const DRAFT: UnscreenedDraft = {
   instruction: 'On Wikipedia, open the article for the vegetable that I slice second.',
   domain: 'Knowledge Lookup',
   site: 'Wikipedia',
@@ -31,8 +31,8 @@ beforeAll(async () => {
 afterAll(() => vi.unstubAllEnvs());
 
 /** One reply holds the fields of every question, since each schema keeps only its own. */
-async function screened(change: Partial<Candidate>, replies: object = {}) {
-  const shown: Part[][] = [];
+async function screened(change: Partial<UnscreenedDraft>, replies: object = {}) {
+  const shown: Segment[][] = [];
   const reply = { guess: 'a carrot', sameThing: false, seen: 'a courgette', confirmed: true, ...replies };
   const model: Model = {
     id: 'scripted/model',
@@ -41,12 +41,12 @@ async function screened(change: Partial<Candidate>, replies: object = {}) {
       return { text: JSON.stringify(reply), stop: 'complete', usage: NO_USAGE, reportedModel: 'model' };
     },
   };
-  const brief = readBrief({ sites: 'wikipedia.org, rewe.de', tasks: 3 });
-  const screening = { video, brief, textModel: model, visionModel: model, remember: rememberIn(scratch()) };
+  const plan = readTaskPlan({ sites: 'wikipedia.org, rewe.de', tasks: 3 });
+  const screening = { video, plan, textModel: model, visionModel: model, remember: rememberIn(scratch()) };
   return { rejection: await screen({ ...DRAFT, ...change }, screening), shown };
 }
 
-test.each<[string, RegExp, Partial<Candidate>, Partial<Candidate>]>([
+test.each<[string, RegExp, Partial<UnscreenedDraft>, Partial<UnscreenedDraft>]>([
   [
     'span',
     /00:02-00:12 is not within the video/,
@@ -116,7 +116,8 @@ describe('the unconfirmed rule', () => {
 });
 
 test('the duplicate rule folds a rewording, and keeps another target, goal or site', () => {
-  const against = (change: Partial<Candidate>) => duplicateOf({ ...DRAFT, ...change }, [{ ...DRAFT, id: 4 }])?.reason;
+  const against = (change: Partial<UnscreenedDraft>) =>
+    duplicateOf({ ...DRAFT, ...change }, [{ ...DRAFT, id: 4 }])?.reason;
   expect(against(asking('Open the Wikipedia article on the second vegetable I slice.'))).toMatch(/same as draft 4/);
   expect(against({ target: 'red onion' })).toBeUndefined();
   expect(against(asking('On Wikipedia, report which country grows most of what is on my board.'))).toBeUndefined();
@@ -125,15 +126,15 @@ test('the duplicate rule folds a rewording, and keeps another target, goal or si
 
 describe('the mix of domains', () => {
   test("is the paper's by default", () => {
-    const domains = nextDomains(readBrief({ tasks: 500 }), []);
+    const domains = nextDomains(readTaskPlan({ tasks: 500 }), []);
     expect([...new Set(domains)].map((name) => domains.filter((each) => each === name).length)).toEqual([
       230, 132, 92, 31, 15,
     ]);
   });
 
   test('makes up for what screening took away', () => {
-    const brief = readBrief({ mix: 'ecommerce=50%, maps=50%', tasks: 2 });
-    expect(nextDomains(brief, ['E-Commerce', 'E-Commerce'])).toEqual(['Local / Maps', 'Local / Maps']);
+    const plan = readTaskPlan({ mix: 'ecommerce=50%, maps=50%', tasks: 2 });
+    expect(nextDomains(plan, ['E-Commerce', 'E-Commerce'])).toEqual(['Local / Maps', 'Local / Maps']);
   });
 
   test.each([
@@ -141,6 +142,6 @@ describe('the mix of domains', () => {
     [{ mix: 'others=lots' }, /"lots" is not a weight/],
     [{ mix: 'media=1', sites: 'Amazon' }, /asks for Media Retrieval, but --sites has no site/],
   ])('%j is refused', (options, message) => {
-    expect(() => readBrief({ ...options, tasks: 3 })).toThrow(message);
+    expect(() => readTaskPlan({ ...options, tasks: 3 })).toThrow(message);
   });
 });

@@ -7,7 +7,7 @@ import { RunFolder } from '../../data/run/runFolder.ts';
 import { fitSpans, spreadOver } from '../../data/video/spans.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { ROOT, scratch, start } from '../support/commands.ts';
-import { clockVideo, greys, runFfmpeg, sizeOf, timesShown } from './videos.ts';
+import { clockVideo, greys, runFfmpeg, sizeOf, timesShown, turnUpright } from './videos.ts';
 
 const PLACE = '+48.8577+002.2950/';
 let clock: string;
@@ -35,7 +35,7 @@ describe('frames', () => {
 
   test('show the picture that is held during a gap, as do clips', async () => {
     const video = await openVideo(
-      clockVideo('gap.mp4', '-vf', "select='not(between(t,2.05,8))'", '-vsync', 'vfr', '-qp', '1'),
+      clockVideo('gap.mp4', '-vf', "select='not(between(t,2.05,8))'", '-fps_mode', 'vfr', '-qp', '1'),
     );
     expectTimes(shownIn(await video.framesAt([6])), [2]);
     expectTimes([...new Set(timesShown((await video.clip([{ start: 4, end: 6 }])).path))], [2]);
@@ -58,10 +58,7 @@ describe('frames', () => {
   test('and clips are upright and at most 1280 pixels long', async () => {
     const file = path.join(scratch(), 'portrait.mp4');
     runFfmpeg('-f', 'lavfi', '-i', 'color=white:s=800x200:r=1:d=1,pad=1600:200', '-pix_fmt', 'yuv420p', file);
-    // Writes the quarter turn of a phone held upright into the track header, as no one ffmpeg option does in all versions.
-    const bytes = fs.readFileSync(file);
-    [0, 1, 0, -1, 0].forEach((cell, n) => bytes.writeInt32BE(cell * 0x10000, bytes.indexOf('tkhd') + 44 + 4 * n));
-    fs.writeFileSync(file, bytes);
+    turnUpright(file);
     const video = await openVideo(file);
     for (const made of [(await video.frames(1))[0]!, await video.clip()]) {
       expect(sizeOf(made.path)).toEqual([160, 1280]);

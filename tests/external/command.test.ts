@@ -74,6 +74,7 @@ test('a command gets the task, and a reply to each step and search', async () =>
     instruction: context.instruction,
     video: { perception: 'captions', captions: '0-5 s: tea' },
     hasHistory: true,
+    tools: [expect.objectContaining({ name: 'search_history' })],
     cdpUrl: 'the address',
     model: null,
     rules: expect.stringContaining('CAPTCHA'),

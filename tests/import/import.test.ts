@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset.ts';
+import { loadDataset, SAMPLE_PATH } from '../../data/dataset/index.ts';
 import { importRun, type ImportOptions } from '../../data/import/importRun.ts';
 import { joinerFor } from '../../data/import/join.ts';
 import { readEvidence } from '../../data/run/evidence.ts';

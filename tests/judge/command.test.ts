@@ -12,16 +12,17 @@ import { judgeReply, stageOf } from '../support/judgeReplies.ts';
 import { startProvider, type Call, type Reply } from '../support/provider/index.ts';
 import { makeTask } from '../support/runs.ts';
 import { savedEpisode } from './support.ts';
+import { DEFAULT_MODELS } from '../../models/defaults.ts';
 
 const MODEL = 'local/loopback-vl';
 const MANUAL = fs.readFileSync(path.join(ROOT, 'docs/judges.md'), 'utf8');
 
 /** A run of `count` episodes that its own judge has not yet seen. */
-function unjudgedRun(count: number, { imported = false } = {}) {
+function unjudgedRun(count: number, { imported = false, judge = ego2webJudge } = {}) {
   const run = new RunFolder(scratch());
   const tasks = Array.from({ length: count }, (_, index) => makeTask(index));
   const dataset = { benchmark: 'ego2web', name: 'made-up', isSample: false, hash: 'h', size: count } as const;
-  const setup = { agent: 'agent', judge: imported ? undefined : identityOf(ego2webJudge, MODEL), details: {} };
+  const setup = { agent: 'agent', judge: imported ? undefined : identityOf(judge, MODEL), details: {} };
   run.savePlan({ project: 'agent', dataset, setup, repeats: 1, tasks });
   for (const task of tasks) savedEpisode({ run, task, id: `episode-${task.id}` });
   return run;
@@ -176,10 +177,61 @@ describe('docs/judges.md', () => {
   test('its example judge runs as a module', async () => {
     const { dir } = userProject({ 'lastPage.js': /```js\n([^]*?)```/.exec(MANUAL)![1]! });
     const run = unjudgedRun(2);
-    const provider = await provide((call) => ({ json: { reasoning: 'Seen.', done: call.text.includes('item 0') } }));
+    const provider = await provide((call) => ({ json: { explanation: 'Seen.', done: call.text.includes('item 0') } }));
     const result = await ego2web(['judge', run.dir, '--judge', './lastPage.js'], { cwd: dir, env: provider.env });
     expect(result.code, result.output).toBe(0);
     expect(scoreBy(run, 'last-page')).toMatchObject({ passed: 1, failed: 1 });
     expect(resultsOf(run)[0]?.verdicts).toMatchObject([{ judge: { name: 'last-page', promptHash: 'v1' } }]);
   });
 });
+
+test('--model auto is the first provider that is set up', async () => {
+  const [run, provider] = [unjudgedRun(1, { imported: true }), await provide()];
+  expect(await ego2web(['judge', run.dir, '--model', 'auto'], { env: provider.envFor.openai })).toMatchObject({
+    code: 0,
+  });
+  expect(resultsOf(run)[0]?.verdict?.judge.model).toBe(DEFAULT_MODELS.openai);
+});
+
+describe.each([{ imported: false }, { imported: true }])(
+  "after the judge's prompt has changed (%o)",
+  ({ imported }) => {
+    /** Two episodes, of which the old prompt has failed the first `judged`. */
+    function oldRun(judged: number) {
+      const judge = { ...ego2webJudge, promptHash: 'old' };
+      const run = unjudgedRun(2, { imported, judge });
+      const identity = identityOf(judge, MODEL);
+      for (const { attempt, episode } of resultsOf(run).slice(0, judged)) {
+        const verdict = {
+          outcome: 'failed',
+          reasoning: 'No.',
+          judgedAt: '2026-01-01',
+          reportedModels: [] as string[],
+        } as const;
+        attempt.saveVerdict({ formatVersion: 1, episodeId: episode!.id, judge: identity, ...verdict });
+        attempt.saveAssertedJudges([identity]);
+      }
+      return run;
+    }
+
+    test('a finished run keeps its score at no cost, and the new verdicts come only on request', async () => {
+      const [run, provider] = [oldRun(2), await provide()];
+      const { code, output } = await ego2web(['judge', run.dir], { env: provider.env });
+      expect([code, provider.calls.length]).toEqual([0, 0]);
+      expect(output).toContain('keeps its score');
+      await ego2web(['judge', run.dir, '--judge', 'ego2web'], { env: provider.env });
+      expect(resultsOf(run).map(({ verdicts }) => verdicts.length)).toEqual([2, 2]);
+      expect(scoreOf(run)).toMatchObject({ failed: 2, complete: true });
+    });
+
+    test('a half-judged run is scored by the new prompt alone', async () => {
+      const [run, provider] = [oldRun(1), await provide()];
+      expect((await ego2web(['judge', run.dir], { env: provider.env })).output).toContain('judged again');
+      expect(scoreOf(run)).toMatchObject({
+        passed: 2,
+        provenance: { judges: [{ promptHash: ego2webJudge.promptHash }] },
+      });
+      expect(resultsOf(run)[0]?.verdicts.map(({ outcome }) => outcome)).toEqual(['failed', 'passed']);
+    });
+  },
+);

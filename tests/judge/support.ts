@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { writeAtomically, writeRecord } from '../../data/files.ts';
+import { writeAtomically, writeRecord } from '../../data/util/files.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import type { Episode } from '../../data/run/records.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';

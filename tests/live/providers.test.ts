@@ -1,10 +1,9 @@
 import path from 'node:path';
-import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
-import { loadDotEnv } from '../../data/env.ts';
 import { ffmpeg } from '../../data/video/ffmpeg.ts';
 import { ask } from '../../models/ask.ts';
-import { connectionFor, isSetUp, parseModelId } from '../../models/connection.ts';
+import { connectionFor, parseModelId } from '../../models/connection.ts';
 import { DEFAULT_EMBEDDERS, DEFAULT_MODELS } from '../../models/defaults.ts';
 import { createEmbedder } from '../../models/embeddings.ts';
 import { FatalModelError } from '../../models/errors.ts';
@@ -14,26 +13,10 @@ import { createModel } from '../../models/providers.ts';
 import { visit } from '../browser/support.ts';
 import { AGENTS, run } from '../computer/support.ts';
 import { saying } from '../models/support.ts';
-import { ROOT, scratch } from '../support/commands.ts';
-
-loadDotEnv(ROOT);
+import { scratch } from '../support/commands.ts';
+import { chosen, HOSTED, skipWithoutKey } from './support.ts';
 
 const colour = z.enum(['green', 'red', 'blue']);
-const HOSTED = [DEFAULT_MODELS.gemini, DEFAULT_MODELS.openai, DEFAULT_MODELS.anthropic];
-
-/** `EGO2WEB_MODEL` takes the place of its provider's default. */
-function chosen(id: string): string {
-  const named = process.env.EGO2WEB_MODEL;
-  return named && parseModelId(named).provider === parseModelId(id).provider ? named : id;
-}
-
-function skipWithoutKey(id: string) {
-  beforeEach(({ skip }) => {
-    if (isSetUp(id)) return;
-    const { provider } = parseModelId(id);
-    skip(`${provider === 'local' ? 'EGO2WEB_LOCAL_URL' : `${provider.toUpperCase()}_API_KEY`} is not set`);
-  });
-}
 
 describe.each(Object.values(DEFAULT_MODELS).map(chosen))('%s', (id) => {
   skipWithoutKey(id);
@@ -96,7 +79,7 @@ describe.each(HOSTED.map(chosen))('%s', (id) => {
     await expect(call).rejects.toThrow('unknown or retired');
   });
 
-  // Gemini's caching is implicit and promises nothing.
+  // Gemini promises to cache only a video, which savings.test.ts checks.
   if (id.startsWith('gemini/')) return;
   it('caches the repeated part of a prompt', async () => {
     const list = Array.from({ length: 800 }, (_, index) => `Item ${index} is in stock.`).join('\n');

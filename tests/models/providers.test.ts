@@ -6,7 +6,7 @@ import { createEmbedder } from '../../models/embeddings.ts';
 import { FatalModelError } from '../../models/errors.ts';
 import { guided } from '../../models/guide.ts';
 import { image, text, type Message } from '../../models/model.ts';
-import { createModel, firstModelWithKey, requireKey } from '../../models/providers.ts';
+import { createModel, chooseModelId, requireKey } from '../../models/providers.ts';
 import { serve } from '../browser/support.ts';
 import { embeddingOf } from '../support/provider/tokens.ts';
 import { PIXEL } from '../support/runs.ts';
@@ -144,9 +144,9 @@ describe('keys', () => {
 
   it('picks the first provider that is set up', () => {
     useEnv({});
-    expect(firstModelWithKey()).toBeUndefined();
+    expect(chooseModelId()).toBeUndefined();
     useEnv({ ANTHROPIC_API_KEY: 'a', OPENAI_API_KEY: 'b', GEMINI_API_KEY: '' });
-    expect(firstModelWithKey()).toBe(DEFAULT_MODELS.openai);
+    expect(chooseModelId()).toBe(DEFAULT_MODELS.openai);
   });
 
   it.each(['gpt-6-sol', 'claude/sonnet', 'openai/', 'constructor/x'])('refuses the id %s', (id) => {

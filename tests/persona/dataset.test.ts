@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadPersonaDataset, requireTwins } from '../../data/persona/dataset.ts';
-import { readHistory, readProfile, requireHistories } from '../../data/persona/history.ts';
+import { loadPersonaDataset, requireTwins } from '../../data/persona2web/dataset.ts';
+import { readHistory, readProfile, requireHistories } from '../../data/history.ts';
 import { scratch } from '../support/commands.ts';
 import { publishedFiles, RECORDS } from './support.ts';
 
@@ -32,7 +32,7 @@ describe('tasks', () => {
   test.each(['personalization_1', 'personalization_1/User_One_A1.json'])('%s still finds twin and history', (part) => {
     const dataset = loadPersonaDataset(path.join(scratch(publishedFiles()), part));
     expect(dataset.tasks).toMatchObject([{ id: 'User_One_A1', persona: { website: 'kestrel.example' } }]);
-    expect(readHistory(dataset, dataset.tasks[0]!).records).toEqual(RECORDS);
+    expect(readHistory(dataset.historyOf(dataset.tasks[0]!)!).records).toEqual(RECORDS);
   });
 
   test("no task is skipped for its user's name, and no stranger's file is read beside a named one", () => {
@@ -98,7 +98,7 @@ describe('histories', () => {
     }),
   )('reads %s', (name, content) => {
     const dataset = load({ ...TASKS_ONLY, [name]: content });
-    expect(readHistory(dataset, dataset.tasks[0]!).records).toEqual(RECORDS);
+    expect(readHistory(dataset.historyOf(dataset.tasks[0]!)!).records).toEqual(RECORDS);
   });
 
   test('a listing reads none, and the check names each one that is missing or broken', () => {
@@ -108,7 +108,11 @@ describe('histories', () => {
       ...publishedFiles('User_Three'),
       'histories/User_Three.json': '{"memory_bank": [{"type": "visit"}]}',
     });
-    const check = () => requireHistories(dataset, dataset.tasks);
+    const check = () =>
+      requireHistories(
+        dataset.tasks.map((task) => dataset.historyOf(task)!),
+        '',
+      );
     expect(check).toThrow(/The history of User_One is missing: .*histories.User_One.json/);
     expect(check).toThrow(/User_Three.json.* is not a history record/);
     expect(check).not.toThrow(/User_Two/);
@@ -117,12 +121,12 @@ describe('histories', () => {
   test('PERSONA2WEB_HISTORIES names a folder apart from the tasks', () => {
     vi.stubEnv('PERSONA2WEB_HISTORIES', scratch({ 'User_One.json': JSON.stringify({ memory_bank: RECORDS }) }));
     const dataset = load(TASKS_ONLY);
-    expect(readHistory(dataset, dataset.tasks[0]!).records).toEqual(RECORDS);
+    expect(readHistory(dataset.historyOf(dataset.tasks[0]!)!).records).toEqual(RECORDS);
   });
 
   test('a profile is never taken for a history', () => {
     const dataset = load({ ...TASKS_ONLY, 'profiles/User_One.json': '{"profile": ["Wears EU 44"]}' });
-    expect(readProfile(dataset, dataset.tasks[0]!)).toEqual(['Wears EU 44']);
-    expect(() => readHistory(dataset, dataset.tasks[0]!)).toThrow(/is missing/);
+    expect(readProfile(dataset.historyOf(dataset.tasks[0]!)!)).toEqual(['Wears EU 44']);
+    expect(() => readHistory(dataset.historyOf(dataset.tasks[0]!)!)).toThrow(/is missing/);
   });
 });

@@ -2,8 +2,8 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { spellsOut } from '../../data/authoring/personas/year.ts';
-import { loadPersonaDataset, requireTwins } from '../../data/persona/dataset.ts';
-import { readHistory, readProfile } from '../../data/persona/history.ts';
+import { loadPersonaDataset, requireTwins } from '../../data/persona2web/dataset.ts';
+import { readHistory, readProfile } from '../../data/history.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { ego2web, scratch, type Env, type Result } from '../support/commands.ts';
 import { startProvider, type Provider } from '../support/provider/index.ts';
@@ -59,7 +59,7 @@ test('writes three levels that hide what they should, and ask only for what the 
 
 test('a history fills a year in order, a tenth of it is noise, and none of it spells a preference out', () => {
   const dataset = loadPersonaDataset(whole);
-  const { records } = readHistory(dataset, dataset.tasks[0]!);
+  const { records } = readHistory(dataset.historyOf(dataset.tasks[0]!)!);
   const times = records.map(({ timestamp }) => timestamp);
   expect(records).toHaveLength(200);
   expect(times).toEqual(times.toSorted());
@@ -67,7 +67,7 @@ test('a history fills a year in order, a tenth of it is noise, and none of it sp
   expect(records.filter(({ object }) => object.startsWith('Noise'))).toHaveLength(20);
   expect(JSON.stringify(records)).not.toContain('32x32');
   expect(results.whole.output).toMatch(/200 records \(20 noise\); [1-9]\d* dropped for spelling/);
-  expect(readProfile(dataset, dataset.tasks[0]!)?.join()).toContain('32x32');
+  expect(readProfile(dataset.historyOf(dataset.tasks[0]!)!)?.join()).toContain('32x32');
 });
 
 test('stops at the cap, and then resumes to the same files without paying for any reply twice', () => {
@@ -95,4 +95,10 @@ test.each([
   ['Green tea', false],
 ])('%s spells a preference out: %s', (object, expected) => {
   expect(spellsOut(object, { preferences: PREFERENCES })).toBe(expected);
+});
+
+test('--model auto is the first provider that is set up', async () => {
+  const { code, output } = await generate(scratch(), {}, '--model', 'auto', '--users', '1');
+  expect(code, output).toBe(0);
+  expect(output).toMatch(/Writing 1 user with (gemini|openai)\//);
 });

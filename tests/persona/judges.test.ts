@@ -1,13 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { REWRITE } from '../../data/persona/rubric.ts';
+import { REWRITE } from '../../data/run/records.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import type { Episode } from '../../data/run/records.ts';
 import type { Task } from '../../data/task.ts';
 import { explainVerdict } from '../../judge/explain.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { judgeEpisode } from '../../judge/judgeEpisode.ts';
-import { actionWiseJudge, outcomeOnlyJudge } from '../../judge/persona/baselines.ts';
-import { persona2webJudge } from '../../judge/persona/rubric.ts';
+import { actionWiseJudge, outcomeOnlyJudge } from '../../judge/persona2web/baselines.ts';
+import { persona2webJudge } from '../../judge/persona2web/rubric.ts';
 import { Meter } from '../../models/meter.ts';
 import { createModel } from '../../models/providers.ts';
 import { MODELS, useProvider } from '../models/support.ts';

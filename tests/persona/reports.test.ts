@@ -3,7 +3,7 @@ import path from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { saveLabels } from '../../data/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { renderSummary } from '../../reporters/terminal.ts';
+import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun, type AttemptDetails } from '../support/runs.ts';

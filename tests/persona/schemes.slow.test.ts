@@ -1,8 +1,8 @@
 import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { SCHEMES } from '../../agents/persona/schemes.ts';
-import { PERSONA_SAMPLE_PATH } from '../../data/persona/dataset.ts';
+import { SCHEMES } from '../../agents/context/history/schemes.ts';
+import { PERSONA_SAMPLE_PATH } from '../../data/persona2web/dataset.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readJson, scratch, userProject, type Result } from '../support/commands.ts';
 import { startProvider, type Provider } from '../support/provider/index.ts';
@@ -17,10 +17,10 @@ class Echo {
   name = 'echo';
   usesModel = false;
   #query = 'board game';
-  async run({ instruction, history, ...rest }) {
+  async run({ instruction, history, tools, ...rest }) {
     const query = this.#query;
     const records = await history?.search(query);
-    return JSON.stringify({ instruction, records, history, keys: Object.keys(rest) });
+    return JSON.stringify({ instruction, records, history, tools: tools.map(({ name }) => name), keys: Object.keys(rest) });
   }
 }
 
@@ -121,14 +121,18 @@ describe('one level-2 task under every scheme', () => {
     );
     expect(onDemand.records).toEqual(episodeOf('own-on-demand').retrievals?.[0]?.records);
     expect(onDemand.records).not.toEqual([]);
-    expect(preExecution).toEqual({ instruction: 'The rewritten task.', keys: onDemand.keys });
+    expect(preExecution).toEqual({ instruction: 'The rewritten task.', tools: [], keys: onDemand.keys });
+    expect(onDemand.tools).toEqual(['search_history']);
     expect(onDemand.keys.sort()).toEqual([
+      'allowCookieConsent',
       'browser',
+      'duringModelCall',
       'maxSeconds',
       'maxSteps',
       'model',
       'page',
       'reportUsage',
+      'reportWait',
       'signal',
     ]);
   });

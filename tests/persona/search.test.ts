@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { chooseEmbedder, requireEmbedder } from '../../agents/persona/embedder.ts';
-import { indexHistory } from '../../agents/persona/search.ts';
+import { chooseEmbedder, requireEmbedder } from '../../agents/context/history/embedder.ts';
+import { indexHistory } from '../../agents/context/history/search.ts';
 import { canEmbedLocally } from '../../models/localEmbeddings.ts';
 import { useEnv } from '../models/support.ts';
 import { scratch } from '../support/commands.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { accuracy, icc, krippendorffAlpha, pearson, spearman } from '../../reporters/persona/statistics.ts';
+import { accuracy, icc, krippendorffAlpha, pearson, spearman } from '../../reporters/stats/correlation.ts';
 import reference from './reference.json' with { type: 'json' };
 
 const STATISTICS = { accuracy, pearson, spearman, alpha: krippendorffAlpha, icc };

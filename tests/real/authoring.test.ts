@@ -48,7 +48,7 @@ describe.skipIf(NO_REAL)('real footage', () => {
     const { page, press, write, errors, stop } = await open(['verify', dir, '--as', 'first']);
     const edited = 'On Wikipedia, open the article for the first thing that I touch.';
     for (const [position, { source }] of kept.entries()) {
-      await expectPage(page.locator('.footage')).toContainText(source.name);
+      await expectPage(page.locator('.span-editor')).toContainText(source.name);
       await page.waitForFunction(() => {
         const video = document.querySelector('video');
         return video && video.videoWidth > 0 && video.currentTime > 0;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { loadDataset, requireVideos } from '../../data/dataset.ts';
+import { loadDataset, requireVideos } from '../../data/dataset/index.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { greys, runFfmpeg, sizeOf } from '../data/videos.ts';
 import { NO_REAL, REAL, scratch } from '../support/commands.ts';
@@ -14,7 +14,7 @@ function decodeWhole(file: string) {
     '-i',
     file,
     '-an',
-    '-vsync',
+    '-fps_mode',
     'passthrough',
     '-enc_time_base',
     '1/1000',
@@ -58,6 +58,22 @@ describe.skipIf(NO_REAL)('real files', () => {
     const clip = await openVideo((await video.clip([{ start: 0.5, end: 180 }])).path);
     expect(clip.seconds).toBeCloseTo(seconds - 0.5, 0.5);
     expect(fs.readFileSync(clip.path).includes('avc1')).toBe(true);
+  });
+
+  test('a GoPro recording loses its place, date, camera and telemetry', async () => {
+    const video = await openVideo(path.join(REAL, 'gopro/gopro-walk.mp4'));
+    const marks = ['+33.1268', 'GPS5', 'gpmd', 'tmcd', 'fdsc', 'GoPro', 'H19.03'];
+    const marksIn = (file: string) => marks.filter((mark) => fs.readFileSync(file).includes(mark));
+    expect(marksIn(video.path)).toEqual(marks);
+    const clips = [await video.clip(), await video.clip([{ start: 2, end: 4 }])];
+    for (const made of [...clips, ...(await video.frames(2))]) expect(marksIn(made.path)).toEqual([]);
+    for (const clip of clips) {
+      const bytes = fs.readFileSync(clip.path);
+      // The movie header's time of creation.
+      expect(bytes.readUInt32BE(bytes.indexOf('mvhd') + 8)).toBe(0);
+      const streams = runFfmpeg('-i', clip.path, '-map', '0', '-c', 'copy', '-f', 'framecrc', '-').toString();
+      expect(streams.match(/(?<=#media_type \d: )\w+/g)).toEqual(['video', 'audio']);
+    }
   });
 
   test('the official rows load without their videos, each with its site and span', () => {

@@ -1,10 +1,11 @@
 import { describe, expect, test, vi } from 'vitest';
-import { openEmbedder } from '../../agents/persona/embedder.ts';
-import { indexHistory } from '../../agents/persona/search.ts';
+import { openEmbedder } from '../../agents/context/history/embedder.ts';
+import { indexHistory } from '../../agents/context/history/search.ts';
 import { spellsOut } from '../../data/authoring/personas/year.ts';
 import { canEmbedLocally, DEFAULT_LOCAL_EMBEDDER } from '../../models/localEmbeddings.ts';
 import { probeHistory, PROBES } from '../persona/probes.ts';
 import { scratch, userProject } from '../support/commands.ts';
+import { startProxy } from '../support/proxy.ts';
 
 const history = probeHistory();
 
@@ -39,6 +40,13 @@ describe.skipIf(!canEmbedLocally())('with a real embedding model (needs @hugging
     const both = await measure(search);
     console.table({ 'keywords only': keywords, 'meaning and keywords': both });
     expect(both.recall).toBeGreaterThan(keywords.recall + 0.25);
+  });
+
+  test("the model's download goes through the proxy, whose refusal is named", async () => {
+    const proxy = await startProxy();
+    const env = { EGO2WEB_CACHE: scratch(), PERSONA2WEB_EMBEDDINGS: 'auto', HTTPS_PROXY: proxy.url };
+    const { output } = await userProject().test(['--project=persona-offline', '--grep', '#Sample_One_C1 '], env);
+    expect(output).toMatch(/The proxy \S+ in HTTPS_PROXY refused to reach huggingface\.co \(HTTP 403\)/);
   });
 
   test('a run with no key uses the stored model, and says so', async () => {

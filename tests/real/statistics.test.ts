@@ -1,7 +1,9 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { readLabelTable } from '../../data/labels/table.ts';
-import { seededRandom, shuffled } from '../../data/random.ts';
+import { seededRandom, shuffled } from '../../data/util/random.ts';
+import { seededOrder } from '../../data/subset.ts';
+import { evidenceFor } from '../../reporters/stats/settled.ts';
 import { percent } from '../../reporters/format.ts';
 import { groupBy, mean } from '../../reporters/stats/basics.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';
@@ -88,4 +90,27 @@ describe.skipIf(NO_REAL)("Online-Mind2Web's human labels, stored as a run", () =
     );
     expect(await compare('SeeAct', 'Agent-E')).toMatch(/better on 43, B on 35\.\s+Exact McNemar: p = 0\.4282/);
   });
+});
+
+test.skipIf(NO_REAL)("Online-Mind2Web's large gaps settle in a median of at most 40 tasks", () => {
+  const { rows } = readLabelTable(file('online-mind2web-human_label.json'), { kind: 'label' });
+  const passes = new Map(rows.map(({ agent, taskId, success }) => [`${agent} ${taskId}`, Number(success)]));
+  const tasks = [...new Set(rows.map(({ taskId }) => taskId))].map((id) => ({ id, domain: 'Others', sites: [] }));
+  const orders = Array.from({ length: 401 }, (_, seed) => seededOrder(tasks, seed));
+  for (const better of ['Operator', 'Claude_Computer_Use_3.7']) {
+    for (const worse of ['SeeAct', 'Agent-E', 'Browser_Use', 'Claude_Computer_Use_3.5']) {
+      const lengths = orders.map((order) => {
+        const leads = order.map(({ id }) => passes.get(`${better} ${id}`)! - passes.get(`${worse} ${id}`)!);
+        return (
+          evidenceFor(
+            'a',
+            leads.map((lead) => ({ least: lead, most: lead })),
+          ).after ?? 1000
+        );
+      });
+      const median = lengths.sort((a, b) => a - b)[200];
+      console.log(`${better} against ${worse}: a median of ${median} tasks`);
+      expect.soft(median).toBeLessThanOrEqual(40);
+    }
+  }
 });

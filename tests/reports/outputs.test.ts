@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { GOAL_CHECK } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { checkMinSuccess } from '../../reporters/gate.ts';
-import { renderSummary } from '../../reporters/terminal.ts';
+import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports, type ReportOptions } from '../../reporters/writeReports.ts';
 import { readJson } from '../support/commands.ts';
 import { JUDGE, makeRun, makeTask } from '../support/runs.ts';

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium, expect as baseExpect, type Browser } from '@playwright/test';
 import { afterAll, beforeAll, test, vi } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';
@@ -57,7 +57,7 @@ test('an episode shows all its evidence from a merged folder alone, with no netw
     },
   ]);
   const sample = loadDataset(SAMPLE_PATH);
-  await saveEvidence(run, makeTask(0), await openVideo(sample.contextFile(sample.tasks[0]!)));
+  await saveEvidence(run, makeTask(0), await openVideo(videoOf(sample, sample.tasks[0]!)));
   label(run, [false], { note: 'Wrong colour.' });
   const { page, episode, requests, problems } = await open(run, path.join(scratch(), 'a folder #1'));
   await expect(page.locator('#scores')).toContainText(/Success by domain[^]*Model-labelled[^]*Success by site/);

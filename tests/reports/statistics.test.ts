@@ -1,13 +1,13 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { seededRandom, shuffled } from '../../data/random.ts';
+import { seededRandom, shuffled } from '../../data/util/random.ts';
 import { OUTCOMES, type Outcome } from '../../data/run/results.ts';
 import { range } from '../../reporters/format.ts';
 import { agreementOf, judgeAgreementOf, peopleAgreementOf } from '../../reporters/stats/agreement.ts';
 import { confusionOf } from '../../reporters/stats/confusion.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';
 import { wilson } from '../../reporters/stats/interval.ts';
-import { exactMcNemar, pairedDifference } from '../../reporters/stats/paired.ts';
+import { exactMcNemar, pairedDifference as pairedOnVideos } from '../../reporters/stats/paired.ts';
 import { scoreOf } from '../../reporters/stats/score.ts';
 
 fc.configureGlobal({ seed: 1 });
@@ -15,6 +15,7 @@ fc.configureGlobal({ seed: 1 });
 const times = <T>(amount: number, item: T): T[] => Array.from({ length: amount }, () => item);
 const score = (tasks: Outcome[][]) =>
   scoreOf(tasks.flatMap((repeats, id) => repeats.map((outcome) => ({ task: { id: String(id) }, outcome }))));
+const pairedDifference = (leads: number[]) => pairedOnVideos(leads.map((lead) => ({ lead })));
 const single = (outcomes: Outcome[]) => score(outcomes.map((outcome) => [outcome]));
 const cells = (tp: number, fp: number, fn: number, tn: number) => [
   ...times(tp, { verdict: true, label: true }),
@@ -157,6 +158,33 @@ describe('the corrected rate', () => {
       ...unlabelled(25, 25).map(({ verdict }) => ({ agent: 'b', verdict, votes: [] })),
     ]);
     expect([corrected, agents.a?.corrected?.successRate]).toEqual([null, 0.5]);
+  });
+
+  describe('of two agents, where people agree with the judge on one and fail the other', () => {
+    const episodesOf = (agent: string, judged: { verdict: boolean; label?: boolean }[]) =>
+      judged.map(({ verdict, label }) => ({
+        agent,
+        domain: 'Others',
+        verdict,
+        votes: label === undefined ? [] : [label],
+      }));
+    const both = (b: ReturnType<typeof cells>, passed: number, failed: number) =>
+      judgeAgreementOf([
+        ...episodesOf('A', [...cells(50, 0, 0, 50), ...unlabelled(200, 200)]),
+        ...episodesOf('B', [...b, ...unlabelled(passed, failed)]),
+      ]);
+
+    test('is withheld, by domain too, while one has too few labels', () => {
+      const overall = both(cells(0, 3, 0, 2), 247, 248);
+      const withheld = { corrected: null, correctedWithheld: 'for B, it needs 20 labelled episodes and has 5' };
+      expect([overall, overall.domains.Others]).toMatchObject([withheld, withheld]);
+      expect(overall.agents.A?.corrected?.successRate).toBe(0.5);
+    });
+
+    test('weighs each by its episodes, not by its labels', () => {
+      const { corrected, domains } = both(cells(0, 10, 0, 10), 240, 240);
+      expect([corrected?.successRate, domains.Others?.corrected?.successRate]).toEqual([0.25, 0.25]);
+    });
   });
 
   test.each([

@@ -1,7 +1,7 @@
 import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { readLabels } from '../../data/labels/store.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import { openVideo } from '../../data/video/video.ts';
@@ -48,7 +48,7 @@ test('from the first label to the agreement table, by keyboard', async () => {
 test('the clue plays, the steps turn, and undo, a reload and a held key lose or invent nothing', async () => {
   const run = makeRun(['passed', 'failed', 'unjudged'], { steps: 3 });
   const sample = loadDataset(SAMPLE_PATH);
-  const video = await openVideo(sample.contextFile(sample.tasks[0]!));
+  const video = await openVideo(videoOf(sample, sample.tasks[0]!));
   for (const id of [0, 1, 2]) await saveEvidence(run, makeTask(id), video);
   const { page, heading, press, write } = await open(['label', run.dir, '--as', 'first']);
   const labels = () => readLabels([run]).map(({ success, note, source }) => [success, note, source]);
@@ -109,9 +109,31 @@ test('a persona episode shows the twin and the searches, and takes grades that f
   const retrievals = [{ afterStep: 0, query: 'tea', method: 'keyword', records: ['purchase | decaf chai'] }];
   const run = makeRun([{ outcome: 'passed', task: { persona, video: undefined }, episode: { retrievals } }]);
   const { page, press } = await open(['label', run.dir, '--as', 'first']);
-  await expectPage(page.locator('.brief')).toContainText(/find decaf tea.*purchase \| decaf chai/);
+  await expectPage(page.locator('.details')).toContainText(/find decaf tea.*purchase \| decaf chai/);
   await press('3 2 3 s');
   await expectPage(page.getByRole('alert')).toContainText('Success needs Fully');
   await press('f', 'Done');
   expect(readLabels([run])).toMatchObject([{ success: false, scores: { website: 1, preference: 0.5, intent: 1 } }]);
+});
+
+test('an episode with a video and a history shows its searches beside the clue, and asks for no grades', async () => {
+  const retrievals = [
+    { afterStep: 0, query: 'size, asks Zebra', method: 'keyword', records: ['purchase | tea, 250 g'] },
+  ];
+  const run = makeRun([{ outcome: 'passed', episode: { retrievals } }], { project: 'zebra' });
+  const sample = loadDataset(SAMPLE_PATH);
+  await saveEvidence(run, makeTask(0), await openVideo(videoOf(sample, sample.tasks[0]!)));
+  const { page, press } = await open(['label', run.dir, '--as', 'first']);
+  await expectPage(page.locator('section:has(video) + section')).toContainText(
+    /size, asks \[name hidden\].*purchase \| tea, 250 g/,
+  );
+  await expectPage(page.locator('.rating')).toHaveCount(0);
+  await press('s', 'Done');
+
+  await ego2web(['report', run.dir, '--no-allure']);
+  await page.goto(pathToFileURL(run.path('report.html')).href);
+  await page.getByRole('link', { name: '#0' }).click();
+  const searches = page.getByRole('dialog').locator('.card:has(video) + .card');
+  await searches.getByText('size, asks Zebra').click();
+  await expectPage(searches.getByText('purchase | tea, 250 g')).toBeVisible();
 });

@@ -5,19 +5,19 @@ import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { readLabels } from '../../data/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { LabelSite, type LabelOptions } from '../../review/label/site.ts';
+import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { serveReview } from '../../review/server.ts';
 import { scratch } from '../support/commands.ts';
 import { makeRun, makeTask, PIXEL } from '../support/runs.ts';
 
 const SUCCESS = { yes: true, form: { note: '' } };
-const siteOf = (run: RunFolder, options: Partial<LabelOptions> = {}) =>
-  new LabelSite(run, { person: 'first', seed: '1', ...options });
-const keysOf = (site: LabelSite) => site.queue().entries.map(({ key }) => key);
+const backendOf = (run: RunFolder, options: Partial<LabelOptions> = {}) =>
+  new LabelBackend(run, { person: 'first', seed: '1', ...options });
+const keysOf = (backend: LabelBackend) => backend.queue().entries.map(({ key }) => key);
 
 async function serve(run: RunFolder) {
-  const site = siteOf(run);
-  const server = await serveReview(site, 0);
+  const backend = backendOf(run);
+  const server = await serveReview(backend, 0);
   onTestFinished(() => server.close());
   // Not `fetch`, which tidies paths and sets Host itself.
   const ask = (path: string, headers: Record<string, string> = {}, body?: string) =>
@@ -28,7 +28,7 @@ async function serve(run: RunFolder) {
         .on('error', reject)
         .end(body);
     });
-  return { ask, keys: keysOf(site), origin: new URL(server.url).origin };
+  return { ask, keys: keysOf(backend), origin: new URL(server.url).origin };
 }
 
 test('nothing that is sent names an agent, and no byte depends on a verdict', async () => {
@@ -70,24 +70,26 @@ test('nothing that is sent names an agent, and no byte depends on a verdict', as
     rmSync(path.join(run.attempt(project, makeTask(id)).dir, 'verdicts'), { recursive: true });
   }
   expect(await everything()).toBe(sent);
-  expect(keysOf(siteOf(run))).toEqual(keys);
+  expect(keysOf(backendOf(run))).toEqual(keys);
 });
 
 test('a word of the instruction is not hidden for also being a project', () => {
   const task = { instruction: 'Find a local bakery.' };
-  const site = siteOf(makeRun([{ outcome: 'passed', task, episode: { answer: 'Local Loaf' } }], { project: 'local' }));
-  expect(site.item(keysOf(site)[0]!).answer).toBe('Local Loaf');
+  const backend = backendOf(
+    makeRun([{ outcome: 'passed', task, episode: { answer: 'Local Loaf' } }], { project: 'local' }),
+  );
+  expect(backend.item(keysOf(backend)[0]!).answer).toBe('Local Loaf');
 });
 
 test('everyone gets the same order, in which any episode is as likely to come first', () => {
   const run = makeRun(['passed', 'passed', 'failed', 'unjudged', 'error', 'missing'], { screenshot: null });
-  const order = keysOf(siteOf(run));
+  const order = keysOf(backendOf(run));
   expect(order).toHaveLength(4);
-  expect(keysOf(siteOf(run, { person: 'second', first: 2 }))).toEqual(order.slice(0, 2));
+  expect(keysOf(backendOf(run, { person: 'second', first: 2 }))).toEqual(order.slice(0, 2));
   const firsts = new Map<string, number>();
   for (let seed = 0; seed < 200; seed++) {
-    const site = siteOf(run, { seed: String(seed) });
-    const { instruction } = site.item(keysOf(site)[0]!);
+    const backend = backendOf(run, { seed: String(seed) });
+    const { instruction } = backend.item(keysOf(backend)[0]!);
     firsts.set(instruction, (firsts.get(instruction) ?? 0) + 1);
   }
   // 50 each is expected, and 15 lies over five standard deviations below.
@@ -96,14 +98,15 @@ test('everyone gets the same order, in which any episode is as likely to come fi
 
 test("nobody sees another's labels, and a re-run inherits none", async () => {
   const run = makeRun(['passed']);
-  const site = siteOf(run);
-  const key = keysOf(site)[0]!;
-  await site.save(key, SUCCESS);
-  const decisionFor = (person: string) => siteOf(run, { person }).queue().entries[0]?.decision?.yes;
+  const backend = backendOf(run);
+  const key = keysOf(backend)[0]!;
+  await backend.save(key, SUCCESS);
+  const decisionFor = (person: string) => backendOf(run, { person }).queue().entries[0]?.decision?.yes;
   expect([decisionFor('First'), decisionFor('second')]).toEqual([true, undefined]);
+  run.attempt(run.plans()[0]!.project, makeTask(0)).reset();
   makeRun(['passed'], { dir: run.dir });
   expect(decisionFor('first')).toBeUndefined();
-  await expect(site.save(key, SUCCESS)).rejects.toThrow(/run again/);
+  await expect(backend.save(key, SUCCESS)).rejects.toThrow(/run again/);
 });
 
 test('only its own page on loopback is answered', async () => {
@@ -121,7 +124,7 @@ test('only its own page on loopback is answered', async () => {
   ]);
   expect(readLabels([run])).toEqual([]);
   expect(await save({ origin })).toBe(200);
-  await expect(serveReview(siteOf(run), Number(new URL(origin).port))).rejects.toThrow(/Cannot listen on port/);
+  await expect(serveReview(backendOf(run), Number(new URL(origin).port))).rejects.toThrow(/Cannot listen on port/);
 });
 
 test('no path or link leads out of the run, or to a verdict in it', async () => {
@@ -156,4 +159,12 @@ test('media is served in ranges', async () => {
   expect((await part('-4')).body).toEqual(PIXEL.subarray(-4));
   expect((await part('8-9999')).body).toEqual(PIXEL.subarray(8));
   expect((await part('9999-')).status).toBe(416);
+});
+
+test('a run is served from a hidden folder with a percent sign in its name', async () => {
+  const { ask, keys } = await serve(makeRun(['passed'], { dir: path.join(scratch(), '.runs', '100% #1?') }));
+  expect(await ask(`/media/${keys[0]}/step-0`)).toMatchObject({
+    body: PIXEL,
+    headers: { 'cache-control': 'no-store' },
+  });
 });

@@ -1,10 +1,10 @@
 import { cpSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { addSheet, readDrafts } from '../../data/authoring/drafts.ts';
+import { addVideoDrafts, readDrafts } from '../../data/authoring/drafts.ts';
 import type { StoredDraft } from '../../data/authoring/records.ts';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { videoFile } from '../../data/dataset/layout.ts';
-import { VerifySite } from '../../review/verify/site.ts';
+import { VerifyBackend } from '../../review/verify/backend.ts';
 import { readJson, scratch } from '../support/commands.ts';
 import { expectPage, useReviewPages } from '../support/reviewPage.ts';
 
@@ -14,7 +14,7 @@ const open = useReviewPages();
 /** Three drafts on a 12-second video, of which screening turned the last down. */
 async function draftedDataset() {
   const [dir, sample] = [scratch(), loadDataset(SAMPLE_PATH)];
-  cpSync(sample.contextFile(sample.tasks[0]!), videoFile(dir, 'clip'));
+  cpSync(videoOf(sample, sample.tasks[0]!), videoFile(dir, 'clip'));
   const drafts = [0, 1, 2].map((id): StoredDraft => ({
     id,
     instruction: `On Amazon, find item ${id}.`,
@@ -29,7 +29,7 @@ async function draftedDataset() {
   }));
   const source = { name: 'My clip.MOV', hash: 'h', start: 0, end: 12 };
   const models = { profile: 'captioner', write: 'writer' };
-  await addSheet(dir, () => ({
+  await addVideoDrafts(dir, () => ({
     formatVersion: 1,
     vid: 'clip',
     seconds: 12,
@@ -46,7 +46,7 @@ test('a draft is played, edited, rated and accepted by keyboard, and is in the d
   const { page, press, write, errors, stop } = await open(['verify', dir, '--as', 'first']);
   const video = page.locator('video');
   await expectPage(page.locator('header')).toContainText('0 of 2');
-  await expectPage(page.locator('.brief')).toContainText(HOSTILE);
+  await expectPage(page.locator('.details')).toContainText(HOSTILE);
   await page.waitForFunction(
     () => document.querySelector('video')!.paused && document.querySelector('video')!.currentTime >= 5,
   );
@@ -84,9 +84,9 @@ test('a draft is played, edited, rated and accepted by keyboard, and is in the d
 
 test("screening can be overruled, but one person cannot undo another's review", async () => {
   const dir = await draftedDataset();
-  const site = new VerifySite(dir, { person: 'first', screenedOut: true });
-  expect(site.queue().entries).toHaveLength(3);
-  await site.save('2', { yes: true, form: site.item('2').drafted });
-  await expect(new VerifySite(dir, { person: 'second' }).undo('2')).rejects.toThrow(/by first/);
+  const backend = new VerifyBackend(dir, { person: 'first', screenedOut: true });
+  expect(backend.queue().entries).toHaveLength(3);
+  await backend.save('2', { yes: true, form: backend.item('2').drafted });
+  await expect(new VerifyBackend(dir, { person: 'second' }).undo('2')).rejects.toThrow(/by first/);
   expect(readDrafts(dir)[2]?.review).toMatchObject({ decision: 'accepted', reviewer: 'first' });
 });

@@ -2,6 +2,8 @@ import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Deadline } from '../../agents/deadline.ts';
 import { playEpisode } from '../../agents/episode.ts';
 import { CapReachedError, ModelError, UnreadableReplyError } from '../../models/errors.ts';
+import { z } from 'zod';
+import { callTool } from '../../agents/context/tool.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -52,4 +54,13 @@ test.for([
   };
   const context: any = { signal: deadline.signal, reportUsage };
   expect(await playEpisode({ name: 'test', run }, context, deadline).catch((error: Error) => error)).toEqual(expected);
+});
+
+test("a tool that breaks is not the agent's crash", async () => {
+  const broken = new Error('ffmpeg failed.');
+  const tools: any = [{ name: 'look', input: z.object({}), run: () => Promise.reject(broken) }];
+  const calls = ({ browser }: any) => callTool({ tools, browser }, { name: 'look', input: {} }).then(String);
+  const noModel = () => Promise.resolve();
+  expect(await play(calls, noModel)).toBe(broken);
+  expect(await play(() => Promise.reject(new Error('Mine.')), noModel)).toMatchObject({ fault: { owner: 'agent' } });
 });

@@ -75,7 +75,8 @@ test('runs, judges and reports each row', () => {
     },
   });
   expect(result.output).toMatch(/✓ Use the shop\.[^]*✗ .*\n\s+It is another colour\./);
-  expect(result.output).toMatch(/gemini\s+50\.0%\s+9\.5–90\.5/);
+  // Both tasks are on one video, so the interval is that of one observation.
+  expect(result.output).toMatch(/gemini\s+50\.0%\s+5\.5–94\.5/);
   expect(site.hits.filter((hit: string) => hit.includes('/mug'))).toHaveLength(3);
 });
 

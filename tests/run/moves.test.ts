@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Observation } from '../../agents/browser/actions.ts';
-import { moveSchema } from '../../agents/builtin/moves.ts';
+import { moveSchema, movesFor } from '../../agents/builtin/moves.ts';
 import { createModel } from '../../models/providers.ts';
 import { saying, useProvider } from '../models/support.ts';
 
@@ -11,7 +11,10 @@ test('a local model is held to the references that it was shown, under a prompt 
     { snapshot: '- text: Nothing to press' },
   ];
   for (const screen of screens) {
-    await createModel('local/').generate({ ...saying('Go.'), schema: moveSchema(['click'], screen as Observation) });
+    await createModel('local/').generate({
+      ...saying('Go.'),
+      schema: moveSchema(movesFor(['click']), screen as Observation),
+    });
   }
   const [withControls, without] = provider.calls;
   expect(withControls.schema?.properties.ref.anyOf[0].enum).toEqual(['e6', 'f1e2', 'e40']);

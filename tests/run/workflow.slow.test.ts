@@ -1,10 +1,11 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { dealtToShard } from '../../fixtures/sharding.ts';
-import { datasetFiles, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
-import { ego2web, readJson, ROOT, start, userProject } from '../support/commands.ts';
+import { dealtToShard } from '../../fixtures/runner/sharding.ts';
+import { startHub } from '../data/hub.ts';
+import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
+import { ego2web, readJson, ROOT, start, userProject, type Result } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider } from '../support/provider/index.ts';
 import { makeTask } from '../support/runs.ts';
@@ -26,31 +27,45 @@ const context: Record<string, string> = {
 };
 
 /** Runs one step of the shipped workflow as GitHub would. */
-function step(job: string, id: string, shard?: number) {
+function step(job: string, id: string, shard?: number, more = {}) {
   const { run, env = {} } = jobs[job].steps.find((each: any) => each.id === id);
   const values: Record<string, string> = { ...context, 'matrix.shard': String(shard) };
-  const filled = Object.entries(env).map(([name, value]) => [
+  const filled = Object.entries({ ...jobs[job].env, ...env }).map(([name, value]) => [
     name,
     String(value).replace(/\$\{\{ (\S+) \}\}/g, (_, key) => values[key] ?? ''),
   ]);
   const github = { CI: 'true', GITHUB_OUTPUT: at('output'), GITHUB_STEP_SUMMARY: at('job-summary.md') };
   return start('bash', ['-e', '-c', run], {
     cwd: project.dir,
-    env: { ...SETTINGS, ...github, ...Object.fromEntries(filled) },
+    env: { ...SETTINGS, ...github, ...Object.fromEntries(filled), ...more },
   });
 }
 
 const mergedScores = (dir: string) => scoresOf(readJson(at(dir, 'summary.json')).agents.gemini);
 const report = (...args: string[]) => ego2web(['report', ...args, '--no-allure'], { cwd: project.dir });
 
+let capped: Result;
 beforeAll(async () => {
   mkdirSync(at('node_modules/.bin'));
   symlinkSync(path.join(ROOT, 'node_modules/@playwright/test/cli.js'), at('node_modules/.bin/playwright'));
   symlinkSync(path.join(ROOT, 'dist/cli/main.js'), at('node_modules/.bin/ego2web'));
   await step('plan', 'split');
   expect(readFileSync(at('output'), 'utf8')).toBe('shards=[1,2,3]\nusd_per_shard=10\n');
+  // The first shard meets its cap in an earlier dispatch, of which only the packed artifact is left.
+  context['needs.plan.outputs.usd_per_shard'] = '0.0001';
+  capped = await step('shard', 'run', 1);
+  expect(await step('shard', 'pack', 1)).toMatchObject({ code: 0 });
+  rmSync(at('runs'), { recursive: true });
   context['needs.plan.outputs.usd_per_shard'] = '10';
-  for (const shard of [1, 2, 3]) expect(await step('shard', 'run', shard)).toMatchObject({ code: 0 });
+  for (const shard of [1, 2, 3]) {
+    for (const id of ['unpack', 'run']) expect(await step('shard', id, shard)).toMatchObject({ code: 0 });
+  }
+});
+
+test('a shard that met its cap is red, and a resume carries on from its artifact', () => {
+  expect(capped).toMatchObject({ code: 1, output: expect.stringContaining('Raise EGO2WEB_MAX_USD') });
+  // The next test shows that the episode which it had paid for was not run again.
+  expect(capped.output).toMatch(/agent +1 /);
 });
 
 test('the shards run each task once, and merge to the scores of an unsharded run', async () => {
@@ -92,6 +107,58 @@ test('a re-run job pays nothing, order and copies change nothing, and a lost sha
   const partial = await report('runs/shard-1', 'runs/shard-2', '--out', 'partial');
   expect(partial.code).toBe(1);
   expect(partial.output).toContain('missing (1): #3');
+});
+
+test('each picture is uploaded once, for a stated time, and the artifacts alone give the same report', async () => {
+  for (const shard of [1, 2, 3]) {
+    await step('shard', 'pack', shard);
+    const packed = readFileSync(at(`shard-${shard}-of-3.tar`));
+    const pictures = filesUnder(at(`runs/shard-${shard}`)).filter((file) => /\.(jpg|png|mp4)$/.test(file));
+    expect(pictures.filter((file) => file.includes('allure-results')).length).toBeGreaterThan(8);
+    for (const bytes of pictures.map((file) => readFileSync(file))) {
+      expect(packed.indexOf(bytes)).toBeGreaterThan(0);
+      expect(packed.lastIndexOf(bytes)).toBe(packed.indexOf(bytes));
+    }
+    expect(packed.includes('blob-')).toBe(false);
+  }
+  rmSync(at('runs'), { recursive: true });
+  for (const id of ['unpack', 'merge']) expect(await step('merge', id)).toMatchObject({ code: 0 });
+  expect(mergedScores('runs/merged')).toEqual(mergedScores('run'));
+  const uploaded = readdirSync(at('runs/merged')).filter((name) => name.includes('.'));
+  expect(uploaded).toEqual(expect.arrayContaining(['report.html', 'summary.json']));
+  expect(readFileSync(at('runs/merged/report.html'), 'utf8')).not.toContain('data:image/jpeg');
+  const steps = Object.values<any>(jobs).flatMap((job) => job.steps);
+  const uploads = steps.filter(({ uses }) => uses?.includes('upload-artifact'));
+  expect(uploads.map((each) => each.with['retention-days'])).toEqual([14, 14]);
+});
+
+test('the inputs limit and seed reach each shard', async () => {
+  Object.assign(context, { 'inputs.limit': '2', 'inputs.seed': '5' });
+  // The two tasks go to the first two shards.
+  const { output } = await step('shard', 'run', 3, { EGO2WEB_RUN: 'subset' });
+  expect(output).toContain('2 tasks of data (a subset, seed 5)');
+});
+
+test('a run is not resumed under another number of shards, which would deal its tasks anew', async () => {
+  const check = (artifacts: string) => {
+    writeFileSync(at('node_modules/.bin/gh'), `#!/bin/sh\nprintf '${artifacts}'`, { mode: 0o755 });
+    return step('plan', 'resumable', 0, { PATH: `${at('node_modules/.bin')}:${process.env.PATH}` });
+  };
+  expect(await check('ego2web-report\\nshard-2-of-3\\n')).toMatchObject({ code: 0 });
+  for (const artifacts of ['shard-2-of-30\\n', '']) {
+    expect(await check(artifacts)).toMatchObject({
+      code: 1,
+      output: expect.stringContaining('no results in 3 shards'),
+    });
+  }
+});
+
+test('a shard whose dataset cache is lost downloads the dataset', async () => {
+  expect(jobs.shard.steps.find(({ id }: any) => id === 'dataset').with).not.toHaveProperty('fail-on-cache-miss');
+  const files = Object.entries(datasetFiles(rows(1))).map(([name, content]) => [name.slice(5), Buffer.from(content)]);
+  const hub = await startHub(Object.fromEntries(files));
+  expect(await step('shard', 'download', 1, hub.env)).toMatchObject({ code: 0 });
+  expect(existsSync(at('datasets/ego2web/ego2web.json'))).toBe(true);
 });
 
 test('every shard gets an even mix of each domain and site', () => {

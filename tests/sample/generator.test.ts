@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset.ts';
-import { loadPersonaDataset, PERSONA_SAMPLE_PATH } from '../../data/persona/dataset.ts';
-import { readHistory } from '../../data/persona/history.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
+import { loadPersonaDataset, PERSONA_SAMPLE_PATH } from '../../data/persona2web/dataset.ts';
+import { readHistory } from '../../data/history.ts';
 import { type Catalogue, readCatalogue } from '../../data/sample/catalogue.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
 import { DOMAINS, type Goal } from '../../data/task.ts';
@@ -30,7 +30,7 @@ describe('the sample', () => {
     const dataset = loadDataset(SAMPLE_PATH);
     expect(dataset).toMatchObject({ isSample: true, size: 20 });
     expect(new Set(dataset.tasks.map(({ domain }) => domain))).toEqual(new Set(DOMAINS));
-    for (const task of dataset.tasks) expect(statSync(dataset.contextFile(task)).size).toBeGreaterThan(0);
+    for (const task of dataset.tasks) expect(statSync(videoOf(dataset, task)).size).toBeGreaterThan(0);
   });
 
   test('takes at most 3 MB, personas included', () => {
@@ -100,7 +100,7 @@ describe('the persona sample', () => {
       expect(preferences).toEqual([target!.thing.name, target!.thing.variant]);
       expect(task.instruction.includes(website!)).toBe(level === 0);
       for (const preference of preferences!) expect(task.instruction.includes(preference)).toBe(level < 2);
-      const objects = readHistory(dataset, task).records.map(({ object }) => object);
+      const objects = readHistory(dataset.historyOf(task)!).records.map(({ object }) => object);
       for (const preference of preferences!) expect(objects.some((text) => text.includes(preference))).toBe(true);
       expect(objects.filter((text) => preferences!.every((preference) => text.includes(preference)))).toEqual([]);
     }

@@ -1,18 +1,21 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../data/random.ts';
+import { seededRandom } from '../../data/util/random.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
-import { userProject } from '../support/commands.ts';
+import { readJson, userProject } from '../support/commands.ts';
 import { judgeReply, stageOf } from '../support/judgeReplies.ts';
 import { startProvider, type Call, type Reply } from '../support/provider/index.ts';
+import { listen } from '../browser/support.ts';
 
 const TASKS = Number(process.env.SOAK_TASKS ?? 500);
 const KILLS: NodeJS.Signals[] = ['SIGKILL', 'SIGTERM', 'SIGKILL'];
+const GAVE_UP = 'The site would not load.';
 
-/** Every tenth task fails. Each agent takes one step and answers. */
+/** Every tenth task fails, and so does any whose start page was down. Each agent takes one step and answers. */
 function scripted(call: Call): Reply | undefined {
-  if (!isAgentCall(call)) return judgeReply(call, { pass: taskOf(call) % 10 !== 3 });
+  if (!isAgentCall(call)) return judgeReply(call, { pass: taskOf(call) % 10 !== 3 && !call.text.includes(GAVE_UP) });
+  if (call.text.includes('HTTP 503')) return move('answer', { text: GAVE_UP });
   return call.turn === 0 ? move('press', { text: 'Tab' }) : move('answer', { text: 'Done.' });
 }
 
@@ -23,6 +26,8 @@ function disturber() {
     { error: { status: 429, retryAfter: 0 } },
     { error: { status: 500 } },
     { text: '{"thou', stop: 'truncated' },
+    { error: { status: 503 }, status200: true },
+    { finish: 'OTHER' },
   ];
   const disturbed = new Set<string>();
   return (call: Call) => {
@@ -40,8 +45,49 @@ function memoryOf(group: number) {
   return sizes.reduce((sum, [, , rss]) => sum + rss!, 0) / 1024;
 }
 
+/** Kills those of the runner's descendants whose command line fits. */
+function killUnder(runner: number, command: RegExp) {
+  const lines = execFileSync('ps', ['-ewwo', 'pid=,ppid=,args='], { encoding: 'utf8' }).trim().split('\n');
+  const all = lines.map((line) => /(\d+) +(\d+) (.*)/.exec(line)!);
+  const under = (parent: number): RegExpExecArray[] =>
+    all.filter(([, , ppid]) => Number(ppid) === parent).flatMap((child) => [child, ...under(Number(child[1]))]);
+  const pids = under(runner).flatMap(([, pid, , args]) => (command.test(args!) ? pid! : []));
+  expect(pids).not.toEqual([]);
+  spawnSync('kill', ['-KILL', ...pids]);
+}
+
+/** What befalls the machine, one after another in the run's second half. */
+const MISHAPS: ((runner: number) => void)[] = [
+  (runner) => killUnder(runner, /--type=renderer/),
+  (runner) => killUnder(runner, /^(?!.*--type=).*--remote-debugging-pipe/),
+  (runner) => {
+    process.kill(-runner, 'SIGSTOP');
+    setTimeout(() => process.kill(-runner, 'SIGCONT'), 8000);
+  },
+];
+
+/** When disturbed, one task in twelve finds its start page answering 503 the first time, and one in 24 finds it broken. */
+function startPages(isDisturbed: boolean) {
+  const asked = new Set<number>();
+  return listen({
+    '/': (response, request) => {
+      const task = Number(request.url!.split('?')[1]);
+      const isFirst = isDisturbed && !asked.has(task);
+      asked.add(task);
+      // Chromium would send the request again if the connection broke before any answer.
+      if (isFirst && task % 24 === 7)
+        response.socket!.end('HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n');
+      else response.writeHead(isFirst && task % 12 === 1 ? 503 : 200).end('<h1>A shop</h1>');
+    },
+  });
+}
+
 async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (call: Call) => Reply | undefined }) {
-  const project = userProject(datasetFiles(rows(TASKS)));
+  const site = await startPages(Boolean(disturb));
+  const project = userProject(
+    datasetFiles(rows(TASKS).map((row) => ({ ...row, start_url: `${site.origin}/?${row.id}` }))),
+  );
+  const mishaps = disturb ? [...MISHAPS] : [];
   const [memory, judged, pending] = [[] as number[], new Set<number>(), [...kills]];
   let [running, faults, answers] = [undefined as ReturnType<typeof project.test> | undefined, 0, 0];
   const provider = await startProvider({
@@ -50,6 +96,8 @@ async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (ca
       const fault = disturb?.(call);
       if (fault) return (faults++, fault);
       if (isAgentCall(call) && call.turn > 0) answers++;
+      const isMishapDue = judged.size >= ((8 - mishaps.length) * TASKS) / 10;
+      if (isMishapDue && isAgentCall(call) && call.turn === 0) mishaps.shift()?.(running!.pid);
       if (stageOf(call) !== 'verdict') return scripted(call);
       judged.add(taskOf(call));
       if (judged.size % 5 === 0) memory.push(memoryOf(running!.pid));
@@ -62,23 +110,28 @@ async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (ca
   const env = { ...provider.envFor.gemini, EGO2WEB_DATA: 'data', EGO2WEB_MIN_SUCCESS: '0' };
   for (let start = 0; start <= kills.length; start++) await (running = project.test(['--project=gemini'], env));
   await provider.close();
+  site.close();
   expect(await running).toMatchObject({ code: 0 });
-  expect(pending).toEqual([]);
+  expect([...pending, ...mishaps]).toEqual([]);
   return { project, memory, faults, answers, billed: provider.tally() };
 }
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;
 
-test(`${TASKS} tasks with faults and three kills score as an undisturbed run does`, async () => {
+test(`${TASKS} tasks with faults, outages and kills score as an undisturbed run does`, async () => {
   const calm = await soak({ kills: [] });
   const rough = await soak({ kills: KILLS, disturb: disturber() });
   const scores = scoresOf(rough.project.summary().agents.gemini);
   expect(scores).toEqual(scoresOf(calm.project.summary().agents.gemini));
   expect(scores).toMatchObject({ total: TASKS, passed: TASKS * 0.9, failed: TASKS * 0.1 });
-  expect(filesUnder(rough.project.run).filter((file) => file.endsWith('episode.json'))).toHaveLength(TASKS);
+  const episodes = filesUnder(rough.project.run).filter((file) => file.endsWith('episode.json'));
+  const voided = episodes.filter((file) => file.includes('.superseded-')).map((file) => readJson(file));
+  expect(episodes).toHaveLength(TASKS + voided.length);
+  expect(voided.filter(({ outage }) => !outage)).toEqual([]);
+  expect(voided.map(({ outage }) => outage.reason)).toContain('HTTP 503');
 
   // A kill can repeat the one episode that each other worker was in, and cut off its calls in flight.
-  expect(rough.answers).toBeLessThanOrEqual(TASKS + KILLS.length * 3);
+  expect(rough.answers).toBeLessThanOrEqual(TASKS + voided.length + (KILLS.length + MISHAPS.length) * 3);
   const usage = totalUsage(readUsage([rough.project.run]));
   expect(usage.calls).toBeLessThanOrEqual(rough.billed.calls);
   expect(usage.calls + usage.cutOffCalls).toBeGreaterThanOrEqual(rough.billed.calls);
@@ -87,6 +140,8 @@ test(`${TASKS} tasks with faults and three kills score as an undisturbed run doe
   const [early, late] = [median(calm.memory.slice(fifth, 2 * fifth)), median(calm.memory.slice(-fifth))];
   console.log({
     faults: rough.faults,
+    voided: voided.length,
+    restarted: rough.project.summary().agents.gemini.restarted,
     episodesRepeated: rough.answers - TASKS,
     usage,
     billed: rough.billed,

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import type { BrowserContext, CDPSession } from '@playwright/test';
-import { ifAnswered, ignore } from '../deadline.ts';
-import type { Notices } from '../notices.ts';
+import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import type { Notices } from '../session/notices.ts';
 import type { AddressRule, Resolve } from './addresses.ts';
 import { isPurchaseRequest, purchaseRefusal } from './purchases.ts';
 
@@ -40,22 +40,22 @@ export function systemResolver(): Resolve {
  * Holds each request of the whole browser until it is checked. Unlike `context.route`, this sees every hop of a
  * redirect and the requests of service workers and of tabs opened over CDP, and it leaves the HTTP cache on.
  */
-export async function guardRequests(browserSession: CDPSession, guard: NetworkGuard): Promise<void> {
+export async function guardRequests(browserCdp: CDPSession, guard: NetworkGuard): Promise<void> {
   const mayPass = async (method: string, url: string, frameId: string, isDocument: boolean): Promise<boolean> => {
     const reason = await guard.rule(url);
     if (!reason && (guard.allowPurchases || !isPurchaseRequest(method, url))) return true;
     // Frames inside a page's own process are no targets. Their context is unknown, so they count as ours.
-    const target = (await browserSession.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
+    const target = (await browserCdp.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
     if (target && !guard.isOurs(target.browserContextId)) return true;
     const isTab = isDocument && target?.type === 'page';
     if (!reason) guard.notices.refuse(purchaseRefusal(`a request to ${new URL(url).pathname}`));
     else if (isTab) guard.notices.refuse(addressRefusal(url, reason));
     else guard.notices.add(addressRefusal(url, reason));
     // A new tab whose first page is refused would stay behind with nothing in it.
-    if (isTab && !target.url) await browserSession.send('Target.closeTarget', { targetId: frameId });
+    if (isTab && !target.url) await browserCdp.send('Target.closeTarget', { targetId: frameId });
     return false;
   };
-  browserSession.on('Fetch.requestPaused', ({ requestId, request, frameId, resourceType }) => {
+  browserCdp.on('Fetch.requestPaused', ({ requestId, request, frameId, resourceType }) => {
     const isDocument = resourceType === 'Document';
     // An aborted navigation leaves the agent on the page it came from, not on an error page.
     const errorReason = isDocument ? 'Aborted' : 'BlockedByClient';
@@ -63,12 +63,12 @@ export async function guardRequests(browserSession: CDPSession, guard: NetworkGu
       .catch(() => false)
       .then((passes) =>
         passes
-          ? browserSession.send('Fetch.continueRequest', { requestId })
-          : browserSession.send('Fetch.failRequest', { requestId, errorReason }),
+          ? browserCdp.send('Fetch.continueRequest', { requestId })
+          : browserCdp.send('Fetch.failRequest', { requestId, errorReason }),
       )
       .catch(ignore);
   });
-  await browserSession.send('Fetch.enable', {
+  await browserCdp.send('Fetch.enable', {
     patterns: GUARDED_SCHEMES.map((scheme) => ({ urlPattern: `${scheme}:*` })),
   });
 }

@@ -1,3 +1,5 @@
+import { spellingsOf } from '../../../models/secrets.ts';
+
 export const MASK = '••••••';
 /** A shorter password is masked only as a whole word, so that `test` leaves `latest` alone. */
 const DISTINCTIVE_LENGTH = 8;
@@ -40,18 +42,4 @@ function patternFor(passwords: string[]): RegExp {
       return password.length < DISTINCTIVE_LENGTH ? `(?<=^|[^a-zA-Z\\d]|%[\\dA-F]{2})${body}(?![a-zA-Z\\d])` : body;
     });
   return new RegExp([...new Set(alternatives)].join('|') || '(?!)', 'g');
-}
-
-/** A character as itself, in a URL, in a URL inside a URL, and in JSON. */
-function spellingsOf(character: string): string {
-  if (/[a-z\d]/i.test(character)) return character;
-  const encoded = Buffer.from(character).toString('hex').replace(/../g, '%$&').toUpperCase();
-  const inUrls = [encoded, encoded.toLowerCase(), ...(character === ' ' ? ['+'] : [])];
-  const spellings = new Set([
-    ...inUrls.map(encodeURIComponent),
-    ...inUrls,
-    JSON.stringify(character).slice(1, -1),
-    character,
-  ]);
-  return `(?:${[...spellings].map((spelling) => spelling.replace(/[.*+?^${}()|[\]\\]/g, '\\$&')).join('|')})`;
 }

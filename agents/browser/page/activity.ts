@@ -1,8 +1,8 @@
 /** Resolves when the page has nothing more under way, or after `ms`. */
-export type Quiet = (ms: number) => Promise<void>;
+export type WaitForIdle = (ms: number) => Promise<void>;
 
 /** Runs in the page. Watches the short timers, animations, scrolling and DOM changes that an action sets off. */
-export function watchActivity(): Quiet {
+export function watchActivity(): WaitForIdle {
   const LONGEST_WAIT_MS = 1000;
   const CHANGING_MS = 500;
   const POLLING_ROUNDS = 2;
@@ -47,7 +47,7 @@ export function watchActivity(): Quiet {
   }
   let scrolledUntil = 0;
   addEventListener('scroll', () => (scrolledUntil = now() + 50), { capture: true, passive: true });
-  // Bridges the moment between a click and the request for the next page.
+  // The page counts as busy between a click and the request for the next page.
   navigation.addEventListener('navigate', ({ destination }) => {
     if (!destination.sameDocument) leavingUntil = now() + CHANGING_MS;
   });

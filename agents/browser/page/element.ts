@@ -1,44 +1,74 @@
-/** Runs in the page. Scrolls an element into view, and says what would keep a click from reaching it. */
-export function findObstacle(
+export interface FieldFacts {
+  /** An `opener` is a button that leads to a field. `page` is the body, which has the focus when nothing else does. */
+  kind: 'text' | 'picker' | 'select' | 'read-only' | 'disabled' | 'button' | 'opener' | 'frame' | 'page' | 'other';
+  isPassword: boolean;
+  /** An input's type and limits. They are empty for any other element. */
+  type: string;
+  min: string;
+  max: string;
+  step: string;
+  language: string;
+}
+
+/** Runs in the page. */
+export function describeField(element: Element): FieldFacts {
+  const BUTTONS = `a[href], button, summary, input:is([type=submit], [type=button], [type=image], [type=reset],
+    [type=file], [type=checkbox], [type=radio]), [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
+  const input = element instanceof HTMLInputElement ? element : undefined;
+  const { type = '', min = '', max = '', step = '' } = input ?? {};
+
+  function kindOf(): FieldFacts['kind'] {
+    if (element instanceof HTMLSelectElement) return 'select';
+    if (element.matches(':disabled, [aria-disabled=true]')) return 'disabled';
+    if (element.matches(BUTTONS)) {
+      const opens = element.matches('[aria-haspopup], [aria-expanded], [role=combobox], [role=searchbox]');
+      const isSearch = /search/i.test(`${element.ariaLabel} ${element.textContent}`);
+      return opens || (isSearch && !(element as HTMLButtonElement).form) ? 'opener' : 'button';
+    }
+    if (element.matches('input[readonly], textarea[readonly]')) return 'read-only';
+    if (/^(date|time|month|week|color|range)/.test(type)) return 'picker';
+    if (element.matches(':read-write')) return 'text';
+    if (element.matches('iframe, frame')) return 'frame';
+    return element.matches('html, body') ? 'page' : 'other';
+  }
+  const isPassword = element.matches('input[type=password], input[autocomplete$=-password]');
+  return { kind: kindOf(), isPassword, type, min, max, step, language: navigator.language };
+}
+
+/** Runs in the page. Tries a value on a copy of a date, time, colour or range field, and gives it as the field would. */
+export function acceptedValue(element: Element, text: string): { value?: string; complaint?: string } {
+  const copy = element.cloneNode() as HTMLInputElement;
+  if (copy.type === 'color') {
+    const pen = new OffscreenCanvas(1, 1).getContext('2d')!;
+    pen.fillStyle = 'transparent';
+    pen.fillStyle = /^[\da-f]{6}$/i.test(text) ? `#${text}` : text;
+    return pen.fillStyle.startsWith('#') ? { value: pen.fillStyle } : {};
+  }
+  copy.value = text;
+  if (copy.type === 'range') return text && Number(copy.value) === Number(text) ? { value: copy.value } : {};
+  const { rangeOverflow, rangeUnderflow } = copy.validity;
+  if (text && !copy.value) return {};
+  return { value: copy.value, complaint: rangeOverflow || rangeUnderflow ? copy.validationMessage : undefined };
+}
+
+/** Runs in the page. */
+export function focusedElement(): Element {
+  let focused = document.activeElement ?? document.documentElement;
+  while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return focused;
+}
+
+/** Runs in the page. */
+export function optionsOf(
   element: Element,
-): { kind: 'disabled' | 'own-label' | 'moving' | 'cover'; text: string } | undefined {
-  if (element.matches(':disabled, [aria-disabled=true]')) return { kind: 'disabled', text: '' };
-  const root = element.getRootNode() as Document | ShadowRoot;
-  const topmost = (): Element | null => {
-    const box = [...element.getClientRects()].find(({ width, height }) => width > 0 && height > 0);
-    return box ? root.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2) : null;
-  };
-  // A pulsing button never comes to rest, which Playwright would wait for; yet a person can click it.
-  const isPulsing = element.getAnimations().some(({ effect }) => effect?.getTiming().iterations === Infinity);
-  if (element.contains(topmost())) return isPulsing ? { kind: 'moving', text: '' } : undefined;
-  element.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-  const cover = topmost();
-  if (!cover || element.contains(cover) || cover.contains(element)) return undefined;
-  // Styled checkboxes lie under their labels, and the title of a card under the link that spans the card.
-  const link = cover.closest('a')?.href;
-  const isOwn = cover.closest('label')?.control === element || (link && link === element.closest('a')?.href);
-  return {
-    kind: isOwn ? 'own-label' : 'cover',
-    text: (cover as HTMLElement).innerText?.replace(/\s+/g, ' ').trim() ?? '',
-  };
-}
-
-/** Runs in the page. */
-export function kindOfField(element: Element): 'password' | 'picker' | 'select' | 'text' | 'other' {
-  if (element instanceof HTMLSelectElement) return 'select';
-  if (element.matches('input[type=password], input[autocomplete$=-password]')) return 'password';
-  if (element instanceof HTMLInputElement && /^(date|time|month|week|color|range)/.test(element.type)) return 'picker';
-  return element.matches('input:read-write, textarea:read-write') ? 'text' : 'other';
-}
-
-/** Runs in the page. */
-export function optionsOf(element: Element): { label: string; value: string; disabled: boolean }[] | undefined {
+): { isDisabled: boolean; options: { label: string; value: string; disabled: boolean }[] } | undefined {
   if (!(element instanceof HTMLSelectElement)) return undefined;
-  return [...element.options].map((option) => ({
+  const options = [...element.options].map((option) => ({
     label: option.label,
     value: option.value,
     disabled: option.matches(':disabled'),
   }));
+  return { isDisabled: element.matches(':disabled'), options };
 }
 
 /** Runs in the page. */

@@ -1,5 +1,5 @@
 /** The pixels that can still be scrolled to, on each side. */
-export type Beyond = Record<'above' | 'below' | 'left' | 'right', number>;
+export type ScrollRoom = Record<'above' | 'below' | 'left' | 'right', number>;
 
 /** What is read from the top frame at each step, besides its accessibility tree. */
 export interface PageFacts {
@@ -12,9 +12,7 @@ export interface PageFacts {
   asksForLogin: boolean;
   contentType: string;
   viewport: { width: number; height: number };
-  scroll: Beyond;
-  /** Parts of the page that scroll by themselves, each with a point inside it. */
-  scrollAreas: { x: number; y: number; beyond: Beyond }[];
+  scroll: ScrollRoom;
 }
 
 /** Runs in the page. */
@@ -45,29 +43,20 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     return layerAt(5, innerHeight / 2) && layerAt(innerWidth / 2, innerHeight / 2);
   }
 
-  function beyond({ scrollTop, scrollLeft, scrollHeight, scrollWidth, clientHeight, clientWidth }: Element): Beyond {
+  function beyond({
+    scrollTop,
+    scrollLeft,
+    scrollHeight,
+    scrollWidth,
+    clientHeight,
+    clientWidth,
+  }: Element): ScrollRoom {
     return {
       above: scrollTop,
       below: scrollHeight - clientHeight - scrollTop,
       left: scrollLeft,
       right: scrollWidth - clientWidth - scrollLeft,
     };
-  }
-
-  /** Found by probing a grid of points, which costs far less than asking every element for its style. */
-  function scrollAreas(): PageFacts['scrollAreas'] {
-    const areas = new Map<Element, PageFacts['scrollAreas'][number]>();
-    const shares = [0.5, 0.1, 0.9];
-    for (const [x, y] of shares.flatMap((across) =>
-      shares.map((down) => [across * innerWidth, down * innerHeight] as const),
-    )) {
-      for (let node = document.elementFromPoint(x, y); node?.parentElement; node = node.parentElement) {
-        const overflows = node.scrollHeight > node.clientHeight + 1 && node !== document.scrollingElement;
-        if (overflows && !areas.has(node) && /auto|scroll/.test(getComputedStyle(node).overflowY))
-          areas.set(node, { x, y, beyond: beyond(node) });
-      }
-    }
-    return [...areas.values()];
   }
 
   const wall = [document.body, coveringLayer()].find((area) => area && area.innerText.length < SHORT_TEXT);
@@ -88,6 +77,5 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     contentType: document.contentType,
     viewport: { width: innerWidth, height: innerHeight },
     scroll: beyond(document.scrollingElement ?? document.documentElement),
-    scrollAreas: scrollAreas(),
   };
 }

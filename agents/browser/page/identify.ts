@@ -4,7 +4,7 @@ export interface Identity {
 }
 
 /** Runs in the page. Names the control at or around a node, much as the accessibility tree would. */
-export function identify(path: EventTarget[]): Identity & { control?: Element } {
+export function identifyElement(path: EventTarget[]): Identity & { control?: Element } {
   const CONTROLS = 'a[href], button, input, select, textarea, summary, option, [contenteditable], [onclick]';
   const CONTROL_ROLES = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|combobox|textbox|searchbox)$/;
   const ROLES: Record<string, string> = {

@@ -1,18 +1,21 @@
-import type { identify as Identify, Identity } from './identify.ts';
+import type { identifyElement as IdentifyElement, Identity } from './identify.ts';
 
-/** What a frame tells the harness as it happens, whoever is driving. */
-export type Report =
+/** What a frame sends to the `InputMonitor` when it receives input. */
+export type InputMessage =
   | ({ kind: 'click' | 'type' | 'key' | 'select' | 'purchase' | 'captcha'; isPassword: boolean } & Identity)
+  | { kind: 'check' }
   | { kind: 'password'; field: string; value: string };
 
 export interface InputRules {
   /** Absent where purchases are allowed. */
   purchaseLabel?: RegExp;
+  productLink: RegExp;
+  cardField: RegExp;
   captchaFrame: RegExp;
   captchaSelector: string;
 }
 
-export interface Inputs {
+export interface InputWatcher {
   /** Set while the whole page is a CAPTCHA. Only its links can then be used. */
   isChallenge: boolean;
   /** The values of all password fields, by field. */
@@ -21,8 +24,11 @@ export interface Inputs {
 }
 
 /** Runs in the page, before its own scripts. Reports input, and stops any that would pay or work on a CAPTCHA. */
-export function watchInputs(rules: InputRules, identify: typeof Identify, report: (report: Report) => void): Inputs {
-  const CARD_FIELD = /cc-(number|csc)|card.?(number|num|no)\b|\bcv[vc]2?\b/i;
+export function watchInputs(
+  rules: InputRules,
+  identifyElement: typeof IdentifyElement,
+  send: (message: InputMessage) => void,
+): InputWatcher {
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
   const PRESSES = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick'];
   const fieldIds = new WeakMap<Element, string>();
@@ -39,20 +45,21 @@ export function watchInputs(rules: InputRules, identify: typeof Identify, report
   function isCaptcha(path: EventTarget[], role: string): boolean {
     if (rules.captchaFrame.test(location.href)) return true;
     if (role === 'link') return false;
-    return inputs.isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
+    return watcher.isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
   }
 
-  function isPurchase(event: Event, { role, name, control }: ReturnType<typeof identify>): boolean {
+  function isPurchase(event: Event, { role, name, control }: ReturnType<typeof identifyElement>): boolean {
     if (!rules.purchaseLabel) return false;
     if (event.type === 'beforeinput') {
-      return control instanceof HTMLInputElement && CARD_FIELD.test(`${control.autocomplete} ${control.name} ${name}`);
+      return (
+        control instanceof HTMLInputElement && rules.cardField.test(`${control.autocomplete} ${control.name} ${name}`)
+      );
     }
     if (event instanceof KeyboardEvent && !['Enter', ' '].includes(event.key)) return false;
     if (!['button', 'link', 'generic', 'img', 'menuitem'].includes(role) || name.length > 80) return false;
-    // Shops and search results label ordinary links to a product "Buy now".
     const isPlainLink =
       control instanceof HTMLAnchorElement && /^(?!#|javascript:)./.test(control.getAttribute('href') ?? '');
-    return rules.purchaseLabel.test(name) && !(isPlainLink && /^\W*(buy|purchase|rent)\b(?!.*click)/i.test(name));
+    return rules.purchaseLabel.test(name) && !(isPlainLink && rules.productLink.test(name));
   }
 
   function onInput(event: Event): void {
@@ -61,7 +68,7 @@ export function watchInputs(rules: InputRules, identify: typeof Identify, report
       (event.submitter ?? (event.target as Element).querySelector('[type=submit], button:not([type])'));
     const path = submitter ? [submitter] : event.composedPath();
     const [target] = path;
-    const identity = identify(path);
+    const identity = identifyElement(path);
     const seen = { role: identity.role, name: identity.name, isPassword: isPassword(target) };
     // A check that clears by itself does so with events of its own making, which must get through.
     const refused =
@@ -71,16 +78,16 @@ export function watchInputs(rules: InputRules, identify: typeof Identify, report
     if (refused) {
       event.preventDefault();
       event.stopImmediatePropagation();
-      return report({ kind: refused, ...seen });
+      return send({ kind: refused, ...seen });
     }
     if (event.type === 'input' && isPassword(target))
-      report({ kind: 'password', field: fieldIds.get(target)!, value: target.value });
+      send({ kind: 'password', field: fieldIds.get(target)!, value: target.value });
     const kind = REPORTED[event.type];
-    if (kind === 'type' && target instanceof HTMLSelectElement) report({ kind: 'select', ...seen });
+    if (kind === 'type' && target instanceof HTMLSelectElement) send({ kind: 'select', ...seen });
     else if (kind === 'type' && /^(checkbox|radio)$/.test(seen.role)) return;
-    else if (kind) report({ kind, ...seen });
+    else if (kind) send({ kind, ...seen });
     // `element.click()` comes without a press.
-    else if (event.type === 'click' && !event.isTrusted) report({ kind: 'click', ...seen });
+    else if (event.type === 'click' && !event.isTrusted) send({ kind: 'click', ...seen });
   }
 
   function passwordFields(root: Document | ShadowRoot): HTMLInputElement[] {
@@ -91,7 +98,7 @@ export function watchInputs(rules: InputRules, identify: typeof Identify, report
     ];
   }
 
-  const inputs: Inputs = {
+  const watcher: InputWatcher = {
     isChallenge: false,
     passwords: () => passwordFields(document).map((field) => [fieldIds.get(field)!, field.value]),
     hasPasswordFocus() {
@@ -101,5 +108,5 @@ export function watchInputs(rules: InputRules, identify: typeof Identify, report
     },
   };
   for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit']) addEventListener(type, onInput, true);
-  return inputs;
+  return watcher;
 }

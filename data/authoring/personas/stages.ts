@@ -1,8 +1,8 @@
 // What the model is asked at each stage of the paper's generator.
 import { z } from 'zod';
 import type { Model } from '../../../models/model.ts';
-import type { Remember } from '../../cache.ts';
-import { askOnce } from '../question.ts';
+import type { Remember } from '../../util/cache.ts';
+import { askOnce } from '../../video/askAboutVideo.ts';
 import { mentions, namesSite } from '../words.ts';
 
 export interface Author {
@@ -88,7 +88,7 @@ always "nothing".
 
 ${RECORD_RULES}`;
 
-export interface Action {
+export interface HistoryAction {
   type: string;
   object: string;
   website: string;
@@ -100,7 +100,7 @@ export async function writeOccurrences(
   author: Author,
   area: Area,
   request: { event?: string; count: number; batch: number; rejected: string[] },
-): Promise<Action[][]> {
+): Promise<HistoryAction[][]> {
   const action = z.object({
     type: z.enum(['search', 'visit', 'purchase', 'booking', 'review', 'cancellation']),
     object: z.string().min(1),

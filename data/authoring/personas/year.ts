@@ -1,7 +1,7 @@
-import type { HistoryRecord } from '../../persona/history.ts';
-import type { Random } from '../../random.ts';
+import type { HistoryRecord } from '../../history.ts';
+import type { Random } from '../../util/random.ts';
 import { mentions } from '../words.ts';
-import { writeEvents, writeOccurrences, type Action, type Area, type Author, type Habits } from './stages.ts';
+import { writeEvents, writeOccurrences, type HistoryAction, type Area, type Author, type Habits } from './stages.ts';
 
 const NOISE_SHARE = 0.1;
 const RARE_SHARE = 0.15;
@@ -23,7 +23,7 @@ export function spellsOut(object: string, { preferences }: Pick<Habits, 'prefere
 }
 
 interface Written {
-  occurrences: Action[][];
+  occurrences: HistoryAction[][];
   /** The actions that spelled a preference out. */
   dropped: string[];
 }
@@ -44,7 +44,7 @@ async function writeEvent(author: Author, area: Area, event: string | undefined,
 }
 
 /** Each occurrence falls in its own share of the year, and its actions follow minutes to a day apart. */
-function scatter(occurrences: Action[][], random: Random): HistoryRecord[] {
+function scatter(occurrences: HistoryAction[][], random: Random): HistoryRecord[] {
   return occurrences.flatMap((actions, index) => {
     const day = Math.floor(((index + random()) / occurrences.length) * (365 - actions.length));
     let time = YEAR_START + (day + (7 + 14 * random()) / 24) * DAY_MS;

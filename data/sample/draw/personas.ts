@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { FORMAT_VERSION, writeRecord } from '../../files.ts';
-import { historyFile, type Level, LEVELS, profileFile, publishedNumber, taskFile } from '../../persona/layout.ts';
-import { type Random, seededRandom, shuffled } from '../../random.ts';
+import { FORMAT_VERSION, writeRecord } from '../../util/files.ts';
+import { historyFile, type Level, LEVELS, profileFile, publishedNumber, taskFile } from '../../persona2web/layout.ts';
+import { type Random, seededRandom, shuffled } from '../../util/random.ts';
 import type { Goal } from '../../task.ts';
 import { type Catalogue, CATALOGUE_FILE, entryPath } from '../catalogue.ts';
 import { cyclic, pick } from './chance.ts';

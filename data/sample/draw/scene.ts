@@ -1,4 +1,4 @@
-import { type Random, shuffled } from '../../random.ts';
+import { type Random, shuffled } from '../../util/random.ts';
 import type { Span } from '../../task.ts';
 import type { Thing } from '../catalogue.ts';
 import { between, cyclic } from './chance.ts';

@@ -1,4 +1,4 @@
-import { html, type Markup } from '../../markup.ts';
+import { html, type Markup } from '../../util/markup.ts';
 import { type Entry, type SiteKind, sitePath } from '../catalogue.ts';
 import { sitePage, type Visit } from './layout.ts';
 import { entryList } from './listings.ts';
@@ -42,11 +42,16 @@ export function detailPage(visit: Visit, entry: Entry): Markup {
   const { catalogue, site } = visit;
   const columns = COLUMNS[site.kind](entry, sitePath(catalogue, site)).map((column) => html`<div>${column}</div>`);
   const related = site.entries.filter((other) => other !== entry && other.thing.name === entry.thing.name);
+  const sections = entry.sections?.map(
+    ({ heading, text }) =>
+      html`<h2>${heading}</h2>
+        <p>${text}</p>`,
+  );
   return sitePage(
     visit,
     entry.title,
     html`<article class="split">${columns}</article>
       <h2>See also</h2>
-      ${entryList(visit, related)}`,
+      ${entryList(visit, related)}${sections}`,
   );
 }

@@ -1,4 +1,4 @@
-import { type Content, html, type Markup } from '../../markup.ts';
+import { type Content, html, type Markup } from '../../util/markup.ts';
 import { type Catalogue, type Entry, type Site, type SiteKind, sitePath } from '../catalogue.ts';
 import { logo } from './pictures.ts';
 import { STYLE } from './style.ts';

@@ -1,4 +1,4 @@
-import { html, type Markup } from '../../markup.ts';
+import { html, type Markup } from '../../util/markup.ts';
 import { type Entry, entryPath, sitePath } from '../catalogue.ts';
 import { sitePage, TAGLINES, type Visit } from './layout.ts';
 import { picture, townMap } from './pictures.ts';

@@ -1,5 +1,5 @@
 import MiniSearch from 'minisearch';
-import type { Markup } from '../../markup.ts';
+import type { Markup } from '../../util/markup.ts';
 import { CART_ROUTE } from '../cart.ts';
 import { type Catalogue, type Entry, type Site, sitePath } from '../catalogue.ts';
 import { detailPage } from './details.ts';

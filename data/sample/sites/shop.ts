@@ -1,4 +1,4 @@
-import { html, type Markup } from '../../markup.ts';
+import { html, type Markup } from '../../util/markup.ts';
 import { entryPath, sitePath } from '../catalogue.ts';
 import { sitePage, type Visit } from './layout.ts';
 import { picture } from './pictures.ts';

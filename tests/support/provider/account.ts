@@ -2,13 +2,18 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { NO_USAGE, type Usage } from '../../../models/model.ts';
 import { demand, Rejection, type Api, type ApiName, type Call, type Prompt, type Reply } from './protocol.ts';
 import { instanceOf } from './schemas.ts';
-import { embeddingOf, PrefixCache, tokensIn } from './tokens.ts';
+import { embeddingOf, PrefixCache, tokensIn, type Counting } from './tokens.ts';
 
 export type Script = (call: Call) => Reply | undefined | void | Promise<Reply | undefined | void>;
 
+export interface AccountOptions extends Counting {
+  /** True for an Anthropic model without the classifier that refuses a request for its reasoning. */
+  allowsReasoningFields?: boolean;
+}
+
 const REASONING_TOKENS = 7;
 
-function callOf(api: ApiName, { model, system, blocks, schema }: Prompt, body: unknown): Call {
+function callOf(api: ApiName, { model, system, blocks, schema, effort, tier }: Prompt, body: unknown): Call {
   const texts = blocks.flatMap((block) => ('text' in block ? block.text : []));
   return {
     api,
@@ -22,25 +27,30 @@ function callOf(api: ApiName, { model, system, blocks, schema }: Prompt, body: u
     properties: Object.keys(schema?.properties ?? {}),
     turn: blocks.filter(({ role }, index) => role === 'assistant' && blocks[index - 1]?.role !== role).length,
     body,
+    effort,
+    tier,
   };
 }
 
 function textOf({ text, json, toolCalls, stop }: Reply, { schema }: Call): string {
   if (text !== undefined) return text;
-  if (json === undefined && (toolCalls || stop === 'refused')) return '';
+  if (json === undefined && (toolCalls || stop === 'refused' || stop === 'filtered')) return '';
   const whole = json !== undefined || schema ? JSON.stringify(json ?? instanceOf(schema!)) : 'A loopback reply.';
-  return stop === 'truncated' ? whole.slice(0, whole.length / 2) : whole;
+  return stop === 'truncated' || stop === 'malformed' ? whole.slice(0, whole.length / 2) : whole;
 }
 
 /** Answers accepted calls from the script, and keeps the provider's own tally of them. */
 export class Account {
   readonly calls: Call[] = [];
   readonly tally = { calls: 0, ...NO_USAGE };
-  #cache = new PrefixCache();
+  #cache: PrefixCache;
+  #options: AccountOptions;
   #script: Script;
   #keepCalls: boolean;
 
-  constructor(script: Script, keepCalls: boolean) {
+  constructor(script: Script, keepCalls: boolean, options: AccountOptions) {
+    this.#cache = new PrefixCache(options);
+    this.#options = options;
     this.#script = script;
     this.#keepCalls = keepCalls;
   }
@@ -49,11 +59,17 @@ export class Account {
     const prompt = api.read(body, url);
     const call = callOf(name, prompt, body);
     if (this.#keepCalls) this.calls.push(call);
-    const reply = (await this.#script(call)) ?? {};
+    const isRefused = prompt.asksForReasoning && !this.#options.allowsReasoningFields;
+    const reply: Reply = isRefused ? { stop: 'refused' } : ((await this.#script(call)) ?? {});
     if (reply.delayMs) await sleep(reply.delayMs);
     if (reply.hang) return 'hang';
-    if (reply.error) throw new Scripted(typeof reply.error === 'string' ? api.errors[reply.error] : reply.error);
-    const { toolCalls = [], stop, model = prompt.model } = reply;
+    if (reply.body !== undefined) return { body: reply.body };
+    if (reply.error) {
+      const error = typeof reply.error === 'string' ? api.errors[reply.error] : reply.error;
+      if (!reply.status200) throw new Scripted(error);
+      return { body: api.errorBody({ code: String(error.status), message: 'It failed.', ...error }) };
+    }
+    const { toolCalls = [], stop, finish, model = prompt.model } = reply;
     const text = textOf(reply, call);
     const outputTokens = tokensIn(text + JSON.stringify(toolCalls)) + REASONING_TOKENS;
     const counted = reply.usage?.inputTokens === undefined ? this.#cache.count(prompt) : NO_USAGE;
@@ -61,7 +77,18 @@ export class Account {
     this.#bill(usage);
     if (reply.drop) return 'drop';
     const reasoningTokens = Math.min(REASONING_TOKENS, usage.outputTokens);
-    return { body: api.write({ text, toolCalls, stop, model, usage, reasoningTokens }, body) };
+    const tier = reply.upgrade ? undefined : prompt.tier;
+    const refusalCategory = isRefused ? 'reasoning_extraction' : undefined;
+    const answer = { text, toolCalls, stop, finish, model, usage, reasoningTokens, tier, refusalCategory } as const;
+    return { body: api.write(answer, body) };
+  }
+
+  tokensIn(prompt: Prompt) {
+    return new PrefixCache(this.#options).count(prompt).inputTokens;
+  }
+
+  billCache(tokens: number) {
+    this.#bill({ ...NO_USAGE, inputTokens: tokens, cacheWriteTokens: tokens });
   }
 
   embed(texts: string[], most: number) {

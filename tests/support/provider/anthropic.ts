@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type Anthropic from '@anthropic-ai/sdk';
 import { allowOnly, demand, digest, imageFrom, type Api, type Block, type ToolCall } from './protocol.ts';
-import { checkAnthropicSchema } from './schemas.ts';
+import { checkAnthropicSchema, fieldsOf } from './schemas.ts';
 
 type Body = Anthropic.MessageCreateParamsNonStreaming;
 type Content = Anthropic.ContentBlockParam;
@@ -14,6 +14,26 @@ const ERROR_TYPES: Record<number, Anthropic.ErrorType> = {
   429: 'rate_limit_error',
   529: 'overloaded_error',
 };
+
+const STOPS = {
+  truncated: 'max_tokens',
+  refused: 'refusal',
+  filtered: 'refusal',
+  malformed: 'schema_enforcement_failed',
+};
+
+const REASONING_FIELD = /reasoning|thinking|thought|trace|scratch_?pad/i;
+const REASONING_WORDS =
+  /scratch ?pad|private notes|running log|(think|reason) step by step|<thinking>|^\W*(reasoning|thinking|thought|trace)\W*:/im;
+
+/** What Anthropic's pages say its classifier may refuse as `reasoning_extraction`. The real one is no word list. */
+function asksForReasoning({ tools = [], output_config }: Body, system: string) {
+  const schemas = [
+    output_config?.format?.schema ?? {},
+    ...tools.map((tool) => ('input_schema' in tool ? tool.input_schema : {})),
+  ];
+  return schemas.flatMap(fieldsOf).some((field) => REASONING_FIELD.test(field)) || REASONING_WORDS.test(system);
+}
 
 const contentOf = (content: string | unknown[] = []) =>
   (typeof content === 'string' ? [{ type: 'text', text: content }] : content) as Content[];
@@ -102,10 +122,17 @@ export const anthropic: Api = {
     demand(blocks.filter(({ mark }) => mark).length <= 4, 'A maximum of 4 blocks with cache_control may be provided.');
     const system =
       typeof body.system === 'string' ? body.system : (body.system ?? []).map(({ text }) => text).join('\n');
-    return { model: body.model, system, blocks, schema, tools: body.tools, caching: { lookBack: 20 } };
+    const effort = body.output_config?.effort ?? undefined;
+    demand(!effort || /^(low|medium|high|xhigh|max)$/.test(effort), 'output_config.effort: Invalid value.');
+    demand(!effort || !body.model.includes('haiku-4'), 'This model does not support the effort parameter.');
+    const prompt = { model: body.model, system, blocks, schema, tools: body.tools, caching: { lookBack: 20 } };
+    return { ...prompt, effort, asksForReasoning: asksForReasoning(body, system) };
   },
 
-  write({ text, toolCalls, stop, model, usage, reasoningTokens }, body: Body): Anthropic.Message {
+  write(
+    { text, toolCalls, stop, finish, model, usage, reasoningTokens, refusalCategory: category = null },
+    body: Body,
+  ): Anthropic.Message {
     const thinking = 'Loopback thinking.';
     const finished = toolCalls.length > 0 ? 'tool_use' : 'end_turn';
     return {
@@ -118,8 +145,8 @@ export const anthropic: Api = {
         ...(text ? [{ type: 'text' as const, text, citations: null }] : []),
         ...toolCalls.map((call) => toolUseOf(call, body)),
       ],
-      stop_reason: stop === 'truncated' ? 'max_tokens' : stop === 'refused' ? 'refusal' : finished,
-      stop_details: null,
+      stop_reason: (finish === undefined ? (stop ? STOPS[stop] : finished) : finish) as Anthropic.StopReason,
+      stop_details: stop === 'refused' ? { type: 'refusal', category, explanation: null } : null,
       stop_sequence: null,
       container: null,
       diagnostics: null,

@@ -23,21 +23,31 @@ function blocksOf({ role, content }: OpenAI.ChatCompletionMessageParam): Block[]
   });
 }
 
-function promptOf({ model, messages, response_format: format, tools }: Body): Prompt {
+function promptOf({ model, messages, response_format: format, tools, reasoning_effort }: Body): Prompt {
   const all = messages.flatMap(blocksOf);
   const isSystem = ({ role }: Block) => role === 'system' || role === 'developer';
   const system = all.flatMap((block) => (isSystem(block) && 'text' in block ? block.text : [])).join('\n');
   const schema = format?.type === 'json_schema' ? format.json_schema.schema : undefined;
-  return { model, system, blocks: all.filter((block) => !isSystem(block)), schema, tools, caching: 'anywhere' };
+  return {
+    model,
+    system,
+    blocks: all.filter((block) => !isSystem(block)),
+    schema,
+    tools,
+    caching: 'anywhere',
+    effort: reasoning_effort ?? undefined,
+  };
 }
 
-const write: Api['write'] = ({ text, toolCalls, stop, model, usage }): OpenAI.ChatCompletion => {
+const write: Api['write'] = ({ text, toolCalls, stop, finish, model, usage }): OpenAI.ChatCompletion => {
   const tool_calls = toolCalls.map(({ name, input }) => ({
     id: `call_${randomUUID()}`,
     type: 'function' as const,
     function: { name, arguments: JSON.stringify(input) },
   }));
   const finished = toolCalls.length > 0 ? 'tool_calls' : 'stop';
+  const reason = stop === 'truncated' ? 'length' : stop === 'filtered' ? 'content_filter' : finished;
+  const refusal = stop === 'refused' ? text || 'I cannot help with that.' : null;
   return {
     id: `chatcmpl-${randomUUID()}`,
     object: 'chat.completion',
@@ -47,8 +57,13 @@ const write: Api['write'] = ({ text, toolCalls, stop, model, usage }): OpenAI.Ch
       {
         index: 0,
         logprobs: null,
-        finish_reason: stop === 'truncated' ? 'length' : stop === 'refused' ? 'content_filter' : finished,
-        message: { role: 'assistant', content: text, refusal: null, ...(toolCalls.length > 0 && { tool_calls }) },
+        finish_reason: (finish === undefined ? reason : finish) as 'stop',
+        message: {
+          role: 'assistant',
+          content: refusal ? null : text,
+          refusal,
+          ...(toolCalls.length > 0 && { tool_calls }),
+        },
       },
     ],
     usage: {

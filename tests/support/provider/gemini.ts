@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Content, FinishReason, GenerateContentResponse, GenerationConfig, Part, Tool } from '@google/genai';
+import type { StoredCache } from './caches.ts';
 import { allowOnly, demand, digest, imageFrom, type Api, type Block } from './protocol.ts';
 import { checkGeminiSchema } from './schemas.ts';
 
@@ -9,6 +10,8 @@ interface Body {
   generationConfig?: GenerationConfig;
   tools?: Tool[];
   safetySettings?: unknown;
+  cachedContent?: string;
+  serviceTier?: string;
 }
 
 const STATUSES: Record<number, string> = {
@@ -18,6 +21,7 @@ const STATUSES: Record<number, string> = {
   429: 'RESOURCE_EXHAUSTED',
   503: 'UNAVAILABLE',
 };
+const STOPS = { truncated: 'MAX_TOKENS', refused: 'SAFETY', filtered: 'SAFETY', malformed: 'MALFORMED_FUNCTION_CALL' };
 const OVER_QUOTA = 'You exceeded your current quota, please check your plan and billing details.';
 const quota = (quotaId: string) => [
   { '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId }] },
@@ -55,7 +59,8 @@ const field = (value: any, camel: string) =>
 
 function blocksOf(part: Part, role: string, readFile: (uri: string) => Buffer): Block[] {
   const { text, inlineData, fileData, functionResponse } = part;
-  if (fileData) return [{ role, video: readFile(field(fileData, 'fileUri')) }];
+  const isHigh = part.mediaResolution?.level?.endsWith('_HIGH');
+  if (fileData) return [{ role, video: readFile(field(fileData, 'fileUri')), isHigh }];
   if (inlineData) {
     const [mimeType, data] = [field(inlineData, 'mimeType'), inlineData.data ?? ''];
     return [
@@ -72,11 +77,41 @@ function blocksOf(part: Part, role: string, readFile: (uri: string) => Buffer): 
   return [text ? { role, text } : { role, other: part }];
 }
 
-export const gemini = (readFile: (uri: string) => Buffer): Api => ({
-  read(body: Body, url) {
-    allowOnly<Body>(body, ['contents', 'systemInstruction', 'generationConfig', 'tools', 'safetySettings']);
+/** The request as if it held what its cache holds. */
+function withCached(body: Body, { body: stored }: StoredCache, model: string): Body {
+  const message =
+    'CachedContent can not be used with GenerateContent request setting system_instruction, tools or tool_config.';
+  demand(!body.systemInstruction && !body.tools, message);
+  demand(
+    stored.model === `models/${model}`,
+    'Model used by GenerateContent request and CachedContent has to be the same.',
+  );
+  const { systemInstruction, tools } = stored;
+  return { ...body, systemInstruction, tools, contents: [...stored.contents, ...body.contents] };
+}
+
+export const gemini = (readFile: (uri: string) => Buffer, findCache: (name: string) => StoredCache): Api => ({
+  read(sent: Body, url) {
+    allowOnly<Body>(sent, [
+      'contents',
+      'systemInstruction',
+      'generationConfig',
+      'tools',
+      'safetySettings',
+      'cachedContent',
+      'serviceTier',
+    ]);
+    demand(sent.contents?.length, 'contents is not specified.');
     const model = /models\/([^:]+)/.exec(url.pathname)?.[1] ?? '';
     demand(model.startsWith('gemini-'), `models/${model} is not found for API version v1beta.`, 404);
+    const cache = sent.cachedContent ? findCache(sent.cachedContent) : undefined;
+    const body = cache ? withCached(sent, cache, model) : sent;
+    const effort = body.generationConfig?.thinkingConfig?.thinkingLevel?.toLowerCase();
+    const isOld = model.startsWith('gemini-2');
+    demand(!effort || !isOld, 'Thinking level is not supported for this model.');
+    const setsResolution = body.contents.some(({ parts }) => parts?.some((part) => part.mediaResolution));
+    demand(!setsResolution || !isOld, 'Request contains an invalid argument.');
+    demand(/^(flex|standard|priority)$/.test(body.serviceTier ?? 'standard'), "Invalid value at 'service_tier'.");
     demand(body.contents.at(-1)?.role !== 'model', 'The conversation must end with a user turn.');
     body.contents.forEach((_, index) => checkTurn(body, index));
     const { responseJsonSchema, responseSchema, responseMimeType } = body.generationConfig ?? {};
@@ -87,20 +122,41 @@ export const gemini = (readFile: (uri: string) => Buffer): Api => ({
       parts.flatMap((part) => blocksOf(part, role === 'model' ? 'assistant' : 'user', readFile)),
     );
     const system = (body.systemInstruction?.parts ?? []).map(({ text }) => text).join('\n');
-    return { model, system, blocks, schema, tools: body.tools, caching: 'anywhere' };
+    return {
+      model,
+      system,
+      blocks,
+      schema,
+      tools: body.tools,
+      caching: 'anywhere',
+      effort,
+      tier: body.serviceTier,
+      storedTokens: cache?.tokens,
+    };
   },
 
-  write({ text, toolCalls, stop, model, usage, reasoningTokens }): Partial<GenerateContentResponse> {
+  write({
+    text,
+    toolCalls,
+    stop,
+    finish,
+    model,
+    usage,
+    reasoningTokens,
+    tier = 'standard',
+  }): Partial<GenerateContentResponse> {
     const calls = toolCalls.map(({ name, input = {} }, index): Part => {
       const functionCall = { id: randomUUID(), name, args: input };
       return index === 0 ? { functionCall, thoughtSignature: digest(functionCall.id) } : { functionCall };
     });
     const content = { role: 'model', parts: [...(text ? [{ text }] : []), ...calls] };
-    const finishReason = (stop ? { truncated: 'MAX_TOKENS', refused: 'SAFETY' }[stop] : 'STOP') as FinishReason;
+    const finishReason = (finish === undefined ? (stop ? STOPS[stop] : 'STOP') : (finish ?? undefined)) as FinishReason;
     return {
-      candidates: [stop === 'refused' ? { finishReason } : { content, finishReason }],
+      candidates: [finishReason === STOPS.filtered ? { finishReason } : { content, finishReason }],
       modelVersion: model,
       usageMetadata: {
+        // @ts-expect-error The API sends this, and the SDK's type lacks it.
+        serviceTier: tier,
         promptTokenCount: usage.inputTokens,
         cachedContentTokenCount: usage.cachedInputTokens || undefined,
         candidatesTokenCount: usage.outputTokens - reasoningTokens,

@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
-import { Account, Scripted, type Script } from './account.ts';
+import { Account, Scripted, type AccountOptions, type Script } from './account.ts';
 import { anthropic } from './anthropic.ts';
+import { GeminiCaches, TooSmall } from './caches.ts';
 import { localChat, openAiChat, type LocalServer } from './chat.ts';
 import { GeminiFiles } from './files.ts';
 import { gemini } from './gemini.ts';
@@ -14,8 +15,10 @@ export type { ApiName, Call, Reply, ToolCall } from './protocol.ts';
 export { instanceOf } from './schemas.ts';
 export type Provider = Awaited<ReturnType<typeof startProvider>>;
 
-interface Options extends Partial<LocalServer> {
+interface Options extends Partial<LocalServer>, AccountOptions {
   reply?: Script;
+  /** Sees every request first, uploads and caches too, and may answer it with an error. */
+  intercept?: (request: { method?: string; path: string; body: string }) => HttpError | undefined | void;
   /** The keys that are accepted. `env` holds the first. */
   keys?: string[];
   /** A long run sets this to false, so that the test does not hold every screenshot. */
@@ -41,12 +44,17 @@ function failure(name: ApiName, api: Api, { status, retryAfter, message, ...rest
  */
 export async function startProvider(options: Options = {}) {
   const { keys = ['loopback-key-0123456789'], models = ['loopback-vl'], structuredOutput = 'enforced' } = options;
-  const account = new Account(options.reply ?? (() => {}), options.keepCalls ?? true);
+  const account = new Account(options.reply ?? (() => {}), options.keepCalls ?? true, options);
   const files = new GeminiFiles();
+  const caches = new GeminiCaches();
   const rejected: string[] = [];
 
   function apiFor(name: ApiName, url: URL, key: string): Api {
-    if (name === 'gemini') return gemini((uri) => files.read(uri, key));
+    if (name === 'gemini')
+      return gemini(
+        (uri) => files.read(uri, key),
+        (cache) => caches.find(cache, key),
+      );
     if (name === 'openai') return url.pathname.endsWith('/chat/completions') ? openAiChat : openai;
     return name === 'local' ? localChat({ models, structuredOutput }) : anthropic;
   }
@@ -57,10 +65,29 @@ export async function startProvider(options: Options = {}) {
       const dead = api.errors['dead-key'];
       throw new Rejection({ ...dead, message: `${dead.message} You sent ${key}.` });
     }
+    const intercepted = options.intercept?.({ method: request.method, path, body: data.toString() });
+    if (intercepted) throw new Scripted(intercepted);
     if (path === '/upload/v1beta/files') return files.receive(url, request.headers, data, key);
     if (path.startsWith('/v1beta/files/')) return { body: files.lookUp(url, key) };
     if (path === '/local/v1/models') return { body: { object: 'list', data: models.map((id) => ({ id })) } };
     const body = JSON.parse(data.toString() || '{}');
+    if (path === '/v1beta/cachedContents' && request.method === 'GET') {
+      const live = caches.made.filter((cache) => cache.key === key && !cache.deleted);
+      return {
+        body: { cachedContents: live.map((cache) => ({ name: cache.name, displayName: cache.body.displayName })) },
+      };
+    }
+    if (path === '/v1beta/cachedContents') {
+      const { model, contents, systemInstruction, tools } = body;
+      const read = () => api.read({ contents, systemInstruction, tools }, new URL(`/${model}`, url));
+      const cache = caches.create(body, key, () => account.tokensIn(read()));
+      account.billCache(cache.usageMetadata!.totalTokenCount!);
+      return { body: cache };
+    }
+    if (path.startsWith('/v1beta/cachedContents/') && request.method === 'DELETE') {
+      caches.find(path, key).deleted = true;
+      return { body: {} };
+    }
     if (path.endsWith('/v1/embeddings')) {
       const { tokens, vectors } = account.embed([body.input].flat(), 2048);
       const embeddings = vectors.map((embedding, index) => ({ object: 'embedding', index, embedding }));
@@ -86,7 +113,8 @@ export async function startProvider(options: Options = {}) {
     );
     const api = apiFor(apiNameOf(url), url, key);
     const sent: Sent | 'drop' | 'hang' = await route(request, url, api, key).catch((error) => {
-      if (!(error instanceof Scripted) && !request.readableAborted) rejected.push(`${url.pathname}: ${error.message}`);
+      if (!(error instanceof Scripted || error instanceof TooSmall) && !request.readableAborted)
+        rejected.push(`${url.pathname}: ${error.message}`);
       const known = error instanceof Rejection ? error.error : { status: 400, message: String(error.stack) };
       return failure(apiNameOf(url), api, known);
     });
@@ -117,6 +145,8 @@ export async function startProvider(options: Options = {}) {
     /** Why each faulty request was refused, and what any `reply` threw. */
     rejected,
     uploads: files.uploads,
+    /** Gemini's explicit caches. A prompt needs 4,096 tokens for one, so a test sets `videoTokens`. */
+    caches: caches.made,
     /** What has been billed. */
     tally: () => ({ ...account.tally }),
     async close() {

@@ -74,7 +74,14 @@ export const openai: Api = {
 
   read(body: Body) {
     const known = ['model', 'instructions', 'input', 'max_output_tokens', 'text', 'tools', 'store', 'include'] as const;
-    allowOnly<Body>(body, [...known, 'reasoning', 'tool_choice', 'prompt_cache_key']);
+    allowOnly<Body>(body, [
+      ...known,
+      'reasoning',
+      'tool_choice',
+      'prompt_cache_key',
+      'prompt_cache_options',
+      'service_tier',
+    ]);
     const model = body.model ?? '';
     const hasBreakpoints = versionOf(model) >= 5.6;
     demand((body.max_output_tokens ?? 16) >= 16, "Invalid 'max_output_tokens': expected at least 16.");
@@ -98,12 +105,35 @@ export const openai: Api = {
       hasBreakpoints || !blocks.some(({ mark }) => mark),
       'prompt_cache_breakpoint is not supported on this model.',
     );
-    blocks.at(-1)!.mark = true;
+    demand(hasBreakpoints || !body.prompt_cache_options, 'prompt_cache_options is not supported on this model.');
+    if (body.prompt_cache_options?.mode !== 'explicit') blocks.at(-1)!.mark = true;
+    const [effort, tier] = [body.reasoning?.effort ?? undefined, body.service_tier ?? undefined];
+    demand(
+      !effort || versionOf(model) >= 5,
+      "Unsupported parameter: 'reasoning.effort' is not supported with this model.",
+    );
+    demand(
+      !effort || /^(low|medium|high|xhigh|max)$/.test(effort),
+      `Unsupported value: '${effort}' for 'reasoning.effort'.`,
+    );
+    demand(tier !== 'flex' || versionOf(model) >= 5, 'Invalid service_tier argument.');
     const caching = hasBreakpoints ? { lookBack: 0 } : 'anywhere';
-    return { model, system: body.instructions ?? '', blocks, schema: format?.schema, tools: body.tools, caching };
+    return {
+      model,
+      system: body.instructions ?? '',
+      blocks,
+      schema: format?.schema,
+      tools: body.tools,
+      caching,
+      effort,
+      tier,
+    };
   },
 
-  write({ text, toolCalls, stop, model, usage, reasoningTokens }, body: Body): Partial<Responses.Response> {
+  write(
+    { text, toolCalls, stop, finish, model, usage, reasoningTokens, tier },
+    body: Body,
+  ): Partial<Responses.Response> {
     const id = `rs_${randomUUID()}`;
     const encrypted_content = body.include?.includes('reasoning.encrypted_content') ? digest(id) : null;
     const content: Responses.ResponseOutputMessage['content'] = [
@@ -118,13 +148,16 @@ export const openai: Api = {
       phase,
       content,
     } as const;
+    const reason = stop === 'truncated' ? 'max_output_tokens' : stop === 'filtered' ? 'content_filter' : undefined;
+    const status = finish === undefined ? (reason ? 'incomplete' : 'completed') : (finish ?? undefined);
     return {
       id: `resp_${randomUUID()}`,
       object: 'response',
+      service_tier: tier === 'flex' ? tier : 'default',
       model,
-      status: stop === 'truncated' ? 'incomplete' : 'completed',
-      error: null,
-      incomplete_details: stop === 'truncated' ? { reason: 'max_output_tokens' } : null,
+      status: status as Responses.ResponseStatus,
+      error: status === 'failed' ? { code: 'server_error', message: 'The model failed halfway.' } : null,
+      incomplete_details: reason ? { reason } : null,
       output: [
         { type: 'reasoning', id, summary: [], encrypted_content },
         ...(text || stop === 'refused' ? [message] : []),

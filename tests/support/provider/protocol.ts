@@ -21,6 +21,9 @@ export interface Call {
   /** How many replies of the model the conversation already holds. */
   turn: number;
   body: any;
+  /** In lower case, if they were asked for. */
+  effort?: string;
+  tier?: string;
   /** Set once the call is billed. */
   usage?: Usage;
 }
@@ -46,14 +49,23 @@ export interface Reply {
   json?: unknown;
   text?: string;
   toolCalls?: ToolCall[];
-  stop?: 'truncated' | 'refused';
+  /** Gemini tells a refusal as a filter, and Anthropic a filter as a refusal. Only those two have `malformed`. */
+  stop?: 'truncated' | 'refused' | 'filtered' | 'malformed';
+  /** The finish reason in the provider's own word (for OpenAI, the status), or null for none. The call is billed. */
+  finish?: string | null;
   error?: HttpError | NamedError;
+  /** Sends `error` in the body of a reply with status 200, as a router or a failing provider does. */
+  status200?: boolean;
+  /** The whole body, sent with status 200 and not billed. */
+  body?: unknown;
   /** Bills the call and then breaks the connection. */
   drop?: boolean;
   /** Never answers, and bills nothing. */
   hang?: boolean;
   delayMs?: number;
   usage?: Partial<Usage>;
+  /** Serves a flex call at the standard tier. */
+  upgrade?: boolean;
   /** The model to report, as after a reroute. */
   model?: string;
 }
@@ -62,7 +74,7 @@ export interface Reply {
 export type Block = { role: string; mark?: boolean } & (
   | { text: string }
   | { image: Buffer }
-  | { video: Buffer }
+  | { video: Buffer; isHigh?: boolean }
   | { other: unknown }
 );
 
@@ -74,15 +86,23 @@ export interface Prompt {
   tools?: unknown;
   /** Where a cached prefix can end: after any block, or only at marks, which may also look back some blocks. */
   caching: 'anywhere' | { lookBack: number };
+  /** The tokens that come from an explicit cache. */
+  storedTokens?: number;
+  effort?: string;
+  tier?: string;
+  /** Anthropic refuses such a request, and bills it. */
+  asksForReasoning?: boolean;
 }
 
-export interface Answer extends Pick<Reply, 'stop'> {
+export interface Answer extends Pick<Reply, 'stop' | 'finish'> {
   text: string;
   toolCalls: ToolCall[];
   model: string;
   usage: Usage;
   /** The part of `usage.outputTokens` that was reasoning. */
   reasoningTokens: number;
+  tier?: string;
+  refusalCategory?: 'reasoning_extraction';
 }
 
 export interface Api {

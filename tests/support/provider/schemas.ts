@@ -6,6 +6,8 @@ function nodesOf(schema: JsonSchema): JsonSchema[] {
   return [schema, ...children.flatMap(nodesOf)];
 }
 
+export const fieldsOf = (schema: JsonSchema) => nodesOf(schema).flatMap((node) => Object.keys(node.properties ?? {}));
+
 export function checkOpenAiSchema(schema: JsonSchema) {
   demand(schema.type === 'object', "Invalid schema: the root must have type 'object'.");
   for (const node of nodesOf(schema)) {

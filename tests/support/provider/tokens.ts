@@ -3,7 +3,7 @@ import type { Usage } from '../../../models/model.ts';
 import type { Block, Prompt } from './protocol.ts';
 
 const IMAGE_TOKENS = 1100;
-export const VIDEO_TOKENS = 3000;
+const VIDEO_TOKENS = 3000;
 const LEAST_CACHED_TOKENS = 1024;
 
 export const tokensIn = (text: string) => Math.ceil(text.length / 4);
@@ -11,9 +11,17 @@ export const tokensIn = (text: string) => Math.ceil(text.length / 4);
 const linesOf = (block: Block): Block[] =>
   'text' in block ? block.text.split('\n').map((text) => ({ ...block, text })) : [block];
 
-function measure(block: Block): [content: string | Buffer, tokens: number] {
-  if ('image' in block) return [block.image, IMAGE_TOKENS];
-  if ('video' in block) return [block.video, VIDEO_TOKENS];
+export interface Counting {
+  imageTokens?: (image: Buffer, model: string) => number;
+  videoTokens?: (video: Buffer) => number;
+  /** False for a Gemini whose implicit cache never hits. */
+  implicitCache?: boolean;
+}
+
+function measure(block: Block, model: string, counting: Counting): [content: string | Buffer, tokens: number] {
+  if ('image' in block) return [block.image, counting.imageTokens?.(block.image, model) ?? IMAGE_TOKENS];
+  if ('video' in block)
+    return [block.video, (counting.videoTokens?.(block.video) ?? VIDEO_TOKENS) * (block.isHigh ? 4 : 1)];
   const text = 'text' in block ? block.text : JSON.stringify(block.other);
   return [text, tokensIn(text)];
 }
@@ -21,6 +29,11 @@ function measure(block: Block): [content: string | Buffer, tokens: number] {
 /** Counts input as a provider with a prefix cache does: what starts exactly like an earlier prompt is cached. */
 export class PrefixCache {
   #stored = new Set<string>();
+  #counting: Counting;
+
+  constructor(counting: Counting) {
+    this.#counting = counting;
+  }
 
   count({ model, system, schema, tools, caching, ...prompt }: Prompt): Omit<Usage, 'outputTokens'> {
     const blocks = caching === 'anywhere' ? prompt.blocks.flatMap(linesOf) : prompt.blocks;
@@ -28,14 +41,16 @@ export class PrefixCache {
     const hash = createHash('sha1').update(model + head);
     let inputTokens = tokensIn(head);
     const prefixes = blocks.map((block, index) => {
-      const [content, tokens] = measure(block);
+      const [content, tokens] = measure(block, model, this.#counting);
       inputTokens += tokens;
       const key = hash.update(block.role).update(content).copy().digest('base64');
       const markedWithin = (reach: number) => blocks.slice(index, index + reach + 1).some(({ mark }) => mark);
       const [readable, writable] = caching === 'anywhere' ? [true, true] : [markedWithin(caching.lookBack), block.mark];
       return { key, tokens: inputTokens, readable, writable: writable && inputTokens >= LEAST_CACHED_TOKENS };
     });
-    const cachedInputTokens = prefixes.findLast(({ key, readable }) => readable && this.#stored.has(key))?.tokens ?? 0;
+    const hit = prefixes.findLast(({ key, readable }) => readable && this.#stored.has(key))?.tokens ?? 0;
+    const misses = caching === 'anywhere' && this.#counting.implicitCache === false;
+    const cachedInputTokens = prompt.storedTokens ?? (misses ? 0 : hit);
     const written = prefixes.filter(({ writable }) => writable);
     for (const { key } of written) this.#stored.add(key);
     const newlyStored = Math.max(0, (written.at(-1)?.tokens ?? 0) - cachedInputTokens);

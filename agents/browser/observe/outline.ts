@@ -1,0 +1,93 @@
+import type { PageElement } from '../actions.ts';
+import { linePlaceOf, type LinePlace } from './pageText.ts';
+import { FIELDS, type ScreenNode } from './screenTree.ts';
+
+/** One thing on a page: a control, a stretch of text, or a landmark that holds others. */
+export interface OutlineEntry
+  extends
+    Omit<PageElement, 'ref'>,
+    Pick<ScreenNode, 'text' | 'states' | 'options' | 'hint' | 'scroll' | 'isOnScreen' | 'layer'> {
+  /** Only a control, or an area that scrolls, has one. */
+  ref?: string;
+  /** The reference of text that stands alone, since a listener far out may be waiting for it. */
+  textRef?: string;
+  depth: number;
+  isField: boolean;
+  line?: LinePlace;
+}
+
+/** Wrappers that say nothing beyond what they hold. */
+const PLAIN =
+  /^(generic|text|paragraph|list|rowgroup|cell|gridcell|strong|emphasis|code|superscript|subscript|separator)$/;
+
+/** A longer name is cut short when shown, so it does not stand in for the text that it was made from. */
+const WHOLE_NAME = 200;
+
+interface Place {
+  depth: number;
+  /** The name of the enclosing control or heading, which its contents need not repeat. */
+  said: string;
+  line?: LinePlace;
+}
+
+/** Flattens the tree in reading order. */
+export function outline(tree: ScreenNode[]): OutlineEntry[] {
+  const entries: OutlineEntry[] = [];
+  const visit = (node: ScreenNode, { depth, said, line: outer }: Place): void => {
+    const line = linePlaceOf(node, outer);
+    const [only, second] = node.children;
+    const ownText = only?.role === 'text' && !second && !node.text ? only.text : undefined;
+    const entry = entryFor(node, ownText ?? node.text, { depth, said, line });
+    if (entry) entries.push(entry);
+    if (ownText !== undefined) return;
+    // Where its name leaves out the links in a passage, the passage is still given in order.
+    const isTold =
+      entry?.name && entry.name.length <= WHOLE_NAME && !entry.scroll && !(node.isUnmarked && hasLink(node));
+    const inner = {
+      line,
+      depth: depth + (entry ? 1 : 0),
+      said: isTold ? entry.name : said,
+    };
+    for (const child of node.children) visit(child, inner);
+  };
+  for (const node of tree) visit(node, { depth: 0, said: '' });
+  return entries;
+}
+
+const hasLink = ({ role, children }: ScreenNode): boolean => role === 'link' || children.some(hasLink);
+
+function entryFor(node: ScreenNode, ownText: string, { depth, said, line }: Place): OutlineEntry | undefined {
+  const { role, ref, url, options, scroll, isControl, isOnScreen, layer } = node;
+  const isField = FIELDS.has(role);
+  const repeatsContents = /^(row|cell|gridcell)$/.test(role) && !node.isLabelled && !isControl;
+  const isWholePassage = node.isUnmarked && !node.isLabelled && node.name.length > WHOLE_NAME;
+  const name = repeatsContents || isWholePassage ? '' : node.name;
+  const isSaid = (said.includes(ownText) && !node.isChoice) || (name.length <= WHOLE_NAME && name.includes(ownText));
+  const text = isField || !isSaid ? ownText : '';
+  const isPlain = PLAIN.test(role) && !isControl && !scroll;
+  if (!isControl && !text && (isPlain || role === 'img') && said.includes(name)) return undefined;
+  const isClickableText =
+    node.isUnmarked && /^(generic|paragraph)$/.test(role) && name !== '' && !node.hint && !hasLink(node);
+  const mayBeClicked = node.isChoice || /^(generic|listitem|cell|gridcell|img)$/.test(role);
+  return {
+    role: isPlain || isClickableText ? 'text' : role,
+    name: isPlain ? '' : name,
+    text: isPlain ? [name, text].filter(Boolean).join(' ') : text,
+    ref: isControl || scroll ? ref : undefined,
+    textRef: !isControl && mayBeClicked && (name || text) ? ref : undefined,
+    states: [
+      ...(isControl ? node.states : []),
+      ...(node.isUnmarked ? ['clickable'] : []),
+      ...(scroll ? ['scrolls'] : []),
+    ],
+    hint: /[\p{L}\p{N}]/u.test(name + text) ? undefined : node.hint,
+    url,
+    options,
+    scroll,
+    depth,
+    line,
+    layer,
+    isField,
+    isOnScreen,
+  };
+}

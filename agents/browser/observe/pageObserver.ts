@@ -1,0 +1,145 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Block } from '../../../data/run/records.ts';
+import { ifAnswered, ignore, LATE, within } from '../../../data/util/timeouts.ts';
+import { addressRefusal } from '../guards/network.ts';
+import type { OutlineEntry } from './outline.ts';
+import type { PageFacts } from '../page/facts.ts';
+import { type Extent, readOutline } from './readOutline.ts';
+import type { BrowserSession } from '../session/session.ts';
+import { takeScreenshot } from './screenshot.ts';
+import { settle, stopLoading } from '../session/settle.ts';
+import type { Tab } from '../session/tab.ts';
+import { findWall, mayClearByItself } from './walls.ts';
+import { machineFault } from '../../../data/run/faults.ts';
+
+/** Blobs are files that a web page made, and Chromium's error page stands in for one that failed. */
+const SHOWABLE = /^(https?:|blob:https?:|about:blank|chrome-error:|$)/;
+const OUR_NETWORK = /ERR_INTERNET_DISCONNECTED|ERR_PROXY_CONNECTION_FAILED/;
+const MOST_TRIES = 4;
+
+/** The current tab at one moment. */
+export interface PageCapture {
+  url: string;
+  facts: PageFacts;
+  screenshot?: Buffer;
+  entries: OutlineEntry[];
+  block?: Block;
+}
+
+/** Captures the agent's tab, after recovering from a hang or a crash. Throws if the browser or the network is gone. */
+export class PageObserver {
+  readonly #session: BrowserSession;
+  #last: PageCapture | undefined;
+
+  constructor(session: BrowserSession) {
+    this.#session = session;
+  }
+
+  async observe(extent: Extent = 'screen'): Promise<PageCapture> {
+    let view = await this.#captureSettled(extent);
+    const wasWaitedFor = view.url === this.#last?.url && mayClearByItself(this.#last.facts);
+    if (view.block && !wasWaitedFor && (await this.#waitOutCheck(view.facts)))
+      view = await this.#captureSettled(extent);
+    if (view.block) this.#session.health.sawWall(view.url);
+    await this.#addNotices(view);
+    return (this.#last = view);
+  }
+
+  async #captureSettled(extent: Extent): Promise<PageCapture> {
+    const { tabs, notices, pageTimeoutMs } = this.#session;
+    let hangs = 0;
+    let reopened = false;
+    for (let tries = 0; tries < MOST_TRIES; tries++) {
+      await settle(this.#session);
+      const tab = tabs.current;
+      const view = tab.isGone ? undefined : await this.#capture(tab, extent).catch(ignore);
+      if (view && view !== LATE) return view;
+      if (view === LATE && !tab.navigation && ++hangs === 1) {
+        notices.add('The page stopped responding, so its script was stopped.');
+        await ifAnswered(pageTimeoutMs, tab.send('Runtime.terminateExecution'));
+      } else if (tab.hasCrashed || (view === LATE && !tab.navigation)) {
+        await this.#replaceTab(tab.hasCrashed && !reopened);
+        reopened = true;
+      }
+    }
+    // The page never stops navigating, so its loading is stopped.
+    await tabs.leaveClosedTab();
+    await stopLoading(tabs.current, pageTimeoutMs);
+    const view = await this.#capture(tabs.current, extent).catch(ignore);
+    if (view && view !== LATE) return view;
+    await this.#replaceTab(false);
+    const blank = await this.#capture(tabs.current, extent);
+    if (!blank || blank === LATE) throw machineFault('The browser stopped responding during the task.');
+    return blank;
+  }
+
+  async #replaceTab(reopen: boolean): Promise<void> {
+    const { tabs, notices, navigationTimeoutMs } = this.#session;
+    const url = tabs.current.page.url();
+    const fate = tabs.current.hasCrashed ? 'crashed' : 'could not be brought to rest';
+    await tabs.replaceCurrent();
+    notices.add(`The page at ${url} ${fate}, and was ${reopen ? 'opened again in a new' : 'replaced by a blank'} tab.`);
+    if (reopen) await tabs.current.page.goto(url, { waitUntil: 'commit', timeout: navigationTimeoutMs }).catch(ignore);
+  }
+
+  /** Gives undefined, or throws, if the page changed during the capture. */
+  async #capture(tab: Tab, extent: Extent): Promise<PageCapture | undefined | typeof LATE> {
+    const { inputMonitor, notices, pageTimeoutMs } = this.#session;
+    const { page } = tab;
+    const url = page.url();
+    if (!SHOWABLE.test(url)) {
+      notices.refuse(addressRefusal(url.slice(0, 100), 'only http and https addresses can be opened'));
+      await page.goto('about:blank', { timeout: pageTimeoutMs });
+      return undefined;
+    }
+    const reading = within(pageTimeoutMs, inputMonitor.readFacts(page.mainFrame()));
+    const capturing = Promise.all([takeScreenshot(tab, 2 * pageTimeoutMs), readOutline(this.#session, tab, extent)]);
+    capturing.catch(ignore);
+    const facts = await reading;
+    if (facts === LATE) return LATE;
+    const [screenshot, entries] = await capturing;
+    if (tab.isGone || withoutQuery(page.url()) !== withoutQuery(url)) return undefined;
+    if (!screenshot) notices.add('No screenshot could be taken of this page.');
+    const shownUrl = tab.failure?.url ?? url;
+    return {
+      url: shownUrl,
+      facts,
+      screenshot,
+      entries,
+      block: findWall({ ...facts, url: shownUrl, status: tab.status }),
+    };
+  }
+
+  /** Gives true if a "checking your browser" page has let us through. We only wait; we do nothing to pass it. */
+  async #waitOutCheck(facts: PageFacts): Promise<boolean> {
+    const { tabs, inputMonitor, pageTimeoutMs, signal } = this.#session;
+    if (!mayClearByItself(facts)) return false;
+    for (const deadline = Date.now() + 2 * pageTimeoutMs; Date.now() < deadline && !signal.aborted;) {
+      await sleep(250);
+      const now = await ifAnswered(pageTimeoutMs, inputMonitor.readFacts(tabs.current.page.mainFrame()));
+      if (!now || !mayClearByItself(now)) return true;
+    }
+    return false;
+  }
+
+  async #addNotices({ url, facts, block }: PageCapture): Promise<void> {
+    const { tabs, inputMonitor, notices, pageTimeoutMs } = this.#session;
+    const isChallenge = block?.kind === 'captcha';
+    if (isChallenge || this.#last?.block?.kind === 'captcha') {
+      await ifAnswered(pageTimeoutMs, inputMonitor.markChallenge(tabs.current.page.mainFrame(), isChallenge));
+    }
+    const { status = 0, failure } = tabs.current;
+    if (failure && OUR_NETWORK.test(failure.reason))
+      throw machineFault(`The browser has no network: ${failure.reason}.`);
+    if (url === this.#last?.url) return;
+    if (facts.contentType === 'application/pdf')
+      notices.add("A PDF is on show in the browser's viewer. It was not downloaded.");
+    if (status >= 400 && !block) notices.add(`The site answered with HTTP ${status}.`);
+    else if (failure && !block) notices.add(`The page could not be loaded: ${failure.reason}.`);
+  }
+}
+
+/** Maps and players rewrite their address all the time without being another page. */
+function withoutQuery(url: string): string {
+  return url.replace(/[?#@].*/s, '');
+}

@@ -1,0 +1,118 @@
+import type { Listening, ListeningOf } from './listeners.ts';
+import type { ElementPart, Part } from './parts.ts';
+
+/** What an element's ancestors have to say about clicks on it. */
+export interface ClickScope {
+  cursor: string;
+  /** Selectors that listeners further out are waiting for. */
+  selectors: string;
+  /** Inside a link, a button or a label, every piece does the same. */
+  isInControl: boolean;
+}
+
+/** Why an element may be a control. */
+export interface Signs {
+  /** Its tag or its role says so. */
+  isDeclared: boolean;
+  /** Its cursor says so, or it can be focused or dragged. */
+  isMarked: boolean;
+  /** A listener is meant for it. */
+  isHeard: boolean;
+  listening?: Listening;
+  inner: ClickScope;
+}
+
+export interface Controls {
+  windowScope: () => ClickScope;
+  signsOf: (element: Element, style: CSSStyleDeclaration, scope: ClickScope) => Signs;
+  /** Decides whether an element is a control, once its contents are known. It may make controls of those too. */
+  decide: (part: ElementPart, signs: Signs, isLarge: boolean) => void;
+}
+
+/** Runs in the page. Tells what can be operated. */
+export function controls(listeningOf: ListeningOf): Controls {
+  const DECLARED = `a[href], button, input, select, textarea, summary, option, video, audio[controls],
+    [contenteditable]:read-write, [role=gridcell]:is([tabindex], [aria-selected])`;
+  const ROLES =
+    /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem|(text|search|combo)box|spinbutton|slider)$/;
+  /** Other cursors, such as `grab` and `zoom-in`, invite the mouse. */
+  const IDLE_CURSOR = /^(auto|default|text|none|not-allowed|wait|progress)$/;
+
+  const MOST_IN_A_ROW = 6;
+
+  function withSelectors(known: string, listening?: Listening): string {
+    // Libraries have selectors of their own, which the browser would refuse.
+    const valid = (listening?.selectors ?? []).filter((one) => CSS.supports(`selector(:is(${one}))`));
+    return [known, ...valid].filter(Boolean).join();
+  }
+
+  function windowScope(): ClickScope {
+    const selectors = [window, document].map(listeningOf).reduce(withSelectors, '');
+    return { cursor: 'auto', selectors, isInControl: false };
+  }
+
+  function signsOf(element: Element, { cursor }: CSSStyleDeclaration, scope: ClickScope): Signs {
+    const isPage = element === document.body || element === document.documentElement;
+    const role = element.getAttribute('role') ?? '';
+    const isDeclared = ROLES.test(role) || element.matches(DECLARED) || (isPage && document.designMode === 'on');
+    const listening = listeningOf(element);
+    const isMarked =
+      (cursor !== scope.cursor && !IDLE_CURSOR.test(cursor) && !scope.isInControl) ||
+      element.matches('[draggable=true], [tabindex]:not([tabindex^="-"], [role], iframe)');
+    const isAwaited = scope.selectors !== '' && element.matches(`:is(${scope.selectors})`);
+    const selectors = [listening, element.shadowRoot ? listeningOf(element.shadowRoot) : undefined].reduce(
+      withSelectors,
+      scope.selectors,
+    );
+    return {
+      isDeclared,
+      isMarked: isMarked && !isPage,
+      isHeard: (Boolean(listening?.listens) || isAwaited) && !isPage,
+      listening,
+      inner: { cursor, selectors, isInControl: scope.isInControl || element.matches('a[href], button, label') },
+    };
+  }
+
+  const isElement = (part: Part): part is ElementPart => 'parts' in part;
+  const hasText = ({ parts }: ElementPart): boolean => parts.some((part) => 'text' in part && /\S/.test(part.text));
+
+  /** The elements inside, down to and including the nearest controls. */
+  function piecesOf({ parts }: ElementPart): ElementPart[] {
+    return parts.filter(isElement).flatMap((piece) => (piece.isControl ? piece : [piece, ...piecesOf(piece)]));
+  }
+
+  function decide(
+    part: ElementPart,
+    { isDeclared, isMarked, isHeard, listening, inner }: Signs,
+    isLarge: boolean,
+  ): void {
+    if (isDeclared) part.isControl = part.isDeclared = true;
+    if (isDeclared || !(isMarked || isHeard)) return;
+    const before = piecesOf(part);
+    const loose = before.filter(({ isControl }) => !isControl);
+    const texts = loose.filter(hasText);
+    const pictures = loose.filter(({ picture }) => picture);
+    const isPointer = inner.cursor === 'pointer';
+    // A listener that looks at its target, and names none, may tell any piece from the next.
+    const tellsApart = listening?.readsTarget && listening.selectors.length === 0;
+    if (!inner.isInControl && texts.length + pictures.length + Number(hasText(part)) > 1) {
+      for (const piece of pictures) piece.isControl = tellsApart || (piece.picture === 'small' && !isLarge);
+      for (const piece of isLarge ? [] : texts) {
+        if (tellsApart && loose.length === before.length) piece.isControl = piece.isUnmarked = true;
+        else piece.isChoice = !isPointer && !piece.isInSentence;
+      }
+    }
+    // A wrapper that only passes clicks on to its controls would do nothing if it were clicked itself.
+    const pieces = piecesOf(part);
+    const hasOwnContent =
+      hasText(part) || pieces.some((piece) => !piece.isControl && (hasText(piece) || piece.picture));
+    const held = pieces.filter(({ isControl }) => isControl).length;
+    const isWrapper = held > 0 && (!hasOwnContent || (isLarge && !isMarked));
+    const isDraggedOrCard = isMarked && (!isPointer || (isHeard && !listening?.readsTarget));
+    part.isControl = !isWrapper || (isDraggedOrCard && !IDLE_CURSOR.test(inner.cursor));
+    part.isUnmarked = part.isControl && !isMarked;
+    part.isArea = held > (isLarge ? 0 : MOST_IN_A_ROW);
+  }
+
+  return { windowScope, signsOf, decide };
+}

@@ -1,0 +1,105 @@
+import type { Point } from '../../actions.ts';
+import type { identifyElement as IdentifyElement } from '../identify.ts';
+import type { ElementPart } from './parts.ts';
+
+export interface Details {
+  /** Adds the role, value and states that Playwright's tree leaves out. */
+  addValue: (part: ElementPart, element: Element) => void;
+  addName: (part: ElementPart, element: Element) => void;
+  addHint: (part: ElementPart, element: Element, at: Point) => void;
+  /** Makes a label or a wrapper take the place of the hidden input that it works. */
+  standIn: (part: ElementPart, input: HTMLInputElement) => void;
+}
+
+/** Runs in the page. It never reads what has been typed into an `<input>`, so no password comes from here. */
+export function details(identifyElement: typeof IdentifyElement): Details {
+  const SHORT_VALUE = 200;
+  const clock = (seconds: number): string =>
+    `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
+
+  function statesOf(element: Element): string[] {
+    const states = ['checked', 'selected', 'expanded', 'pressed', 'disabled', 'readonly', 'current', 'sort'].flatMap(
+      (state) => {
+        const value = element.getAttribute(`aria-${state}`) ?? '';
+        if (!/^[a-z]+$/.test(value) || value === 'false' || value === 'none') return [];
+        return value === 'true' ? state : `${state}=${value}`;
+      },
+    );
+    if (element.matches('input[readonly], textarea[readonly]')) states.push('readonly');
+    if (element.matches('details[open] > summary')) states.push('expanded');
+    if (element.matches(':disabled')) states.push('disabled');
+    if (element.matches('input:checked')) states.push('checked');
+    if (element.matches('input[type=checkbox]:indeterminate')) states.push('checked=mixed');
+    if (element.matches('[draggable=true]')) states.push('draggable');
+    if (element instanceof HTMLMediaElement) states.push(element.paused ? 'paused' : 'playing');
+    if (element instanceof HTMLMediaElement && element.muted) states.push('muted');
+    return states;
+  }
+
+  function addValue(part: ElementPart, element: Element): void {
+    if (part.isControl) part.states = statesOf(element);
+    if (element instanceof HTMLMediaElement) {
+      part.role = element.localName;
+      const { currentTime, duration } = element;
+      part.value = clock(currentTime) + (Number.isFinite(duration) ? ` of ${clock(duration)}` : '');
+    } else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
+      if (element.hasAttribute('value')) part.value = `${element.value} of ${element.max}`;
+    } else if (element instanceof HTMLInputElement) {
+      if (element.type === 'file') part.value = [...(element.files ?? [])].map(({ name }) => name).join(', ');
+      if (element.type === 'range') part.value = element.ariaValueText ?? undefined;
+    } else if (element.matches(':read-write:not(textarea, :read-write *), [role=textbox]:not(textarea)')) {
+      if (!element.role) part.role = 'textbox';
+      const text = ((element as HTMLElement).innerText ?? '').replace(/\s+/g, ' ').trim();
+      // A longer text is listed line by line under the field.
+      if (text.length <= SHORT_VALUE) part.value = text;
+    } else if (element.ariaValueText ?? element.ariaValueNow) {
+      const { ariaValueText, ariaValueNow, ariaValueMin: min, ariaValueMax: max } = element;
+      part.value = ariaValueText ?? ariaValueNow!;
+      if (min && max) part.states = [...(part.states ?? []), `range=${Number(min)}..${Number(max)}`];
+    } else if (part.isControl && !element.role) {
+      part.role = { summary: 'button', canvas: 'canvas' }[element.localName];
+    }
+  }
+
+  function addName(part: ElementPart, element: Element): void {
+    const isField = element.matches('input, select, textarea');
+    if (isField || (!part.treeRef && element.matches('a, button, [role]'))) {
+      const { role, name } = identifyElement([element]);
+      part.spareRole = /^[a-z]+/.exec(role)?.[0];
+      if (isField) part.spareName = name;
+    }
+    const own = ['aria-label', 'alt', 'title', 'aria-placeholder', 'placeholder', 'data-placeholder', 'data-tooltip'];
+    const inner = element.querySelector('[aria-label], [alt], [title], title');
+    const names = [element, part.value === undefined && inner].flatMap((one) =>
+      one ? [...own.map((name) => one.getAttribute(name)), one.localName === 'title' && one.textContent] : [],
+    );
+    part.spareName ||= names.find((name) => name && name.trim()) || undefined;
+  }
+
+  function addHint(part: ElementPart, element: Element, { x, y }: Point): void {
+    const drawn = element.querySelector('use, img') ?? element.querySelector('[class]') ?? element;
+    const address = drawn.getAttribute('href') ?? drawn.getAttribute('xlink:href') ?? drawn.getAttribute('src') ?? '';
+    const file = address.startsWith('data:') ? '' : /[\w.-]*$/.exec(address.replace(/\?.*/, ''))![0];
+    // The last class is usually the most particular, as in `icon icon-trash`.
+    const words = [file, element.id, ...[...element.classList, ...drawn.classList].reverse()];
+    const style = getComputedStyle(element);
+    const paint = element instanceof SVGGeometryElement ? `${style.fill} ${style.stroke}` : style.backgroundColor;
+    const channels = /rgb\((\d+), (\d+), (\d+)\)/.exec(paint)?.slice(1);
+    const colour = channels && `#${channels.map((value) => Number(value).toString(16).padStart(2, '0')).join('')}`;
+    const label = [...new Set(words)].filter((word) => /^[\w.-]{2,40}$/.test(word)).slice(0, 2);
+    part.hint = [...label, colour, `at ${Math.round(x)},${Math.round(y)}`].filter(Boolean).join(' ');
+  }
+
+  function standIn(part: ElementPart, input: HTMLInputElement): void {
+    const { role, name } = identifyElement([input]);
+    Object.assign(part, {
+      role: /^[a-z]+/.exec(role)?.[0],
+      isControl: true,
+      isUnmarked: false,
+      states: statesOf(input),
+    });
+    part.spareName = name || part.spareName;
+  }
+
+  return { addValue, addName, addHint, standIn };
+}

@@ -1,0 +1,82 @@
+import type { Point } from '../../actions.ts';
+import type { ScrollRoom } from '../facts.ts';
+
+export interface Rect {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** What stays in place over the page is `pinned`. A dialog is the `front`. */
+export type Layer = 'page' | 'pinned' | 'front';
+
+/** How much of a frame can be seen from outside it, in the frame's own coordinates. */
+export interface FrameView {
+  /** Absent for the top frame. */
+  shown?: Rect;
+  covers: Rect[];
+  /** Where the frame's top left corner is on the screenshot, and how much the frame is enlarged. */
+  origin: Point;
+  scale: number;
+  layer: Layer;
+}
+
+export interface TextPart {
+  text: string;
+  isOnScreen: boolean;
+  layer: Layer;
+}
+
+/** An element that is on screen, or could be scrolled to. */
+export interface ElementPart {
+  parts: Part[];
+  isOnScreen: boolean;
+  layer: Layer;
+  /** Playwright's reference, or else the box by which its node may be found in Playwright's tree. */
+  treeRef?: string;
+  box?: string;
+  /** A reference of our own, for an element that the tree may lack. */
+  ref?: string;
+  isControl?: boolean;
+  /** Its tag or its role makes it a control. */
+  isDeclared?: boolean;
+  /** A control that holds many others, as a map does, and that its words do not name. */
+  isArea?: boolean;
+  /** A control that ignores the pointer. */
+  isInert?: boolean;
+  /** Only a listener shows that it can be clicked. */
+  isUnmarked?: boolean;
+  /** Text that a listener further out may tell from its neighbours. */
+  isChoice?: boolean;
+  /** An empty cell, kept so that the others stay in their columns. */
+  isBlank?: boolean;
+  isInline?: boolean;
+  isInSentence?: boolean;
+  /** An icon, a shape or a coloured box. */
+  picture?: 'small' | 'large';
+  /** Named by an ARIA attribute rather than by its contents. */
+  isLabelled?: boolean;
+  hasTransparentText?: boolean;
+  /** These replace the tree's. */
+  role?: string;
+  value?: string;
+  /** These serve where the tree has none. */
+  spareRole?: string;
+  spareName?: string;
+  states?: string[];
+  /** What tells a control without a name from others. */
+  hint?: string;
+  scroll?: Point & { beyond: ScrollRoom };
+  frame?: FrameView;
+}
+
+export type Part = TextPart | ElementPart;
+
+export interface SurveyRequest {
+  view: FrameView;
+  /** Whether to include all that is off screen. Else only the headings and table headers above it are. */
+  isWhole: boolean;
+  /** Begins the references of a document that has given none yet. */
+  framePrefix: string;
+}

@@ -1,0 +1,178 @@
+import type { Point } from '../../actions.ts';
+import type { Clipping, Clips } from './clipping.ts';
+import type { ClickScope, Controls } from './controls.ts';
+import type { Covering } from './covering.ts';
+import type { ElementPart, FrameView, Layer, Part, Rect } from './parts.ts';
+import type { ScrollRoom } from '../facts.ts';
+import type { TextReader } from './text.ts';
+
+/** An element that was found, with what is needed to describe it. */
+export interface Found {
+  element: Element;
+  box: DOMRect;
+  /** Its box as far as it is on screen. */
+  area?: Rect;
+  room?: ScrollRoom;
+}
+
+export interface WalkTools extends Clipping, Covering, Controls, TextReader {}
+
+/** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
+export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [Part[], Map<ElementPart, Found>] {
+  const TRANSPARENT = 0.05;
+  const ICON_SIZE = 64;
+  /** Sites lay these, transparent, over a drawing of their own. */
+  const LAID_OVER = `select, a:empty, button:empty, input:focus, textarea:focus,
+    input:is([type=checkbox], [type=radio], [type=file], [type=range], [type=submit], [type=color], [type=date])`;
+  const OPAQUE = 'input, textarea, iframe, frame, video, audio, canvas, progress, meter';
+  const CELL = 'td, th, [role$=cell], [role$=header]';
+  const TITLE = 'h1, h2, h3, h4, h5, h6, [role=heading], thead, tr:has(> th + th), [role=row]:has([role=columnheader])';
+  const { overlap } = tools;
+  const found = new Map<ElementPart, Found>();
+  const windowClips = tools.ofWindow(view.shown ?? { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+  const inFront = new Set(
+    view.shown ? [] : tools.ancestry(tools.stackAt({ x: innerWidth / 2, y: innerHeight / 2 })[0]),
+  );
+  // The judge reads the screen's text under its heading and its table's header.
+  const titles = new Set([...document.querySelectorAll(TITLE)].filter((one) => one.getBoundingClientRect().top < 0));
+  const aroundTitles = new Set([...titles].flatMap(tools.ancestry));
+  let transparentTexts = 0;
+
+  interface Scope {
+    clips: Clips;
+    clicks: ClickScope;
+    layer: Layer;
+    opacity: number;
+    isInSentence: boolean;
+    isWhole: boolean;
+  }
+
+  function childrenOf(element: Element): Node[] {
+    const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : [];
+    if (slotted.length > 0) return slotted;
+    const isClosed = element instanceof HTMLDetailsElement && !element.open;
+    return [...(isClosed ? element.querySelectorAll(':scope > summary') : (element.shadowRoot ?? element).childNodes)];
+  }
+
+  /** Far cheaper than reading styles, which is then needed only for what is near the screen. */
+  function touchesScreen(element: Element): boolean {
+    const { left, top, right, bottom } = element.getBoundingClientRect();
+    if (top <= innerHeight && bottom >= 0 && left <= innerWidth && right >= 0) return true;
+    for (let child = element.firstElementChild; child; child = child.nextElementSibling)
+      if (touchesScreen(child)) return true;
+    return Boolean(element.shadowRoot) && [...element.shadowRoot!.children].some(touchesScreen);
+  }
+
+  function layerOf(element: Element, { position }: CSSStyleDeclaration, outer: Layer): Layer {
+    if (outer === 'front' || element.matches('dialog, [role$=dialog], [aria-modal=true]')) return 'front';
+    return position === 'fixed' ? (inFront.has(element) ? 'front' : 'pinned') : outer;
+  }
+
+  /** Shops draw a price in pieces, as `$`, `12` and `99`, beside a hidden copy that has it whole. */
+  function spokenCopyOf(element: Element): string | undefined {
+    const letters = (node: Element | null): string => node?.textContent.replace(/[^\p{L}\p{N}]/gu, '') ?? '';
+    if (element.ariaHidden !== 'true' || !element.firstElementChild || element.textContent.length > 40)
+      return undefined;
+    const copies = [element.previousElementSibling, element.nextElementSibling];
+    return copies.find((copy) => letters(copy) !== '' && letters(copy) === letters(element))?.textContent;
+  }
+
+  function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): Part[] {
+    if (element.matches(OPAQUE) || style.contentVisibility === 'hidden') return [];
+    const nodes = childrenOf(element);
+    const hasText = nodes.some((node) => node instanceof Text && /\S/.test(node.data));
+    const isInked = (): boolean =>
+      tools.alphaOf(style.webkitTextFillColor) > TRANSPARENT ||
+      style.backgroundClip === 'text' ||
+      element instanceof SVGElement;
+    const showsText = hasText && scope.opacity >= TRANSPARENT && style.visibility === 'visible' && isInked();
+    if (hasText && scope.opacity < TRANSPARENT) transparentTexts++;
+    const inner = { ...scope, isInSentence: scope.isInSentence || hasText };
+    return nodes.flatMap((node) => {
+      if (node instanceof Element) return visit(node, inner);
+      if (!(node instanceof Text)) return [];
+      if (!/\S/.test(node.data)) return { text: ' ', isOnScreen: false, layer: scope.layer };
+      return showsText ? tools.linesOf(node, scope.clips.flow, scope.layer, scope.isWhole) : [];
+    });
+  }
+
+  /** The boxes that an element fills. A link may wrap, and a line in a drawing has only its stroke. */
+  function boxesOf(element: Element, style: CSSStyleDeclaration, box: DOMRect): Rect[] {
+    if (!(element instanceof SVGGeometryElement))
+      return style.display === 'inline' ? [...element.getClientRects(), box] : [box];
+    const edge = style.stroke === 'none' ? 0 : Math.max(1, (parseFloat(style.strokeWidth) || 0) / 2);
+    return [{ left: box.left - edge, top: box.top - edge, right: box.right + edge, bottom: box.bottom + edge }];
+  }
+
+  function visit(element: Element, outer: Scope): Part[] {
+    const isWhole = outer.isWhole || titles.has(element);
+    if (!isWhole && !aroundTitles.has(element) && !touchesScreen(element) && !element.matches(CELL)) return [];
+    const style = getComputedStyle(element);
+    const { display } = style;
+    if (display === 'none' || element.matches('svg :is(defs, symbol, mask, clipPath, pattern, marker)')) return [];
+    if (element.localName === 'br') return [{ text: ' ', isOnScreen: false, layer: outer.layer }];
+    // A modal dialog or a popover is drawn over the page, whatever is done to its ancestors.
+    if (element.matches(':modal, :popover-open')) outer = { ...outer, clips: windowClips, opacity: 1 };
+    const box = element.getBoundingClientRect();
+    const [clip, clips, room] = tools.of(element, style, box, outer.clips);
+    const signs = tools.signsOf(element, style, outer.clicks);
+    const opacity = outer.opacity * Number(style.opacity) * Number(/opacity\(([\d.]+)/.exec(style.filter)?.[1] ?? 1);
+    const layer = layerOf(element, style, outer.layer);
+    const isInline = display === 'inline' || display === 'contents';
+    const isInSentence = outer.isInSentence && (isInline || display.startsWith('inline'));
+
+    const transparentBefore = transparentTexts;
+    let parts = contentsOf(element, style, { clips, clicks: signs.inner, layer, opacity, isInSentence, isWhole });
+    const isSomething = (part: Part): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
+    const isEmpty = !parts.some(isSomething);
+    const part: ElementPart = { parts, layer, isInline, isInSentence, isOnScreen: parts.some((one) => one.isOnScreen) };
+    if (transparentTexts > transparentBefore) part.hasTransparentText = true;
+    const boxes = boxesOf(element, style, box);
+    const areas = boxes.flatMap((one) => overlap(one, clip.shown) ?? []);
+
+    let isThere = !isEmpty;
+    const isPainted = isEmpty && tools.paints(element, style);
+    const standsAlone =
+      signs.isDeclared || signs.isMarked || room || element.matches(`${OPAQUE}, [aria-label], [aria-valuenow]`);
+    if (!part.isOnScreen && (isPainted || standsAlone || signs.isHeard) && style.visibility === 'visible') {
+      const isClear = opacity < TRANSPARENT;
+      const isLaidOver = isClear && outer.opacity >= TRANSPARENT && element.matches(LAID_OVER);
+      const isSeenAt = (point: Point): boolean =>
+        isClear ? isLaidOver && tools.stackAt(point)[0] === element : tools.showsAt(element, point);
+      part.isOnScreen = areas.some((area) => tools.pointsIn(area, element).some(isSeenAt));
+      const isInReach = isWhole && (!isClear || isLaidOver) && boxes.some((one) => overlap(one, clip.reach));
+      isThere ||= part.isOnScreen || isInReach;
+    }
+    if (!isThere && element.matches(CELL)) {
+      found.set(Object.assign(part, { isBlank: true }), { element, box });
+      return [part];
+    }
+    if (!isThere) return isInline && parts.length === 0 ? [] : [{ text: ' ', isOnScreen: false, layer }];
+
+    const size = Math.max(box.width, box.height) <= ICON_SIZE ? 'small' : 'large';
+    const isShape = (one: Part): boolean =>
+      'parts' in one && !one.isControl && one.parts.every((inner) => !isSomething(inner) || isShape(inner));
+    // The shapes of an icon are one picture.
+    if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
+    if (isPainted || (element instanceof SVGSVGElement && parts.length === 0)) part.picture = size;
+    const [before, after] = (['::before', '::after'] as const).map((pseudo) => {
+      const text = opacity >= TRANSPARENT && tools.generated(element, pseudo);
+      return text ? [{ text, isOnScreen: part.isOnScreen, layer }] : [];
+    });
+    const spoken = isEmpty ? undefined : spokenCopyOf(element);
+    part.parts = spoken ? [{ text: spoken, isOnScreen: part.isOnScreen, layer }] : [...before!, ...parts, ...after!];
+    tools.decide(part, signs, box.width * box.height > (innerWidth * innerHeight) / 3);
+    found.set(part, { element, box, area: areas[0], room });
+    return [part];
+  }
+
+  const scope = {
+    clips: windowClips,
+    clicks: tools.windowScope(),
+    layer: view.layer,
+    opacity: 1,
+    isInSentence: false,
+    isWhole: isWholePage,
+  };
+  return [visit(document.documentElement, scope), found];
+}

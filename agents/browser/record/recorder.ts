@@ -1,0 +1,183 @@
+import type { Block, Episode, Step } from '../../../data/run/records.ts';
+import { type Observation, StepLimitError } from '../actions.ts';
+import { ignore } from '../../../data/util/timeouts.ts';
+import { PageObserver, type PageCapture } from '../observe/pageObserver.ts';
+import type { OutlineEntry } from '../observe/outline.ts';
+import type { BrowserSession } from '../session/session.ts';
+import { renderSnapshot } from '../observe/snapshot.ts';
+import { clip } from './words.ts';
+import { screenText, wholePageText } from '../observe/pageText.ts';
+import { KEPT_CHARACTERS } from '../../../data/pageText/excerpts.ts';
+import { checkEffects } from '../act/checks.ts';
+
+export type OnStep = (step: Omit<Step, 'screenshot'>, screenshot?: Buffer) => Promise<void> | void;
+
+/** What was done in a step. */
+export interface StepOutcome {
+  /** Called once the page has settled, when all that it received is known. */
+  describe: () => string;
+  thought?: string;
+  error?: string;
+  result?: string;
+  completed?: number;
+}
+
+export type LastPage = Pick<Episode, 'block' | 'lastPageText'>;
+
+/** Counts the steps and writes each one down, however it was taken. No text leaves here with a password in it. */
+export class Recorder {
+  /** The page as the agent last saw it. */
+  entries: OutlineEntry[] = [];
+  readonly #session: BrowserSession;
+  readonly #observer: PageObserver;
+  readonly #maxSteps: number;
+  readonly #onStep: OnStep;
+  #begun = 0;
+  #recorded = 0;
+  #isClosed = false;
+  #last = { action: '', url: '' };
+  #queue: Promise<unknown> = Promise.resolve();
+
+  constructor(session: BrowserSession, maxSteps: number, onStep: OnStep) {
+    this.#session = session;
+    this.#observer = new PageObserver(session);
+    this.#maxSteps = maxSteps;
+    this.#onStep = onStep;
+  }
+
+  /** Counts a step, or throws if the agent may take no more. */
+  begin(): void {
+    this.#requireOpen();
+    if (this.#begun >= this.#maxSteps) throw new StepLimitError(`The limit of ${this.#maxSteps} steps is reached.`);
+
+    this.#begun++;
+  }
+
+  observe(): Promise<Observation> {
+    return this.#enqueue(async () => this.#observation(await this.#observer.observe(), {}));
+  }
+
+  /** Records a step, and gives the observation that follows it. */
+  recordAndObserve(outcome: StepOutcome): Promise<Observation> {
+    return this.#enqueue(async () => {
+      const view = await this.#observer.observe();
+      const { error } = await this.#write(view, outcome);
+      return this.#observation(view, { ...outcome, error });
+    });
+  }
+
+  /**
+   * Records a step for an agent that looks at the page by itself, and gives the error to throw at it. An action that
+   * merely had no effect is recorded with an error but throws none, as in Playwright.
+   */
+  record(outcome: StepOutcome): Promise<string | undefined> {
+    return this.#enqueue(async () => {
+      const { error, hasFailed } = await this.#write(await this.#observer.observe(), outcome);
+      return hasFailed ? error : undefined;
+    });
+  }
+
+  /** Observes the page once more, and records that as a step if the agent did something that no step shows. */
+  close({ wasHandedOver }: { wasHandedOver: boolean }): Promise<LastPage> {
+    this.#isClosed = true;
+    return this.#queue.then(async () => {
+      const { inputMonitor } = this.#session;
+      const view = await this.#observer.observe(wasHandedOver ? 'page' : 'screen');
+      const wasCutShort = this.#begun >= this.#recorded;
+      const hasChanged = wasHandedOver && (inputMonitor.inputs.length > 0 || view.url !== this.#last.url);
+      if ((wasCutShort || hasChanged) && this.#recorded <= this.#maxSteps) {
+        await this.#write(view, {
+          describe: () =>
+            inputMonitor.describeInputs() || (wasCutShort ? 'an action that was cut short' : 'arrive at this page'),
+        });
+      }
+      // An agent that reads pages by its own means may have read any of this one.
+      const text = wasHandedOver ? this.#keep(wholePageText(view.entries), KEPT_CHARACTERS.lastPage) : undefined;
+      return { block: this.#scrubbed(view.block), lastPageText: text };
+    });
+  }
+
+  #requireOpen(): void {
+    this.#session.signal.throwIfAborted();
+    if (this.#isClosed) throw new Error('The episode has ended.');
+  }
+
+  async #enqueue<T>(work: () => Promise<T>): Promise<T> {
+    this.#requireOpen();
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(ignore);
+    return result;
+  }
+
+  async #write(
+    { url, facts, screenshot, entries, block }: PageCapture,
+    outcome: StepOutcome,
+  ): Promise<{ error?: string; hasFailed: boolean }> {
+    const {
+      passwords: { scrub },
+      notices,
+      inputMonitor,
+    } = this.#session;
+    const noEffect = await checkEffects(this.#session);
+    const action = scrub(outcome.describe());
+    const failure = notices.refusal ?? outcome.error;
+    const reason = failure ?? noEffect;
+    const error = reason && clip(scrub(reason), 2000);
+    const wall = block ? [`This page is a wall (${block.kind}): ${block.evidence}`] : [];
+    const step = {
+      index: this.#recorded++,
+      action,
+      thought: outcome.thought && scrub(outcome.thought),
+      error,
+      notices: [...notices.take('episode'), ...wall].map(this.#tidy),
+      url: scrub(url),
+      title: this.#tidy(facts.title),
+      screenText: this.#keep(screenText(entries), KEPT_CHARACTERS.screen),
+      readText: this.#keep(outcome.result?.replace(/ \[ref=\w+\]/g, '') ?? '', KEPT_CHARACTERS.read),
+    };
+    this.#last = { action, url };
+    inputMonitor.inputs = [];
+    notices.refusal = undefined;
+    await this.#onStep(step, screenshot);
+    return { error, hasFailed: failure !== undefined };
+  }
+
+  #observation(
+    { url, facts, screenshot, entries, block }: PageCapture,
+    outcome: Omit<StepOutcome, 'describe'>,
+  ): Observation {
+    const {
+      passwords: { scrub },
+      notices,
+      tabs,
+    } = this.#session;
+    const open = { urls: tabs.pages.map((page) => scrub(page.url())), current: tabs.pages.indexOf(tabs.current.page) };
+    this.entries = entries;
+    return {
+      url: scrub(url),
+      title: this.#tidy(facts.title),
+      screenshot,
+      viewport: tabs.current.page.viewportSize() ?? facts.viewport,
+      snapshot: renderSnapshot(entries, { ...facts, url, tabs: open }),
+      elements: entries.flatMap(({ ref, role, name, url: link, isOnScreen }) =>
+        ref && isOnScreen ? { ref, role, name, url: link } : [],
+      ),
+      action: this.#last.action,
+      result: outcome.result,
+      error: outcome.error,
+      completed: outcome.completed ?? 0,
+      notices: notices.take('agent').map(this.#tidy),
+      block: this.#scrubbed(block),
+    };
+  }
+
+  #keep(text: string, length: number): string | undefined {
+    return clip(this.#session.passwords.scrub(text), length) || undefined;
+  }
+
+  readonly #tidy = (text: string): string => clip(this.#session.passwords.scrub(text), 700);
+
+  #scrubbed(block: Block | undefined): Block | undefined {
+    return block && { kind: block.kind, url: this.#tidy(block.url), evidence: this.#tidy(block.evidence) };
+  }
+}

@@ -1,0 +1,24 @@
+import type { PageEvents } from './events.ts';
+import type { AddressRule } from '../guards/addresses.ts';
+import type { Passwords } from '../guards/passwords.ts';
+import type { Notices } from './notices.ts';
+import type { Tabs } from './tabs.ts';
+import type { InputMonitor } from './inputMonitor.ts';
+import type { Health } from './health.ts';
+
+/** The parts of one episode's browser. */
+export interface BrowserSession {
+  tabs: Tabs;
+  inputMonitor: InputMonitor;
+  events: PageEvents;
+  health: Health;
+  notices: Notices;
+  passwords: Passwords;
+  addressRule: AddressRule;
+  /** How long a page gets to settle, to let an element be used, or to answer at all. */
+  pageTimeoutMs: number;
+  /** How long a server gets to answer a navigation. */
+  navigationTimeoutMs: number;
+  /** Aborts when the agent's time is up or the test ends. */
+  signal: AbortSignal;
+}

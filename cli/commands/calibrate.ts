@@ -1,0 +1,112 @@
+import { Console } from 'node:console';
+import type { Command } from 'commander';
+import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
+import { projectResults } from '../../data/run/results.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import { EXAM_PROJECT } from '../../data/sample/exam/key.ts';
+import { readSettings } from '../../data/settings.ts';
+import type { Task } from '../../data/task.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { displayPath } from '../../data/util/files.ts';
+import { goalJudge } from '../../judge/goal.ts';
+import type { Judge } from '../../judge/judge.ts';
+import { identityOf } from '../../judge/judgeEpisode.ts';
+import { listJobs } from '../../judge/judgeRun.ts';
+import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
+import { estimateCost } from '../../models/forecast/estimate.ts';
+import type { Model } from '../../models/model.ts';
+import { createModel, requireModelId } from '../../models/providers.ts';
+import { markExam, renderExam } from '../../reporters/exam.ts';
+import { plural } from '../../reporters/format.ts';
+import { mean, sum } from '../../reporters/stats/basics.ts';
+import { describeEstimate } from '../../reporters/text/estimate.ts';
+import { writeReports } from '../../reporters/writeReports.ts';
+import { findExam, prepareExam } from '../exam/folder.ts';
+import { addJudgingOptions, judgeAll, type JudgingOptions, requireModels, unfinished } from '../judging.ts';
+import { JudgeProgress } from '../judgeProgress.ts';
+import { wholeNumber } from '../options.ts';
+
+/** Around the mean of an exam's episodes, which is a little over 4. */
+const STEPS: [number, number] = [4, 5];
+
+interface Options extends JudgingOptions {
+  judge: string;
+  model?: string;
+  seed?: number;
+  out?: string;
+  json?: boolean;
+}
+
+/** A task on live sites has no goal, so a judge that used one here would get marks that say nothing of real runs. */
+function withoutGoals(judge: Judge): Judge {
+  if (judge === goalJudge) return judge;
+  const { name, promptHash, usesModel } = judge;
+  return {
+    name,
+    promptHash,
+    usesModel,
+    judge(input) {
+      const { goal: _goal, ...task } = input.episode.task;
+      return judge.judge({ ...input, episode: { ...input.episode, task } });
+    },
+  };
+}
+
+function priceOf({ name }: Judge, model: Model | undefined, tasks: Task[]): string {
+  if (!model) return 'nothing, as this judge calls no model';
+  if (tasks.length === 0) return 'nothing, as every verdict is stored';
+  const clueSeconds = mean(tasks.map(({ video }) => sum(video?.clues.map(({ start, end }) => end - start) ?? []))) ?? 0;
+  const instructions = new Set(tasks.map(({ instruction }) => instruction)).size;
+  const { id, acceptsVideo } = model;
+  const judge = { name, model: id, acceptsVideo, episodes: tasks.length, instructions, clueSeconds };
+  return describeEstimate(estimateCost({ judge, steps: STEPS, tier: readSettings().tier }));
+}
+
+function examProject(run: RunFolder): PlannedProject {
+  const planned = plannedProjects([run]).find(({ project }) => project === EXAM_PROJECT);
+  if (planned) return planned;
+  throw new InputError(`${displayPath(run.dir)} has lost the exam's plan. Give --out a new or empty folder.`);
+}
+
+async function calibrate(options: Options): Promise<void> {
+  // Standard output stays one JSON value, even if the user's judge logs.
+  if (options.json) globalThis.console = new Console(process.stderr);
+  const judge = withoutGoals(await findJudge(options.judge));
+  const exam = findExam(options);
+  const { run } = exam;
+  const modelId =
+    judge.usesModel === false ? undefined : requireModelId(options.model ?? readSettings().judge, 'The exam');
+  const model = modelId === undefined ? undefined : createModel(modelId, { remember: run.remember });
+  const allJobs = (): ReturnType<typeof listJobs> => listJobs(run, { planned: examProject(run), judge, model });
+
+  const due = (exam.scripts ?? allJobs().filter((job) => !job.isSettled)).map(({ task }) => task);
+  console.log(`Estimated cost of judging ${plural(due.length, 'episode')}: ${priceOf(judge, model, due)}.`);
+  if (modelId && due.length > 0) await requireModels([modelId], options);
+  await prepareExam(exam);
+
+  const jobs = allJobs();
+  const progress = new JudgeProgress(run, jobs);
+  const pending = jobs.filter((job) => !job.isSettled);
+  const stop = await judgeAll(run, pending, progress, options);
+  if (stop !== undefined && progress.left === jobs.length) throw new InputError(stop);
+  await writeReports([run], run.dir);
+
+  const identity = identityOf(judge, modelId);
+  const result = markExam(exam.key, identity, [...projectResults([run], examProject(run), identity)]);
+  const report = run.path('report.html');
+  if (options.json) process.stdout.write(`${JSON.stringify({ ...result, usd: progress.usd(), report }, null, 2)}\n`);
+  else console.log(`\n${renderExam(result)}`);
+  console.log(`\nCost of this command: ${progress.cost()}\nReport: ${displayPath(report)}`);
+  if (progress.left > 0) throw unfinished(progress, stop);
+  if (!result.complete) throw new InputError(`${displayPath(run.dir)} has lost episodes. Give --out a new folder.`);
+}
+
+export function define(command: Command): void {
+  command
+    .option('--judge <name|file>', `${JUDGE_NAMES.join(', ')}, or a module that exports a Judge`, 'ego2web')
+    .option('--model <provider/model>', "the judge's model (default: EGO2WEB_JUDGE, else one with a key)")
+    .option('--seed <n>', 'chooses the tasks, the mistakes and their order (default: 1)', wholeNumber(0, 2 ** 32))
+    .option('--out <RUN>', 'the run folder for the exam and its verdicts (default: one in runs/exams/)')
+    .option('--json', 'print the figures as JSON');
+  addJudgingOptions(command).action(calibrate);
+}

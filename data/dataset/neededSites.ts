@@ -1,0 +1,63 @@
+import type { Task } from '../task.ts';
+import { siteTag } from './sites.ts';
+
+/** A site without which a task cannot be done. */
+export interface NeededSite {
+  /** Its tag, or the host of a start page. */
+  name: string;
+  /** Addresses that exist if the site does. There are none for a site that is known only by name. */
+  homes: string[];
+  /** The domain under which an address belongs to this site, if it does. */
+  domainOf(url: URL): string | undefined;
+}
+
+/** The domains of the official tasks' sites. */
+const DOMAINS = new Map([
+  ...`amazon ebay walmart apple adidas etsy target best-buy ikea nike youtube imdb bilibili stack-exchange yelp
+    tripadvisor linkedin reddit nytimes quora booking`
+    .split(/\s+/)
+    .map((tag) => [tag, `${tag.replace('-', '')}.com`] as const),
+  ['wikipedia', 'wikipedia.org'],
+  ['google-maps', 'google.com'],
+  ['google-calendar', 'calendar.google.com'],
+]);
+
+const WRITTEN_ADDRESS = /https?:\/\/[\w.:-]*\w|(?<![\w@.-])(?:[a-z\d-]+\.)+[a-z]{2,}\b/gi;
+
+export const homesOf = (domain: string): string[] =>
+  ['https://www.', 'https://', 'http://www.', 'http://'].map((start) => `${start}${domain}/`);
+
+function siteAt(name: string, host: string, homes: string[]): NeededSite {
+  const domain = host.replace(/^www\./, '');
+  return { name, homes, domainOf: (url) => (`.${url.host}`.endsWith(`.${domain}`) ? domain : undefined) };
+}
+
+/** A known site also has its countries' domains, such as amazon.co.uk. Any other may end in anything. */
+function siteNamed(tag: string): NeededSite {
+  const known = DOMAINS.get(tag);
+  const label = known ? known.replace(/\.\w+$/, '').replaceAll('.', '\\.') : tag.replace(/[^a-z\d]+/g, '-?');
+  const ending = known ? known.split('.').at(-1)! : '[a-z]+';
+  const pattern = new RegExp(`(?:^|\\.)(${label}\\.(?:${ending}|(?:com?\\.)?[a-z]{2})(?::\\d+)?)$`);
+  return { name: tag, homes: known ? homesOf(known) : [], domainOf: (url) => pattern.exec(url.host)?.[1] };
+}
+
+/** The start page, then the sites that the task names by tag or by address. */
+export function neededSites({ instruction, sites, persona }: Task, startUrl: string | undefined): NeededSite[] {
+  const pageAt = (address: string): NeededSite[] => {
+    const url = URL.parse(address);
+    return url?.host ? [siteAt(url.host, url.host, [url.href])] : [];
+  };
+  const written = `${instruction} ${persona?.website ?? ''}`.toLowerCase().match(WRITTEN_ADDRESS) ?? [];
+  const bare = written.filter((address) => !address.includes('://') && sites.includes(siteTag(address)));
+  return [
+    ...pageAt(startUrl ?? ''),
+    ...written.filter((address) => address.includes('://')).flatMap(pageAt),
+    ...sites.map((tag) => {
+      const host = bare.find((address) => siteTag(address) === tag)?.replace(/^www\./, '');
+      return host ? siteAt(tag, host, homesOf(host)) : siteNamed(tag);
+    }),
+  ];
+}
+
+/** Asked only when nothing at all has answered, to tell a dead network from an invented address. */
+export const REFERENCE_SITE = siteNamed('wikipedia');

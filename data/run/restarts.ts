@@ -1,0 +1,44 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../util/files.ts';
+import { OWNERS } from './faults.ts';
+
+const RESTARTS = 'restarts';
+const RECORD = 'restart.json';
+
+/** Why an earlier start of a task did not count. */
+const restartSchema = z.object({
+  formatVersion,
+  at: z.string(),
+  /** Absent if no fault ended it, such as when the run was killed. */
+  owner: z.enum(OWNERS).optional(),
+  message: z.string(),
+  /** The folder, beside the attempt's, that holds the episode if that start finished one. */
+  movedTo: z.string().optional(),
+});
+export type Restart = z.infer<typeof restartSchema>;
+
+/** Oldest first. */
+export function readRestarts(dir: string): Restart[] {
+  const folders = listFolder(path.join(dir, RESTARTS));
+  return folders.flatMap((folder) => readRecord(path.join(folder, RECORD), restartSchema) ?? []);
+}
+
+/** Empties an attempt's folder for a new start. What it held goes to `restarts/<n>/`, or to `movedTo` if that is given. */
+export function archiveStart(dir: string, why: Pick<Restart, 'owner' | 'message' | 'movedTo'>): void {
+  const files = listFolder(dir).filter((file) => path.basename(file) !== RESTARTS);
+  if (files.length === 0) return;
+  const archive = path.join(dir, RESTARTS, String(readRestarts(dir).length + 1).padStart(3, '0'));
+  const record = { formatVersion: FORMAT_VERSION, at: new Date().toISOString(), ...why };
+  if (why.movedTo) {
+    // In one move, so that no kill can part an episode from its screenshots.
+    const aside = path.join(path.dirname(dir), why.movedTo);
+    fs.renameSync(dir, aside);
+    fs.mkdirSync(dir);
+    if (fs.existsSync(path.join(aside, RESTARTS))) fs.renameSync(path.join(aside, RESTARTS), path.join(dir, RESTARTS));
+    return writeRecord(path.join(archive, RECORD), record);
+  }
+  writeRecord(path.join(archive, RECORD), record);
+  for (const file of files) fs.renameSync(file, path.join(archive, path.basename(file)));
+}

@@ -1,0 +1,90 @@
+import type { Goal, Task } from '../../task.ts';
+import { hashOf, slug } from '../../util/names.ts';
+import { type Catalogue, type Entry, entryPath, type Site, type SiteKind } from '../catalogue.ts';
+import { cyclic } from '../draw/chance.ts';
+import type { Sample } from '../draw/sample.ts';
+import type { Clip } from '../draw/tasks.ts';
+
+/** One of the sample's tasks, with the sites as its episodes see them and the entry that it asks for. */
+export interface Errand {
+  task: Task & { goal: Goal };
+  clip: Clip;
+  catalogue: Catalogue;
+  site: Site;
+  target: Entry;
+}
+
+/** The sample's tasks that ask for one thing. */
+export function errandsOf({ catalogue, clips }: Sample, tasks: Task[]): Errand[] {
+  return tasks.flatMap(({ goal, ...task }) => {
+    const clip = clips.find(({ vid }) => vid === task.video?.id);
+    if (!clip || !goal) return [];
+    const { site, theme } = clip;
+    const isWanted = (entry: Entry): boolean => {
+      if (goal.type === 'cart') return goal.items.join() === entry.id;
+      if (goal.type === 'page') return goal.path === entryPath(catalogue, site, entry);
+      return entry.category === theme.category && Object.values(entry.facts).includes(goal.text);
+    };
+    const target = site.entries.find(isWanted);
+    return target ? [{ task: { ...task, goal }, clip, catalogue, site, target }] : [];
+  });
+}
+
+/** The name of the fact that an errand with an answer asks for. */
+export function askedFact({ task: { goal }, target }: Errand): string {
+  return Object.keys(target.facts).find((name) => goal.type === 'answer' && target.facts[name] === goal.text) ?? '';
+}
+
+/** The same errand on a site whose entries are replaced. */
+export function withEntries(errand: Errand, replace: (entry: Entry) => Entry | Entry[]): Errand {
+  const site = { ...errand.site, entries: errand.site.entries.flatMap(replace) };
+  const sites = errand.catalogue.sites.map((each) => (each === errand.site ? site : each));
+  return { ...errand, site, catalogue: { ...errand.catalogue, sites } };
+}
+
+/** The errand turned to another entry or site, or to several of one product. */
+export function askingFor(errand: Errand, instruction: string, site: Site, target: Entry, quantity = 1): Errand {
+  const goal: Goal =
+    errand.task.goal.type === 'cart'
+      ? { type: 'cart', items: Array.from({ length: quantity }, () => target.id) }
+      : { type: 'page', path: entryPath(errand.catalogue, site, target) };
+  return { ...errand, site, target, task: { ...errand.task, instruction, sites: [site.name], goal } };
+}
+
+export function inSize(entry: Entry, grams: number): Entry {
+  const facts = { ...entry.facts, Weight: `${grams} g` };
+  return { ...entry, id: `${entry.id}-${grams}`, title: `${entry.title}, ${grams} g`, facts };
+}
+
+const FILLER = ['Background', 'Reception', 'Collectors', 'Similar names'].map((heading) => ({
+  heading,
+  text: 'Accounts differ, and little was written down at the time. '.repeat(8).trim(),
+}));
+
+/** Moves a fact to the foot of a long page. */
+export function belowTheFold(entry: Entry, fact: string): Entry {
+  const { [fact]: value, ...facts } = entry.facts;
+  return { ...entry, facts, sections: [...FILLER, { heading: 'Further details', text: `${fact}: ${value}` }] };
+}
+
+const RIVAL_NAMES: Record<SiteKind, string> = {
+  shop: 'Pantrywick',
+  video: 'Clipmarrow',
+  encyclopedia: 'Factfell',
+  maps: 'Pathwren',
+  forum: 'Postbarrow',
+};
+
+/** A second site with the same entries. Their ids differ, since all shops share one cart cookie. */
+export function rivalOf({ kind, entries }: Site): Site {
+  const name = RIVAL_NAMES[kind];
+  const relisted = entries.map((entry) => ({ ...entry, id: `${slug(entry.title)}-${hashOf(entry.id).slice(0, 4)}` }));
+  return { id: slug(name), kind, name, colour: '#6b3fa0', entries: relisted };
+}
+
+export function entryTitled({ entries }: Site, title: string): Entry {
+  return cyclic(
+    entries.filter((entry) => entry.title === title),
+    0,
+  );
+}

@@ -1,0 +1,154 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs';
+import { hostname } from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf } from './errors.ts';
+import { listFolder, withRoom } from './files.ts';
+import { hashOf } from './names.ts';
+
+// A lock is a folder with one empty file, whose name says who holds it. A rename onto a folder fails unless that is
+// empty, so one taker wins. A dead holder's file is removed by its name, so its successor's never is.
+
+const HEARTBEAT_MS = 1000;
+const LONGEST_POLL_MS = 250;
+/** After this long without a heartbeat, a holder whose process cannot be looked up counts as dead. */
+const SILENCE_MS = 15_000;
+
+function unlessFailing(read: () => string): string {
+  try {
+    return read();
+  } catch {
+    return '';
+  }
+}
+
+/** The same for those who see the same processes and mean the same folder, which containers and copies do not. */
+function viewOf(dir: string): string {
+  return hashOf([
+    hostname(),
+    unlessFailing(() => fs.readlinkSync('/proc/self/ns/pid')),
+    fs.realpathSync(path.dirname(dir)),
+  ]);
+}
+
+/** On Linux, when a living process started, which tells it from a later one with its id. Elsewhere it is empty. */
+function startOf(pid: number): string {
+  const fields = unlessFailing(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'))
+    .replace(/^.*\) /s, '')
+    .split(' ');
+  return fields[0] === 'Z' ? 'ended' : (fields[19] ?? '');
+}
+
+function isRunning(pid: number, start: string): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === 'EPERM';
+  }
+  return startOf(pid) === start;
+}
+
+interface Holder {
+  file: string;
+  /** Absent for a process on another machine. */
+  pid?: number;
+  beatMs: number;
+}
+
+/** The holder, unless it is known to be dead, in which case the lock is freed. */
+function holderOf(dir: string): Holder | undefined {
+  const [file] = withoutRace(() => listFolder(dir)) ?? [];
+  const beatMs = file && fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
+  if (!file || !beatMs) return undefined;
+  const [view, pid, start = ''] = path.basename(file).split('_');
+  if (view !== viewOf(dir)) return { file, beatMs };
+  if (isRunning(Number(pid), start)) return { file, pid: Number(pid), beatMs };
+  free(file);
+  return undefined;
+}
+
+/** Another process may remove or fill the folder at any moment. Windows says EPERM for that. */
+function withoutRace<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (error) {
+    const races = ['ENOENT', 'ENOTEMPTY', 'EEXIST', ...(process.platform === 'win32' ? ['EPERM'] : [])];
+    if (!races.includes(codeOf(error) ?? '')) throw error;
+    return undefined;
+  }
+}
+
+function free(file: string): void {
+  fs.rmSync(file, { force: true });
+  withoutRace(() => fs.rmdirSync(path.dirname(file)));
+}
+
+export class Lock {
+  readonly #file: string;
+  readonly #heartbeat: NodeJS.Timeout;
+
+  constructor(file: string) {
+    this.#file = file;
+    this.#heartbeat = setInterval(() => fs.utimes(file, new Date(), new Date(), () => {}), HEARTBEAT_MS).unref();
+  }
+
+  /** False once it is released, or taken over while this process was silent. */
+  get isHeld(): boolean {
+    return fs.existsSync(this.#file);
+  }
+
+  release(): void {
+    clearInterval(this.#heartbeat);
+    free(this.#file);
+  }
+}
+
+function take(dir: string): Lock | undefined {
+  const id = randomUUID();
+  const prepared = path.join(path.dirname(dir), `.${id}.tmp`);
+  try {
+    withRoom(() => fs.mkdirSync(prepared, { recursive: true }));
+    const name = [viewOf(dir), process.pid, startOf(process.pid), id].join('_');
+    withRoom(() => fs.writeFileSync(path.join(prepared, name), ''));
+    withoutRace(() => fs.rmdirSync(dir));
+    return withoutRace(() => (fs.renameSync(prepared, dir), new Lock(path.join(dir, name))));
+  } finally {
+    fs.rmSync(prepared, { recursive: true, force: true });
+  }
+}
+
+/** Takes the lock, unless `givesUp` first. Silence is timed here, as clocks differ between machines. */
+async function acquire(file: string, givesUp: (holder: Holder, hasBeaten: boolean) => boolean): Promise<Lock | Holder> {
+  const dir = path.join(path.dirname(file), `.${path.basename(file)}.lock`);
+  let last: (Holder & { seenMs: number }) | undefined;
+  for (let pollMs = 10; ; pollMs = Math.min(1.5 * pollMs, LONGEST_POLL_MS)) {
+    const holder = holderOf(dir);
+    const lock = holder ? undefined : take(dir);
+    if (lock) return lock;
+    if (holder) {
+      const isNews = holder.file !== last?.file || holder.beatMs !== last.beatMs;
+      if (givesUp(holder, isNews && last !== undefined)) return holder;
+      if (isNews || !last) last = { ...holder, seenMs: performance.now() };
+      else if (performance.now() - last.seenMs > SILENCE_MS) free(holder.file);
+    }
+    await sleep(pollMs);
+  }
+}
+
+/** For work that must never be repeated. It gives the lock, or says who has it. A suspended process keeps it. */
+export async function tryLock(file: string): Promise<Lock | string> {
+  const result = await acquire(file, ({ pid }, hasBeaten) => pid !== undefined || hasBeaten);
+  if (result instanceof Lock) return result;
+  return result.pid === undefined ? 'on another machine' : `process ${result.pid}`;
+}
+
+/** Runs `work` while no other process does so for `file`. A silent holder is passed, so `work` must be safe to repeat. */
+export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
+  const lock = await acquire(file, () => false);
+  try {
+    return await work();
+  } finally {
+    if (lock instanceof Lock) lock.release();
+  }
+}

@@ -1,0 +1,43 @@
+import fs from 'node:fs';
+import { z } from 'zod';
+import { ask } from '../../models/ask.ts';
+import { image, text, type Model, type Part } from '../../models/model.ts';
+import type { Remember } from '../util/cache.ts';
+import { formatTime } from '../dataset/clues.ts';
+import type { Span } from '../task.ts';
+import { MEDIA_VERSION } from './mediaCache.ts';
+import type { Video } from './video.ts';
+
+/** Stretches of a video, shown as so many frames or else as a clip. */
+interface Footage {
+  video: Video;
+  spans: Span[];
+  frames?: number;
+}
+
+interface Question<T> {
+  system?: string;
+  prompt: string;
+  schema: z.ZodType<T>;
+  footage?: Footage;
+  signal?: AbortSignal;
+}
+
+async function partsOf({ video, spans, frames }: Footage): Promise<Part[]> {
+  if (!frames) return [{ type: 'video', mimeType: 'video/mp4', ...(await video.clip(spans)) }];
+  return (await video.frames(frames, spans)).flatMap(({ seconds, path }) => [
+    text(`Frame at ${formatTime(seconds)}:`),
+    image(fs.readFileSync(path)),
+  ]);
+}
+
+/** Pays for a question once: the reply is kept under everything that the model was shown. */
+export function askOnce<T>(model: Model, remember: Remember, question: Question<T>): Promise<T> {
+  const { system, prompt, schema, footage, signal } = question;
+  const shown = footage && { ...footage, video: [MEDIA_VERSION, footage.video.hash] };
+  return remember([model.id, system, prompt, z.toJSONSchema(schema), shown], schema, async () => {
+    signal?.throwIfAborted();
+    const parts = [...(footage ? await partsOf(footage) : []), text(prompt)];
+    return ask(model, { system, messages: [{ role: 'user', parts }], schema, signal });
+  });
+}

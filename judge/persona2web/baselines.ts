@@ -1,0 +1,62 @@
+import { z } from 'zod';
+import type { ScoreName } from '../../data/labels/label.ts';
+import { hashOf } from '../../data/util/names.ts';
+import type { Part } from '../../models/model.ts';
+import type { Judge, JudgeInput } from '../judge.ts';
+import { askModel } from '../parts/askModel.ts';
+import { actionsPart, answerPart } from '../parts/episodeText.ts';
+import { untrusted, UNTRUSTED_RULE } from '../parts/untrusted.ts';
+import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint, lastScreenshots } from './grading.ts';
+import { meanCredit, perPreference, SETTING } from './grading.ts';
+
+/** A baseline sees no retrieval and no reasoning, so it has no halves and cannot say why an attempt failed. */
+function baseline(name: string, view: string, evidence: (input: JudgeInput) => Promise<Part[]>): Judge {
+  const system = `${SETTING}
+
+You get ${view}. Grade:
+- website: was the task done on that website?
+- each preference: was it met?
+- ${INTENT_RULE}
+
+${UNTRUSTED_RULE}`;
+  return {
+    name,
+    promptHash: hashOf(system),
+    async judge(input) {
+      const truth = groundTruthOf(input.episode);
+      const { website, intent, ...reply } = await askModel(input, {
+        system,
+        parts: [...truth.parts, ...(await evidence(input)), answerPart(input.episode)],
+        schema: z.object({ website: gradeSchema, preferences: perPreference(truth, gradeSchema), intent: gradeSchema }),
+      });
+      const preferences = Object.values(reply.preferences);
+      const scores: Record<ScoreName, number> = {
+        website: creditOf(website),
+        preference: meanCredit(preferences),
+        intent: creditOf(intent),
+      };
+      const keyPoints = [
+        keyPoint(`Used the website: ${truth.website}`, website),
+        ...preferences.map((grade, index) => keyPoint(`Met the preference: ${truth.preferences[index]}`, grade)),
+        keyPoint('Did the task', intent),
+      ];
+      const unmet = keyPoints.find(({ met }) => !met);
+      return { outcome: unmet ? 'failed' : 'passed', reasoning: (unmet ?? intent).reason, scores, keyPoints };
+    },
+  };
+}
+
+export const actionWiseJudge = baseline(
+  'action-wise',
+  "each of the agent's actions with the page that it led to, the last screenshot and the answer",
+  async (input) => [actionsPart(input.episode), ...(await lastScreenshots(input, 1))],
+);
+
+export const outcomeOnlyJudge = baseline(
+  'outcome-only',
+  'only the end of the attempt: the last page, its screenshot and the answer',
+  async (input) => [
+    untrusted('last page', input.episode.steps.at(-1)?.url ?? ''),
+    ...(await lastScreenshots(input, 1)),
+  ],
+);

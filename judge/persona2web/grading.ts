@@ -1,0 +1,74 @@
+// What the three Persona2Web judges share, so that they differ only in what they see of an episode.
+import { z } from 'zod';
+import { oneLine } from '../../data/util/names.ts';
+import type { Episode, Judgement } from '../../data/run/records.ts';
+import type { Part } from '../../models/model.ts';
+import type { JudgeInput } from '../judge.ts';
+import { MissingEvidenceError } from '../parts/errors.ts';
+import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from '../parts/screenshots.ts';
+import { instructionPart } from '../parts/episodeText.ts';
+import { untrusted } from '../parts/untrusted.ts';
+
+const CREDIT = { none: 0, partial: 0.5, full: 1 } as const;
+
+/** The reason comes first, so that the model has weighed the evidence before it commits. */
+export const gradeSchema = z.object({ reason: z.string(), grade: z.enum(['none', 'partial', 'full']) });
+export type Grade = z.infer<typeof gradeSchema>;
+
+export const creditOf = ({ grade }: Grade): number => CREDIT[grade];
+
+export const meanCredit = (grades: Grade[]): number =>
+  grades.reduce((total, grade) => total + creditOf(grade), 0) / grades.length;
+
+/** A line of the checklist that a failed assertion and the reports show. */
+export type KeyPoint = NonNullable<Judgement['keyPoints']>[number];
+
+export function keyPoint(text: string, { grade, reason }: Grade): KeyPoint {
+  return { text, met: grade === 'full', reason: grade === 'partial' ? `In part. ${reason}` : reason };
+}
+
+export const SETTING = `You grade a web agent that worked for one particular user. The user's instruction may leave \
+out which site to use and personal details, such as "my usual size". You are told what the user meant: the explicit \
+request, the website and the numbered preferences. The agent was never shown these.
+
+Give each grade as "full", "partial" or "none", after a short reason that names the evidence. What the agent claims \
+proves nothing unless a page or an action bears it out. When in doubt, give the lower grade.`;
+
+export const INTENT_RULE = `intent: did the agent do what was asked, leaving aside which site it used and whether it \
+met the preferences? "full" if every part was done, and any facts asked for were reported as a page showed them. \
+"partial" if only some was done, or if it set about the task rightly and a site failed or refused it. Else "none".`;
+
+export interface GroundTruth {
+  level: number;
+  website: string;
+  preferences: string[];
+  /** The instruction and all of the above, for a request. */
+  parts: Part[];
+}
+
+export function groundTruthOf(episode: Episode): GroundTruth {
+  const { id, persona } = episode.task;
+  if (!persona?.explicitInstruction) {
+    throw new MissingEvidenceError(`Task ${id} has no level-0 twin, so nothing says what its user meant.`);
+  }
+  const { level, explicitInstruction, website = 'the site that the explicit request names' } = persona;
+  const preferences = persona.preferences ?? ['every personal detail in the explicit request'];
+  const lines = [
+    `Explicit request: ${oneLine(explicitInstruction, 2000)}`,
+    `Website: ${oneLine(website, 200)}`,
+    ...preferences.map((preference, index) => `preference${index + 1}: ${oneLine(preference, 500)}`),
+    `Date of the attempt: ${episode.startedAt.slice(0, 10)}`,
+  ];
+  const parts = [instructionPart(episode), untrusted('what the user meant', lines.join('\n'))];
+  return { level, website, preferences, parts };
+}
+
+/** Asks for one reply to each preference by name, so that none can be skipped or answered twice. */
+export function perPreference<T>({ preferences }: GroundTruth, reply: z.ZodType<T>): z.ZodType<Record<string, T>> {
+  return z.object(Object.fromEntries(preferences.map((_, index) => [`preference${index + 1}`, reply])));
+}
+
+export async function lastScreenshots({ screenshots, model }: JudgeInput, wanted: number): Promise<Part[]> {
+  const last = await loadScreenshots(screenshots.slice(-screenshotLimit(model, wanted)));
+  return screenshotParts(selectScreenshots(last.toReversed(), last.length));
+}

@@ -1,0 +1,48 @@
+import { hashOf, oneLine } from '../../data/util/names.ts';
+import type { Judge } from '../judge.ts';
+import { actionsPart, answerPart, instructionPart } from '../parts/episodeText.ts';
+import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
+import { pageTextParts } from '../parts/pageText.ts';
+import { retrievalParts } from '../parts/retrievals.ts';
+import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
+import { untrusted } from '../parts/untrusted.ts';
+import { videoParts } from '../parts/video.ts';
+import { CLIP_PROMPT, describeClip } from './clip.ts';
+import { CRITERIA_PROMPT, findCriteria } from './criteria.ts';
+import { grade, GRADE_PROMPT } from './grade.ts';
+import { chooseScreenshots, SCREENS_PROMPT } from './screens.ts';
+
+const SCREENSHOTS = 5;
+
+/** Settles each of the instruction's criteria by a citation that code checks. It is not from the Ego2Web paper. */
+export const rubricJudge: Judge = {
+  name: 'rubric',
+  promptHash: hashOf([CRITERIA_PROMPT, CLIP_PROMPT, SCREENS_PROMPT, GRADE_PROMPT, SCREENSHOTS, IMAGE_LIMITS]),
+  async judge(input) {
+    const { episode, model } = input;
+    // Everything is read first, so that a missing file costs no call.
+    const instruction = instructionPart(episode);
+    const video = videoParts(input, imageLimits(model).frames);
+    const screenshots = await loadScreenshots(input.screenshots);
+
+    const criteria = await findCriteria(input);
+    const clip = await describeClip(input, video);
+    const listed = untrusted('criteria', criteria.map((each, at) => `${at + 1}. ${oneLine(each, 1000)}`).join('\n'));
+    const shown = await chooseScreenshots(input, {
+      criteria: listed,
+      screenshots,
+      limit: screenshotLimit(model, SCREENSHOTS),
+    });
+    const parts = [
+      instruction,
+      ...clip,
+      ...retrievalParts(episode),
+      actionsPart(episode),
+      ...screenshotParts(shown),
+      ...pageTextParts(episode, excerptLimits(model)),
+      answerPart(episode),
+      listed,
+    ];
+    return grade(input, { parts, criteria, shownSteps: shown.map(({ step }) => step) });
+  },
+};

@@ -1,0 +1,14 @@
+import { visible } from '../parts/untrusted.ts';
+
+/** Lower-case words with one space around each. Models do not copy spacing, case or punctuation faithfully. */
+function spaced(text: string): string {
+  const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
+  const word = new RegExp(String.raw`\d+(?:[.,:]\d+)*|[${unspaced}]|(?:(?![${unspaced}])[\p{L}\p{M}])+`, 'gu');
+  return ` ${(visible(text).toLowerCase().match(word) ?? []).join(' ')} `;
+}
+
+/** Whether the words stand in one of the texts, whole and in order: `12` is no quote of `120` or of `12.50`. */
+export function isQuoteOf(words: string, texts: string[]): boolean {
+  const wanted = spaced(words);
+  return wanted.trim() !== '' && texts.some((text) => spaced(text).includes(wanted));
+}

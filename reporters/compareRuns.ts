@@ -1,0 +1,158 @@
+import { hashOf } from '../data/util/names.ts';
+import type { PlannedProject } from '../data/run/projects.ts';
+import { projectResults } from '../data/run/results.ts';
+import type { JudgeIdentity } from '../data/run/records.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import type { Task } from '../data/task.ts';
+import { userOf } from './benchmarks.ts';
+import { distinct } from './format.ts';
+import { describeProvenance, provenanceOf } from './provenance.ts';
+import { resultRowOf, type ResultRow } from './resultRow.ts';
+import { settle, type Settled } from './settleComparison.ts';
+import { mean } from './stats/basics.ts';
+import { clusteredWilson, type Cluster, type Interval } from './stats/interval.ts';
+import { pairedDifference, type PairedDifference } from './stats/paired.ts';
+import { clustersOf } from './stats/score.ts';
+import { byVideo } from './stats/videos.ts';
+
+export interface ComparedProject {
+  name: string;
+  plan: PlannedProject;
+  rows: ResultRow[];
+}
+
+interface PairedTask {
+  id: string;
+  instruction: string;
+  video?: string;
+  a: Cluster;
+  b: Cluster;
+}
+
+export type Comparison = Settled & {
+  names: { a: string; b: string };
+  differences: { setting: string; a?: string; b?: string }[];
+  /** The ids of the tasks that could not be paired, by cause. */
+  unpaired: Record<'onlyInA' | 'onlyInB' | 'reworded' | 'unscored', string[]>;
+  paired: number;
+  /** Over the paired tasks, if any, each weighing the same however many of its repeats were scored. */
+  result: (PairedDifference & { successRateA: number; successRateB: number; adjustedPValue: number }) | null;
+  /** The videos of the paired tasks, where a task without one counts as one. */
+  videos: number;
+  flipped: PairedTask[];
+};
+
+/** Two or more agents: each one's score on the tasks that all have, and every pair. */
+export interface Ranking {
+  tasks: number;
+  agents: { name: string; label: string; successRate: number | null; interval: Interval | null }[];
+  /** The values are in the order of `agents`. */
+  differences: { setting: string; values: (string | undefined)[] }[];
+  pairs: Comparison[];
+}
+
+export function readComparedProject(
+  name: string,
+  run: RunFolder,
+  plan: PlannedProject,
+  judge?: JudgeIdentity,
+): ComparedProject {
+  return { name, plan, rows: Array.from(projectResults([run], plan, judge), (result) => resultRowOf(result)) };
+}
+
+const settingsOf = ({ plan, rows }: ComparedProject): Record<string, string> => ({
+  ...describeProvenance(provenanceOf(plan, rows)),
+  repeats: String(plan.repeats),
+});
+
+function differencesOf(projects: ComparedProject[]): Ranking['differences'] {
+  const settings = projects.map(settingsOf);
+  return distinct(settings.flatMap((each) => Object.keys(each)))
+    .map((setting) => ({ setting, values: settings.map((each) => each[setting]) }))
+    .filter(({ values }) => new Set(values).size > 1);
+}
+
+/** Identifies what the agent was given, because two datasets may use one id for different tasks. */
+const inputsHash = (task: Task): string => hashOf([task.instruction, task.video?.id, task.history, userOf(task)]);
+
+const tasksOf = ({ rows }: ComparedProject): Map<string, Task> => new Map(rows.map(({ task }) => [task.id, task]));
+
+const countsOf = ({ passed, scored }: Cluster): Cluster => ({ passed, scored });
+
+function pair(a: ComparedProject, b: ComparedProject): { pairs: PairedTask[]; unpaired: Comparison['unpaired'] } {
+  const [tasksA, tasksB] = [tasksOf(a), tasksOf(b)];
+  const [scoredA, scoredB] = [clustersOf(a.rows), clustersOf(b.rows)];
+  const onlyInB = [...tasksB.keys()].filter((id) => !tasksA.has(id));
+  const unpaired: Comparison['unpaired'] = { onlyInA: [], onlyInB, reworded: [], unscored: [] };
+  const pairs: PairedTask[] = [];
+  for (const [id, task] of tasksA) {
+    const [twin, inA, inB] = [tasksB.get(id), scoredA.get(id), scoredB.get(id)];
+    if (!twin) unpaired.onlyInA.push(id);
+    else if (inputsHash(task) !== inputsHash(twin)) unpaired.reworded.push(id);
+    else if (!inA || !inB) unpaired.unscored.push(id);
+    else pairs.push({ id, instruction: task.instruction, video: task.video?.id, a: countsOf(inA), b: countsOf(inB) });
+  }
+  return { pairs, unpaired };
+}
+
+const rateOf = ({ passed, scored }: Cluster): number => passed / scored;
+
+const leadOfA = ({ a, b }: PairedTask): number => rateOf(a) - rateOf(b);
+
+const differenceOn = (pairs: PairedTask[]): PairedDifference =>
+  pairedDifference(pairs.map((task) => ({ lead: leadOfA(task), video: task.video })));
+
+/** Of two equal agents, the one with more repeats wins most hard tasks, so wins are counted on as many repeats each. */
+function withEqualRepeats(a: ComparedProject, b: ComparedProject): [ComparedProject, ComparedProject] {
+  const repeats = Math.min(a.plan.repeats, b.plan.repeats);
+  const cut = ({ name, plan, rows }: ComparedProject): ComparedProject => ({
+    name,
+    plan: { ...plan, repeats },
+    rows: rows.filter(({ repeat }) => repeat < repeats),
+  });
+  return [cut(a), cut(b)];
+}
+
+function compare(a: ComparedProject, b: ComparedProject, comparisons: number): Comparison {
+  const { pairs, unpaired } = pair(a, b);
+  const rate = (side: 'a' | 'b'): number => mean(pairs.map((task) => rateOf(task[side]))) ?? 0;
+  const even = withEqualRepeats(a, b);
+  const { betterA, betterB, pValue } = differenceOn(pair(...even).pairs);
+  const wins = { betterA, betterB, pValue, adjustedPValue: Math.min(1, pValue * comparisons) };
+  return {
+    names: { a: a.name, b: b.name },
+    differences: differencesOf([a, b]).map(({ setting, values }) => ({ setting, a: values[0], b: values[1] })),
+    unpaired,
+    paired: pairs.length,
+    videos: byVideo(pairs).length,
+    result:
+      pairs.length > 0 ? { successRateA: rate('a'), successRateB: rate('b'), ...differenceOn(pairs), ...wins } : null,
+    ...settle(even, { leads: rate('a') < rate('b') ? 'b' : 'a', reworded: unpaired.reworded, comparisons }),
+    flipped: pairs.filter((task) => leadOfA(task) !== 0).sort((x, y) => leadOfA(y) - leadOfA(x)),
+  };
+}
+
+export function rank(projects: ComparedProject[]): Ranking {
+  const sides = projects.flatMap((a, index) => projects.slice(index + 1).map((b) => [a, b] as const));
+  const pairs = sides.map(([a, b]) => compare(a, b, sides.length));
+  const unshared = new Set(pairs.flatMap(({ unpaired }) => Object.values(unpaired).flat()));
+  const haveOwnNames = distinct(projects.map(({ plan }) => plan.project)).length === projects.length;
+  const shared = projects.map(({ rows }) => [
+    ...clustersOf(rows.filter(({ task }) => !unshared.has(task.id))).values(),
+  ]);
+  const agents = projects.map(({ name, plan }, index) => {
+    // As in a pair, each task weighs the same however many of its repeats were scored.
+    const tasks = (shared[index] ?? []).map((task) => ({
+      ...task,
+      passed: rateOf(task) * plan.repeats,
+      scored: plan.repeats,
+    }));
+    return {
+      name,
+      label: haveOwnNames ? plan.project : name,
+      successRate: mean(tasks.map(rateOf)),
+      interval: tasks.length > 0 ? clusteredWilson(tasks) : null,
+    };
+  });
+  return { tasks: shared[0]?.length ?? 0, agents, differences: differencesOf(projects), pairs };
+}

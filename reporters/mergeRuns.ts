@@ -1,0 +1,96 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { InputError } from '../data/util/errors.ts';
+import { displayPath, listFolder, writeAtomically } from '../data/util/files.ts';
+import { plannedProjects } from '../data/run/projects.ts';
+import type { JudgeIdentity } from '../data/run/records.ts';
+import { projectResults, readResult, type TaskResult } from '../data/run/results.ts';
+import type { RunFolder } from '../data/run/runFolder.ts';
+import { ALLURE_RESULTS } from './allure/results.ts';
+import { distinct } from './format.ts';
+import { isSameJudge } from './resultRow.ts';
+import { groupBy } from './stats/basics.ts';
+
+/** What a run folder holds beside its attempts. */
+const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', ALLURE_RESULTS, 'plans'];
+
+const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
+
+/** A .jsonl file is only appended to, so the longer of two copies holds everything. */
+const isAbsentOrShorter = (from: string, to: string): boolean =>
+  isAbsent(from, to) || (to.endsWith('.jsonl') && fs.statSync(to).size < fs.statSync(from).size);
+
+/** Follows no link, since a run from elsewhere could point one at any file of this machine. */
+function copyWhere(from: string, to: string, isWanted: (from: string, to: string) => boolean): void {
+  const entry = fs.lstatSync(from, { throwIfNoEntry: false });
+  if (entry?.isDirectory()) {
+    for (const child of listFolder(from)) copyWhere(child, path.join(to, path.basename(child)), isWanted);
+  } else if (entry?.isFile() && isWanted(from, to)) {
+    writeAtomically(to, fs.readFileSync(from));
+  }
+}
+
+function* resultsFromElsewhere(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): Generator<TaskResult> {
+  for (const project of plannedProjects(runs)) {
+    for (const result of projectResults(runs, project, judge)) if (result.run.dir !== out.dir) yield result;
+  }
+}
+
+/** Two datasets may share task ids, and merging them would silently drop the results of one. */
+function refuseOtherDatasets(runs: RunFolder[]): void {
+  const plans = runs.flatMap((run) => run.plans().map(({ project, dataset }) => ({ run, project, dataset })));
+  for (const [project, ofProject] of groupBy(plans, (plan) => plan.project)) {
+    const byRun = [...groupBy(ofProject, ({ run }) => run.dir).values()];
+    // A run that was resumed after an edit to its dataset has plans for both versions.
+    const isInEveryRun = (hash: string): boolean =>
+      byRun.every((own) => own.some(({ dataset }) => dataset.hash === hash));
+    if (ofProject.some(({ dataset }) => isInEveryRun(dataset.hash))) continue;
+    const lines = ofProject.map(({ run, dataset }) => `  ${displayPath(run.dir)}: ${dataset.name} (${dataset.hash})\n`);
+    throw new InputError(
+      `"${project}" ran on different datasets, so the results cannot be merged:\n${distinct(lines).join('')}` +
+        'Use `ego2web compare` to set them side by side.',
+    );
+  }
+}
+
+function refuseToOverwrite(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
+  if (out.plans().length === 0) return;
+  plannedProjects([...runs, out]);
+  for (const { project, task, repeat, episode } of resultsFromElsewhere(runs, out, judge)) {
+    const held = out.attempt(project, task, repeat).episode();
+    if (held && episode && held.id !== episode.id && !readResult(out, { project, task, repeat, judge }).isVoid) {
+      throw new InputError(
+        `${displayPath(out.dir)} already holds another episode of ${project} #${task.id}, which merging would ` +
+          'overwrite. Give --out a new folder.',
+      );
+    }
+  }
+}
+
+function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: TaskResult, out: RunFolder): void {
+  const target = out.attempt(project, task, repeat);
+  if (episode && target.episode()?.outage && target.episode()?.id !== episode.id) target.reset();
+  const held = target.episode();
+  if (!held) return copyWhere(attempt.dir, target.dir, () => true);
+  if (!episode) return;
+  copyWhere(attempt.dir, target.dir, isAbsent);
+  const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
+  for (const verdict of verdicts) {
+    if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);
+  }
+}
+
+/**
+ * Makes `out` a run folder with the results that count, each at the path that it has in its own run. So its report
+ * finds its media, and it can be labelled and judged again. What `out` has gained since an earlier merge stays.
+ */
+export function mergeInto(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
+  const others = runs.filter(({ dir }) => dir !== out.dir);
+  if (others.length === 0) return;
+  refuseOtherDatasets([...others, out]);
+  refuseToOverwrite(runs, out, judge);
+  for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out);
+  for (const run of others) {
+    for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter);
+  }
+}

@@ -1,0 +1,64 @@
+import { SCORE_NAMES } from '../../data/labels/label.ts';
+import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/persona2web/rubric.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import type { JudgeIdentity } from '../../data/run/records.ts';
+import { distinct } from '../format.ts';
+import { verdictBy, type ResultRow } from '../resultRow.ts';
+import { count, mean, perGroup } from '../stats/basics.ts';
+import { isScored } from '../../data/run/results.ts';
+import { scoreOf, type Score } from '../stats/score.ts';
+import { REWRITE } from '../../data/run/records.ts';
+
+export interface RubricSummary extends Score {
+  /** The episodes behind `scores`. */
+  graded: number;
+  /** Means from 0 to 1, or null where the judge gives no such score. */
+  scores: Record<RubricScore, number | null>;
+  /** Model-labelled. */
+  failures: Record<FailureCause, number>;
+}
+
+export interface PersonaSummary extends RubricSummary {
+  scheme?: string;
+  /** How the history was searched, or where the profile came from. */
+  methods: string[];
+  /** Whose grades these are. The goal check gives none. */
+  gradedBy?: string;
+  /** By the paper's level: `0`, `1` and `2`. */
+  levels: Record<string, RubricSummary>;
+}
+
+function keyed<K extends string, V>(keys: readonly K[], valueOf: (key: K) => V): Record<K, V> {
+  return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<K, V>;
+}
+
+/** No mean may mix two judges' grades. This picks the scoring judge if it grades, or else the next that does. */
+function gradingJudge(rows: ResultRow[]): JudgeIdentity | undefined {
+  const verdicts = [...rows.flatMap(({ verdict }) => verdict ?? []), ...rows.flatMap((row) => row.verdicts)];
+  return verdicts.find(({ scores }) => scores)?.judge;
+}
+
+function rubricSummary(rows: ResultRow[], judge: JudgeIdentity | undefined): RubricSummary {
+  const verdicts = rows.filter(isScored).flatMap((row) => (judge && verdictBy(row, judge)) ?? []);
+  return {
+    ...scoreOf(rows),
+    graded: count(verdicts, ({ scores }) => scores !== undefined),
+    scores: keyed([...SCORE_NAMES, ...HALVES], (name) => mean(verdicts.flatMap(({ scores }) => scores?.[name] ?? []))),
+    failures: keyed(FAILURE_CAUSES, (cause) => count(verdicts, ({ failureType }) => failureType === cause)),
+  };
+}
+
+export function personaSummary({ setup }: PlannedProject, rows: ResultRow[]): PersonaSummary {
+  const judge = gradingJudge(rows);
+  const levelOf = ({ task }: ResultRow): string => String(task.persona?.level);
+  return {
+    scheme: setup.details.scheme,
+    methods: distinct(
+      [setup.details['history search'] ?? [], ...rows.map((row) => row.retrievalMethods)].flat(),
+    ).filter((method) => method !== REWRITE),
+    gradedBy: judge && judgeLabel(judge),
+    ...rubricSummary(rows, judge),
+    levels: perGroup(rows, levelOf, (level) => rubricSummary(level, judge)),
+  };
+}

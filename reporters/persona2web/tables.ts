@@ -1,0 +1,75 @@
+import { LEVELS } from '../../data/persona2web/layout.ts';
+import { FAILURE_CAUSES, type RubricScore } from '../../data/persona2web/rubric.ts';
+import { decimal, distinct, listed, NONE, percent } from '../format.ts';
+import type { Summary } from '../summary.ts';
+import { tableOf, type Column, type Table } from '../tables/table.ts';
+import type { PersonaSummary, RubricSummary } from './scores.ts';
+
+type Project = PersonaSummary & { project: string };
+type Line = RubricSummary & { name: string };
+
+/** Each project, with its levels below it. */
+function linesOf(projects: Project[]): Line[] {
+  return projects.flatMap((each) => [
+    { ...each, name: each.project },
+    ...Object.entries(each.levels).map(([level, summary]) => ({ ...summary, name: `  level ${level}` })),
+  ]);
+}
+
+const NAME: Column<Line> = ['Project', ({ name }) => name];
+
+function retrievalNotes(projects: Project[]): string[] {
+  return distinct(projects.flatMap(({ methods }) => methods)).map((method) => {
+    const users = projects.filter(({ methods }) => methods.includes(method)).map(({ project }) => project);
+    return `Retrieval in ${listed(users)}: ${method}.`;
+  });
+}
+
+function successTable(projects: Project[]): Table {
+  const levels = LEVELS.map((level): Column<Project> => [
+    `Level ${level}`,
+    (each) => percent(each.levels[level]?.successRate),
+  ]);
+  return tableOf(
+    'Persona2Web: success by scheme and level',
+    projects,
+    [['Project', ({ project }) => project], ['Scheme', ({ scheme }) => scheme ?? NONE], ...levels],
+    [
+      'Level 0 names the site and the preferences, level 1 hides the site, and level 2 hides both.',
+      ...retrievalNotes(projects),
+    ],
+  );
+}
+
+function causesTable(projects: Project[]): Table {
+  const causes = FAILURE_CAUSES.map((cause): Column<Line> => [cause, ({ failures }) => failures[cause]]);
+  const note = 'Model-labelled. Each failure counts under the first of these that went wrong.';
+  return tableOf('Persona2Web: why attempts failed', linesOf(projects), [NAME, ...causes], [note]);
+}
+
+function rubricTable(projects: Project[]): Table {
+  const score = (title: string, name: RubricScore): Column<Line> => [title, ({ scores }) => decimal(scores[name], 2)];
+  return tableOf(
+    'Persona2Web: mean scores by scheme and level',
+    linesOf(projects),
+    [
+      NAME,
+      ['Graded', ({ graded }) => graded],
+      score('Website', 'website'),
+      score('retrieved', 'websiteRetrieval'),
+      score('used', 'websiteUtilisation'),
+      score('Preference', 'preference'),
+      score('retrieved', 'preferenceRetrieval'),
+      score('used', 'preferenceUtilisation'),
+      score('Intent', 'intent'),
+    ],
+    [`From 0 to 1, graded by ${distinct(projects.flatMap(({ gradedBy }) => gradedBy ?? [])).join(', ')}.`],
+  );
+}
+
+export function personaTables({ agents }: Summary): Table[] {
+  const projects = Object.entries(agents).flatMap(([project, { persona }]) => (persona ? { project, ...persona } : []));
+  const graded = projects.filter((each) => each.graded > 0);
+  const failing = projects.filter(({ failures }) => Object.values(failures).some(Boolean));
+  return [successTable(projects), rubricTable(graded), causesTable(failing)].filter(({ rows }) => rows.length > 0);
+}

@@ -1,0 +1,108 @@
+import type { Label } from '../data/labels/store.ts';
+import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
+import { outcomeOfVerdict, type Outcome, type TaskResult } from '../data/run/results.ts';
+import type { Task } from '../data/task.ts';
+import type { CostSplit } from './cost.ts';
+import { distinct } from './format.ts';
+import type { NotableEnding } from '../data/run/faults.ts';
+
+export interface ShortVerdict extends Pick<
+  Verdict,
+  'judge' | 'outcome' | 'scores' | 'failureType' | 'impossible' | 'reportedModels'
+> {
+  /** The episode's outcome if this verdict scores it. */
+  episodeOutcome: Outcome;
+}
+
+/** A result without its steps and reasoning, so that thousands fit in memory while episodes stream past. */
+export interface ResultRow {
+  project: string;
+  task: Task;
+  repeat: number;
+  outcome: Outcome;
+  episodeId?: string;
+  /** The agent's actions: opening the start page is not one. */
+  steps?: number;
+  seconds?: number;
+  ending?: string;
+  sawClue?: boolean;
+  notableEnding?: NotableEnding;
+  wasRestarted?: boolean;
+  answer?: string;
+  error?: string;
+  reportedModels: string[];
+  retrievalMethods: string[];
+  /** The one of `verdicts` that decided the outcome. */
+  verdict?: ShortVerdict;
+  verdicts: ShortVerdict[];
+  labels: Label[];
+  cost: CostSplit;
+}
+
+/** `toMeetKeyPoints` hashes each task's own criteria into its prompt, but a report counts it as one judge. */
+const KEY_POINTS = 'key-points';
+
+function shortVerdict(episode: Episode, verdict: Verdict): ShortVerdict {
+  const { outcome, scores, failureType, impossible, reportedModels } = verdict;
+  const judge = verdict.judge.name === KEY_POINTS ? { ...verdict.judge, promptHash: undefined } : verdict.judge;
+  return {
+    judge,
+    outcome,
+    scores,
+    failureType,
+    impossible,
+    reportedModels,
+    episodeOutcome: outcomeOfVerdict(episode, verdict),
+  };
+}
+
+export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: CostSplit = {}): ResultRow {
+  const { project, task, repeat, outcome, episode } = result;
+  const verdicts = episode ? result.verdicts.map((verdict) => shortVerdict(episode, verdict)) : [];
+  return {
+    project,
+    task,
+    repeat,
+    outcome,
+    episodeId: episode?.id,
+    steps: episode?.steps.filter(({ index }) => index > 0).length,
+    seconds: episode && episode.durationMs / 1000,
+    ending: episode?.ending,
+    sawClue: episode?.sawClue,
+    notableEnding: episode?.notableEnding,
+    wasRestarted: result.attempt.restarts().length > 0,
+    answer: episode?.answer ?? undefined,
+    error: result.error?.message,
+    reportedModels: episode?.reportedModels ?? [],
+    retrievalMethods: distinct(episode?.retrievals?.map(({ method }) => method) ?? []),
+    verdict: result.verdict && verdicts[result.verdicts.indexOf(result.verdict)],
+    verdicts,
+    labels,
+    cost,
+  };
+}
+
+export const isGoalCheck = (judge: JudgeIdentity): boolean => judge.name === GOAL_CHECK.name;
+
+/** A verdict that could not be read counts as neither success nor failure. */
+export function successOf(verdict: ShortVerdict | undefined): boolean | undefined {
+  return verdict && verdict.outcome !== 'unjudged' ? verdict.outcome === 'passed' : undefined;
+}
+
+/** If one judge checked an episode several times, any failure fails it. */
+export function verdictBy({ verdicts }: ResultRow, wanted: JudgeIdentity): ShortVerdict | undefined {
+  const given = verdicts.filter(({ judge }) => isSameJudge(judge, wanted));
+  return given.find(({ outcome }) => outcome === 'failed') ?? given[0];
+}
+
+export function isSameJudge(a: JudgeIdentity, b: JudgeIdentity): boolean {
+  return a.name === b.name && a.model === b.model && a.promptHash === b.promptHash;
+}
+
+export const votesOf = ({ labels }: ResultRow): boolean[] => labels.map(({ success }) => success);
+
+/** Falls back on another judge's type, because the goal check gives none. */
+export function failureTypeOf({ outcome, verdict, verdicts }: ResultRow): string | undefined {
+  if (outcome !== 'failed' && outcome !== 'blocked') return undefined;
+  return verdict?.failureType ?? verdicts.find(({ failureType }) => failureType)?.failureType;
+}

@@ -1,0 +1,59 @@
+import { SCORE_NAMES, type ScoreName, type Scores } from '../../data/labels/label.ts';
+import { mean } from './basics.ts';
+import { accuracy, icc, krippendorffAlpha, pearson, spearman, type ScorePair } from './correlation.ts';
+
+/** One episode's grades from a judge and from each person who labelled it. */
+interface GradedEpisode {
+  verdict?: { scores?: Scores };
+  labels?: { scores?: Scores }[];
+}
+
+/** A judge against the people's mean grade. A statistic is null where it has no value, as when nothing varies. */
+export interface DimensionAgreement {
+  n: number;
+  accuracy: number | null;
+  pearson: number | null;
+  spearman: number | null;
+  alpha: number | null;
+  icc: number | null;
+  /** Krippendorff's alpha among the people themselves: about the most that a judge can reach. */
+  alphaAmongPeople: number | null;
+}
+
+export type GradedAgreement = Partial<Record<ScoreName, DimensionAgreement>>;
+
+function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): DimensionAgreement {
+  const gradesOf = ({ labels = [] }: GradedEpisode): number[] =>
+    labels.flatMap(({ scores }) => scores?.[dimension] ?? []);
+  const pairs = episodes.flatMap((episode): ScorePair[] => {
+    const [human, judge] = [mean(gradesOf(episode)), episode.verdict?.scores?.[dimension]];
+    return human === null || judge === undefined ? [] : [[human, judge]];
+  });
+  return {
+    n: pairs.length,
+    accuracy: accuracy(pairs),
+    pearson: pearson(pairs),
+    spearman: spearman(pairs),
+    alpha: krippendorffAlpha(pairs),
+    icc: icc(pairs),
+    alphaAmongPeople: krippendorffAlpha(episodes.map(gradesOf)),
+  };
+}
+
+/** Undefined unless some episode has a grade from both sides. */
+function gradedAgreementOf(episodes: GradedEpisode[]): GradedAgreement | undefined {
+  const entries = SCORE_NAMES.map((dimension) => [dimension, dimensionAgreement(episodes, dimension)] as const);
+  const measured = entries.filter(([, { n }]) => n > 0);
+  return measured.length > 0 ? Object.fromEntries(measured) : undefined;
+}
+
+/** Leaves out the judges that graded no labelled episode, and is undefined if none is left. */
+export function gradedAgreementByJudge(
+  judges: [name: string, episodes: GradedEpisode[]][],
+): Record<string, GradedAgreement> | undefined {
+  const entries = judges.flatMap(([name, episodes]) => {
+    const agreement = gradedAgreementOf(episodes);
+    return agreement ? [[name, agreement] as const] : [];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}

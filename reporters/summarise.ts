@@ -1,0 +1,146 @@
+import { FORMAT_VERSION } from '../data/util/files.ts';
+import { personKey } from '../data/labels/label.ts';
+import type { PlannedProject } from '../data/run/projects.ts';
+import { GOAL_CHECK } from '../data/run/records.ts';
+import { isScored, type Outcome } from '../data/run/results.ts';
+import { BENCHMARKS } from './benchmarks.ts';
+import { totalCost, type CostSplit } from './cost.ts';
+import { distinct } from './format.ts';
+import { judgesOf } from './judges.ts';
+import { provenanceOf } from './provenance.ts';
+import { failureTypeOf, isGoalCheck, successOf, verdictBy, votesOf } from './resultRow.ts';
+import type { ResultRow, ShortVerdict } from './resultRow.ts';
+import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from './stats/agreement.ts';
+import { count, mean, perGroup } from './stats/basics.ts';
+import { confusionOf, type Confusion } from './stats/confusion.ts';
+import { gradedAgreementByJudge } from './stats/gradedAgreement.ts';
+import { isComplete, scoreOf, type Score } from './stats/score.ts';
+import { byDomain, type AgentSummary, type Summary } from './summary.ts';
+
+interface ProjectRows {
+  plan: PlannedProject;
+  rows: ResultRow[];
+  spent: CostSplit[];
+}
+
+function verdictAndVotes(row: ResultRow, verdict: ShortVerdict | undefined): VerdictAndVotes {
+  const { id: taskId, domain, video } = row.task;
+  return { agent: row.project, domain, taskId, video: video?.id, verdict: successOf(verdict), votes: votesOf(row) };
+}
+
+const isLabelled = ({ labels }: ResultRow): boolean => labels.length > 0;
+
+const allVerdicts = (rows: ResultRow[]): ShortVerdict[] => rows.flatMap(({ verdicts }) => verdicts);
+
+const inDomainOrder = (rows: ResultRow[]): ResultRow[] =>
+  rows.toSorted((a, b) => byDomain(a.task.domain, b.task.domain));
+
+function scoresByJudge(rows: ResultRow[]): Record<string, Score> {
+  const scores = judgesOf(allVerdicts(rows)).map(({ label, judge }) => {
+    const rejudged = rows.map((row) => ({
+      task: row.task,
+      outcome: row.episodeId ? (verdictBy(row, judge)?.episodeOutcome ?? 'unjudged') : row.outcome,
+    }));
+    return [label, scoreOf(rejudged)] as const;
+  });
+  return Object.fromEntries(scores);
+}
+
+function goalAgreementOf(rows: ResultRow[]): Record<string, Confusion> | undefined {
+  const judges = judgesOf(allVerdicts(rows)).filter(({ judge }) => !isGoalCheck(judge));
+  const entries = judges.flatMap(({ label, judge }) => {
+    const pairs = rows.flatMap((row) => {
+      const [verdict, reference] = [successOf(verdictBy(row, judge)), successOf(verdictBy(row, GOAL_CHECK))];
+      return verdict === undefined || reference === undefined ? [] : [{ verdict, reference }];
+    });
+    return pairs.length > 0 ? [[label, confusionOf(pairs)] as const] : [];
+  });
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+function flaggedImpossible(rows: ResultRow[]): AgentSummary['flaggedImpossible'] {
+  const flags = rows.flatMap(({ task, verdicts }) =>
+    verdicts.flatMap(({ impossible }) => (impossible ? [[task.id, impossible] as const] : [])),
+  );
+  return Array.from(new Map(flags), ([id, reason]) => ({ id, reason }));
+}
+
+function subsetOf({ subset, tasks, dataset }: PlannedProject): AgentSummary['subset'] {
+  if (!subset || tasks.length >= dataset.size) return undefined;
+  const { order = [], ...drawn } = subset;
+  const planned = new Set(tasks.map(({ id }) => id));
+  return order.every((id) => planned.has(id)) ? drawn : undefined;
+}
+
+function agentSummary({ plan, rows, spent }: ProjectRows): AgentSummary {
+  const score = scoreOf(rows);
+  const ids = (test: (row: ResultRow) => boolean | undefined): string[] =>
+    distinct(rows.filter(test).map(({ task }) => task.id));
+  const idsOf = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
+  const notable = rows.filter(isScored).flatMap(({ notableEnding }) => notableEnding ?? []);
+  const onSites = rows.flatMap(({ task, outcome }) => task.sites.map((site) => ({ site, task, outcome })));
+  return {
+    ...score,
+    complete: isComplete(score),
+    tasks: ids(() => true).length,
+    repeats: plan.repeats,
+    subset: subsetOf(plan),
+    domains: perGroup(inDomainOrder(rows), ({ task }) => task.domain, scoreOf),
+    sites: perGroup(onSites, ({ site }) => site, scoreOf),
+    judges: scoresByJudge(rows),
+    agreement: rows.some(isLabelled) ? agreementOf(rows.map((row) => verdictAndVotes(row, row.verdict))) : undefined,
+    goalAgreement: goalAgreementOf(rows),
+    failureTypes: perGroup(
+      rows.flatMap((row) => failureTypeOf(row) ?? []),
+      String,
+      ({ length }) => length,
+    ),
+    meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
+    meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),
+    endedByLimit: count(rows, ({ ending }) => ending?.endsWith('-limit') === true),
+    restarted: ids(({ wasRestarted }) => wasRestarted).length,
+    notableEndings: notable.length > 0 ? perGroup(notable, String, ({ length }) => length) : undefined,
+    cost: totalCost(spent),
+    unscored: { error: idsOf('error'), unjudged: idsOf('unjudged'), missing: idsOf('missing') },
+    flaggedImpossible: flaggedImpossible(rows),
+    unreadClues: ids(({ task }) => task.unreadClue !== undefined),
+    unverified: ids(({ task }) => task.unverified),
+    excluded: plan.tasks.flatMap(({ id, excluded }) => (excluded === undefined ? [] : [{ id, reason: excluded }])),
+    provenance: provenanceOf(plan, rows),
+    ...BENCHMARKS[plan.dataset.benchmark].summaryFields?.(plan, rows),
+  };
+}
+
+function humanLabelsOf(rows: ResultRow[]): Summary['humanLabels'] {
+  const labelled = rows.filter(isLabelled);
+  if (labelled.length === 0) return undefined;
+  const judges = judgesOf(allVerdicts(labelled)).map(
+    ({ label, judge }) =>
+      [label, judgeAgreementOf(inDomainOrder(rows).map((row) => verdictAndVotes(row, verdictBy(row, judge))))] as const,
+  );
+  return {
+    episodes: labelled.length,
+    people: distinct(labelled.flatMap(({ labels }) => labels.map(({ annotator }) => personKey(annotator)))).length,
+    fromTables: count(labelled, ({ labels }) => labels.some(({ source }) => source === 'table')),
+    amongPeople: peopleAgreementOf(labelled.map(votesOf)),
+    judges: Object.fromEntries(judges),
+    graded: gradedAgreementByJudge(
+      judgesOf(allVerdicts(labelled)).map(({ label, judge }) => [
+        label,
+        labelled.map((row) => ({ verdict: verdictBy(row, judge), labels: row.labels })),
+      ]),
+    ),
+  };
+}
+
+export function summarise(projects: ProjectRows[], scope: Summary['scope'], spent: CostSplit[]): Summary {
+  const agents = projects.map((project) => [project.plan.project, agentSummary(project)] as const);
+  return {
+    formatVersion: FORMAT_VERSION,
+    complete: agents.length > 0 && agents.every(([, { complete }]) => complete),
+    scope,
+    agents: Object.fromEntries(agents),
+    cost: totalCost(spent),
+    humanLabels: humanLabelsOf(projects.flatMap(({ rows }) => rows)),
+  };
+}

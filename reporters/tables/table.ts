@@ -1,0 +1,27 @@
+import { NONE } from '../format.ts';
+
+/** Plain text, which the terminal, Markdown and HTML each escape and lay out in their own way. */
+export interface Table {
+  title: string;
+  header: string[];
+  /** A first cell that starts with spaces belongs to the row above it. A row of one cell is a heading. */
+  rows: string[][];
+  notes: string[];
+}
+
+/** A column's title, and how to get its cell from an item. */
+export type Column<T> = [title: string, cell: (item: T) => string | number];
+
+/** A column may be `false`, to leave it out. */
+export function tableOf<T>(title: string, items: T[], columns: (Column<T> | false)[], notes: string[] = []): Table {
+  const shown = columns.filter((column) => column !== false);
+  const rows = items.map((item) => shown.map(([, cell]) => String(cell(item))));
+  return { title, header: shown.map(([name]) => name), rows, notes };
+}
+
+const FIGURE = new RegExp(`^([-+<$]*\\d[\\d\\s.,:%/()–+-]*|${NONE}|unknown|withheld|)$`);
+
+/** For each column, whether it holds figures, which are set flush right. */
+export function figureColumns({ header, rows }: Table): boolean[] {
+  return header.map((_, column) => column > 0 && rows.every((row) => FIGURE.test(row[column] ?? '')));
+}

@@ -1,0 +1,23 @@
+import { personKey } from '../../data/labels/label.ts';
+import { majority } from '../../data/labels/majority.ts';
+import { readLabels } from '../../data/labels/store.ts';
+import { plannedProjects } from '../../data/run/projects.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import { quoted } from '../../data/table/index.ts';
+import { groupBy } from '../../reporters/stats/basics.ts';
+import { finishedEpisodes } from './episodes.ts';
+
+/** Says how far everyone has got. It shows no outcome, because the reader may have more to label. */
+export function labelProgress(run: RunFolder): string {
+  const ids = new Set(finishedEpisodes(run, plannedProjects([run])).map(({ id }) => id));
+  const labels = readLabels([run]).filter(({ episodeId }) => ids.has(episodeId));
+  const votes = [...groupBy(labels, ({ episodeId }) => episodeId).values()];
+  const ties = votes.filter((given) => majority(given.map(({ success }) => success)) === 'tie').length;
+  const people = [...groupBy(labels, ({ annotator }) => personKey(annotator)).values()]
+    .map((own) => `${quoted(own[0]?.annotator)} ${own.length}`)
+    .sort();
+  return (
+    `Episodes labelled: ${votes.length} of ${ids.size}${people.length > 0 ? ` (${people.join(', ')})` : ''}.` +
+    (ties > 0 ? ` Tied, and left out until another person labels them: ${ties}.` : '')
+  );
+}

@@ -1,0 +1,92 @@
+import { el, set } from './dom.ts';
+import { keyCap, legend, type Shortcut } from './keys.ts';
+
+/** What a page calls things. */
+export interface Wording {
+  /** Such as `Episode`. */
+  item: string;
+  /** Such as `labelled`. */
+  done: string;
+  yes: { key: string; name: string };
+  no: { key: string; name: string };
+  /** What to do once everything is decided. */
+  nextStep: string;
+}
+
+/** One item on screen. */
+export interface ItemView<Form> {
+  /** What there is to read, on the left. */
+  details: HTMLElement;
+  /** What there is to look at, on the right. */
+  media: HTMLElement;
+  /** Stays in sight above the two buttons. */
+  fields: HTMLElement[];
+  shortcuts: Shortcut[];
+  form(): Form;
+  /** Why the form does not allow this decision. */
+  objection(yes: boolean): string | undefined;
+}
+
+/** The parts of the window that stay while items come and go. */
+export class PageLayout {
+  private readonly wording: Wording;
+  private readonly place = el('h1');
+  private readonly bar = set(el('progress'), { ariaLabel: 'Progress' });
+  private readonly count = el('span.quiet');
+  private readonly status = set(el('span'), { role: 'status' });
+  private readonly alert = set(el('p'), { role: 'alert', hidden: true });
+  private readonly main = el('main');
+  private readonly footer = el('footer');
+
+  constructor(wording: Wording) {
+    this.wording = wording;
+    const header = el('header', this.place, this.bar, this.count, this.status);
+    document.body.replaceChildren(header, this.alert, this.main, this.footer);
+  }
+
+  showProgress(done: number, total: number, person: string): void {
+    set(this.bar, { max: total, value: done });
+    this.count.textContent = `${done} of ${total} ${this.wording.done} · ${person}`;
+  }
+
+  showItem(number: number, view: ItemView<unknown>, chosen: boolean | undefined, decide: (yes: boolean) => void): void {
+    const buttons = [true, false].map((yes) => {
+      const { key, name } = yes ? this.wording.yes : this.wording.no;
+      const button = el(yes ? 'button.yes' : 'button.no', `${name} `, keyCap(key));
+      // The second half of a double click would land on the next item.
+      return set(button, { ariaPressed: `${chosen === yes}`, onclick: ({ detail }) => detail < 2 && decide(yes) });
+    });
+    this.place.textContent = `${this.wording.item} ${number}`;
+    const decision = el('div.decide', ...view.fields, el('div.pair', ...buttons));
+    this.fill(el('aside', view.details, decision), view.media);
+  }
+
+  showEnd(yes: number, no: number): void {
+    const { wording } = this;
+    const totals = el('p', `${wording.yes.name}: ${yes} · ${wording.no.name}: ${no}`);
+    this.place.textContent = 'Done';
+    this.fill(el('div.finished', el('h1', `All ${yes + no} ${wording.done}`), totals, el('p.quiet', wording.nextStep)));
+  }
+
+  showKeys(shortcuts: Shortcut[]): void {
+    this.footer.replaceChildren(...legend(shortcuts));
+  }
+
+  say(status: string): void {
+    this.status.textContent = status;
+  }
+
+  /** Stays until it is called again, with another problem or with none. */
+  warn(problem?: string): void {
+    set(this.alert, { textContent: problem ?? '', hidden: !problem });
+  }
+
+  /** Unloads old videos first: each holds one of the browser's six connections, which saves need too. */
+  private fill(...parts: HTMLElement[]): void {
+    for (const video of this.main.querySelectorAll('video')) {
+      video.removeAttribute('src');
+      video.load();
+    }
+    this.main.replaceChildren(...parts);
+  }
+}
