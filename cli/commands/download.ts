@@ -11,6 +11,7 @@ import { benchmarkSchema, type BenchmarkName } from '../../data/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { plural } from '../../reporters/format.ts';
 import { StatusLine } from '../statusLine.ts';
+import { folderToWrite } from '../options.ts';
 
 interface Source extends Pick<Download, 'repo' | 'placeOf'> {
   /** Says what the folder holds, or throws. */
@@ -85,7 +86,7 @@ async function download(
 export function define(command: Command): void {
   command
     .addArgument(new Argument('[benchmark]').choices(benchmarkSchema.options).default('ego2web'))
-    .option('--out <dir>', 'where to put it (default: datasets/<benchmark>)')
+    .option('--out <dir>', 'where to put it (default: datasets/<benchmark>)', folderToWrite)
     .option('--repo <owner/name>', 'another dataset on the hub, in the same layout')
     .option('--revision <revision>', 'a branch, tag or commit', 'main')
     .addHelpText('after', '\nHF_TOKEN opens a gated dataset, and HF_ENDPOINT names a mirror.')

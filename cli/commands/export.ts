@@ -4,11 +4,12 @@ import { exportRun } from '../../data/import/exportRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { plural } from '../../reporters/format.ts';
 import { chooseProjects } from '../chooseProjects.ts';
+import { folderToWrite } from '../options.ts';
 
 export function define(command: Command): void {
   command
     .argument('<RUN>', 'a run folder')
-    .requiredOption('--out <DIR>', 'a new or empty folder')
+    .requiredOption('--out <DIR>', 'a new or empty folder', folderToWrite)
     .option('--project <name>', 'export only this project')
     .action((dir: string, { out, project }: { out: string; project?: string }) => {
       const run = RunFolder.open(dir);

@@ -16,7 +16,7 @@ import { requirePrice } from '../../models/prices.ts';
 import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
 import { dollars, plural } from '../../reporters/format.ts';
 import { describeFolder, describeResult, footageNotice } from '../generateOutput.ts';
-import { wholeNumber } from '../options.ts';
+import { folderToWrite, wholeNumber } from '../options.ts';
 import { StatusLine } from '../statusLine.ts';
 
 interface Options {
@@ -111,7 +111,7 @@ async function run(videos: string[], options: Options): Promise<void> {
 export function define(command: Command): void {
   command
     .argument('<videos...>', 'video files, or folders of them')
-    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds to it')
+    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds to it', folderToWrite)
     .option('--model <id>', 'writes the tasks (default: EGO2WEB_MODEL, else the first provider with a key)')
     .option('--caption-model <id>', 'sees the footage (default: EGO2WEB_CAPTION_MODEL, else --model)')
     .option('--sites <list>', `such as "Amazon,rewe.de=e-commerce" (default: the paper's)`)

@@ -5,16 +5,46 @@ import { importRun, type Imported, type ImportOptions } from '../../data/import/
 import { oneLine, shellWord } from '../../data/util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
+import { listed } from '../../reporters/format.ts';
+import { groupBy } from '../../reporters/stats/basics.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
+import { folderToWrite } from '../options.ts';
 
 type Options = Omit<ImportOptions, 'dataset'> & { out: string; data?: string };
 
-function printOutcome(results: Imported[], datasetName: string | undefined): void {
-  for (const { source, status, notes } of results) {
-    const heading = status === 'failed' ? 'Not imported' : 'Note';
-    for (const note of notes)
-      console.error(`${heading}: ${oneLine(displayPath(source), 300)}\n  ${oneLine(note, 600)}`);
+const SOURCES_NAMED = 3;
+
+/** One problem often strikes every trajectory, and is then printed once. */
+function printNotes(results: Imported[]): void {
+  const notes = results.flatMap(({ source, status, notes: texts }) =>
+    texts.map((text) => ({
+      source: displayPath(source),
+      heading: status === 'failed' ? 'Not imported' : 'Note',
+      text,
+    })),
+  );
+  // Messages that differ only in a path or a number tell of one problem.
+  const problems = groupBy(
+    notes,
+    ({ heading, text }) =>
+      heading +
+      text
+        .split(/\s/)
+        .filter((word) => !/[\d/\\]/.test(word))
+        .join(' '),
+  );
+  for (const same of problems.values()) {
+    const sources = same.map(({ source }) => oneLine(source, 300));
+    const isCommon = same.length > SOURCES_NAMED;
+    for (const [index, { heading, text }] of (isCommon ? same.slice(0, 1) : same).entries()) {
+      console.error(`${heading}: ${sources[index]}\n  ${oneLine(text, 600)}`);
+    }
+    if (isCommon) console.error(`  The same goes for ${listed(sources.slice(1), SOURCES_NAMED)}.`);
   }
+}
+
+function printOutcome(results: Imported[], datasetName: string | undefined): void {
+  printNotes(results);
   for (const project of new Set(results.map((result) => result.project))) {
     const count = (status: Imported['status']): number =>
       results.filter((result) => result.project === project && result.status === status).length;
@@ -47,7 +77,7 @@ async function importCommand(source: string, { out, data, ...options }: Options)
 export function define(command: Command): void {
   command
     .argument('<SRC>', 'Online-Mind2Web, Browser-Use, WebVoyager or AgentRewardBench trajectories: one, or a folder')
-    .requiredOption('--out <RUN>', 'the run folder to make or add to')
+    .requiredOption('--out <RUN>', 'the run folder to make or add to', folderToWrite)
     .option('--data <path>', 'the dataset to join them to (default: EGO2WEB_DATA, else the downloaded one)')
     .option('--agent <name>', "the agent's name in reports (default: the recorded one, else the layout's)")
     .option('--instruction <text>', 'the task, for one trajectory that does not record it')

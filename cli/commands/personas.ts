@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
@@ -20,7 +19,7 @@ import { Meter } from '../../models/meter.ts';
 import { requirePrice } from '../../models/prices.ts';
 import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
 import { dollars, integer, plural } from '../../reporters/format.ts';
-import { wholeNumber } from '../options.ts';
+import { folderToWrite, wholeNumber } from '../options.ts';
 
 interface Options extends Recipe {
   out: string;
@@ -36,7 +35,6 @@ const recipeSchema = z.object({ formatVersion, flags: z.string() });
 /** Other settings would write other users over the ones that are there, and that runs may already cite. */
 function claimFolder(out: string, flags: string): void {
   const file = path.join(out, WORK_FOLDER, 'recipe.json');
-  if (fs.statSync(out, { throwIfNoEntry: false })?.isFile()) throw new InputError(`${displayPath(out)} is a file.`);
   const earlier = readRecord(file, recipeSchema)?.flags;
   if (earlier !== flags && listFolder(out).length > 0) {
     const remedy = earlier ? `It was made with ${earlier}. Give those, or` : 'Give --out';
@@ -73,7 +71,7 @@ async function personas({ out, users, model: chosen, ...recipe }: Options): Prom
 
 export function define(command: Command): void {
   command
-    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds users')
+    .requiredOption('--out <dir>', 'the dataset folder; naming it again resumes it or adds users', folderToWrite)
     .option('--users <n>', 'how many users the folder should hold', wholeNumber(1, 999), 3)
     .option('--records <n>', "the length of each user's history", wholeNumber(20, 20_000), 2000)
     .option('--areas <n>', 'areas of life for each user; the first three get a task', wholeNumber(1, AREAS.length), 8)

@@ -8,6 +8,7 @@ import { drawSample } from '../../data/sample/draw/sample.ts';
 import { writeSample } from '../../data/sample/draw/write.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { withRasteriser } from '../rasterise.ts';
+import { folderToWrite } from '../options.ts';
 
 function parseSeed(text: string): number {
   if (/^\d{1,15}$/.test(text)) return Number(text);
@@ -37,7 +38,7 @@ function drawPersonaSample(seed: number, out: string): void {
 export function define(command: Command): void {
   command
     .requiredOption('--seed <n>', 'the same seed gives the same tasks; the shipped sample is seed 1', parseSeed)
-    .requiredOption('--out <dir>', 'a new or empty folder')
+    .requiredOption('--out <dir>', 'a new or empty folder', folderToWrite)
     .option('--personas', 'draw users and their histories for Persona2Web, in place of clips')
     .action(async ({ seed, out, personas }: { seed: number; out: string; personas?: true }) => {
       requireEmpty(out);

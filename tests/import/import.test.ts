@@ -233,6 +233,14 @@ describe('the commands', () => {
     expect(filesIn(run.dir)).toEqual(before);
   });
 
+  test('import prints a problem once, however many trajectories have it', async () => {
+    const broken = Array.from({ length: 12 }, (_, index) => mind2web(`t${index}`, { action_history: 3 }));
+    const cwd = scratch(Object.assign(mind2web('z', {}, []), ...broken));
+    const { output } = await ego2web(['import', '.', '--out', scratch()], { cwd });
+    expect(output.match(/not in the expected form/g)).toHaveLength(1);
+    expect(output).toMatch(/The same goes for t1, t10, t11 and 8 more\.[^]*z\n/);
+  });
+
   test('import says which layouts it knows', async () => {
     const cwd = scratch({ 'src/notes.json': '{}' });
     expect(await ego2web(['import', 'src', '--out', 'run'], { cwd })).toMatchObject({
