@@ -1,4 +1,4 @@
-import { SCORE_NAMES } from '../../data/labels/label.ts';
+import { SCORE_NAMES, type ScoreName } from '../../data/labels/label.ts';
 import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/persona2web/rubric.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
@@ -7,6 +7,7 @@ import { distinct } from '../format.ts';
 import { verdictBy, type ResultRow } from '../resultRow.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
+import { humanGrade } from '../stats/gradedAgreement.ts';
 import { scoreOf, type Score } from '../stats/score.ts';
 import { REWRITE } from '../../data/run/records.ts';
 
@@ -17,6 +18,8 @@ export interface RubricSummary extends Score {
   scores: Record<RubricScore, number | null>;
   /** Model-labelled. */
   failures: Record<FailureCause, number>;
+  /** The people's grades, which need no judge. Absent if nobody gave any. */
+  people?: { graded: number; scores: Record<ScoreName, number | null> };
 }
 
 export interface PersonaSummary extends RubricSummary {
@@ -39,6 +42,12 @@ function gradingJudge(rows: ResultRow[]): JudgeIdentity | undefined {
   return verdicts.find(({ scores }) => scores)?.judge;
 }
 
+function peopleSummary(rows: ResultRow[]): RubricSummary['people'] {
+  const graded = count(rows, (row) => SCORE_NAMES.some((name) => humanGrade(row, name) !== undefined));
+  if (graded === 0) return undefined;
+  return { graded, scores: keyed(SCORE_NAMES, (name) => mean(rows.flatMap((row) => humanGrade(row, name) ?? []))) };
+}
+
 function rubricSummary(rows: ResultRow[], judge: JudgeIdentity | undefined): RubricSummary {
   const verdicts = rows.filter(isScored).flatMap((row) => (judge && verdictBy(row, judge)) ?? []);
   return {
@@ -46,6 +55,7 @@ function rubricSummary(rows: ResultRow[], judge: JudgeIdentity | undefined): Rub
     graded: count(verdicts, ({ scores }) => scores !== undefined),
     scores: keyed([...SCORE_NAMES, ...HALVES], (name) => mean(verdicts.flatMap(({ scores }) => scores?.[name] ?? []))),
     failures: keyed(FAILURE_CAUSES, (cause) => count(verdicts, ({ failureType }) => failureType === cause)),
+    people: peopleSummary(rows),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { ScoreName } from '../../data/labels/label.ts';
 import { LEVELS } from '../../data/persona2web/layout.ts';
 import { FAILURE_CAUSES, type RubricScore } from '../../data/persona2web/rubric.ts';
 import { decimal, distinct, listed, NONE, percent } from '../format.ts';
@@ -67,9 +68,30 @@ function rubricTable(projects: Project[]): Table {
   );
 }
 
+function peopleTable(projects: Project[]): Table {
+  const score = (title: string, name: ScoreName): Column<Line> => [
+    title,
+    ({ people }) => decimal(people?.scores[name], 2),
+  ];
+  return tableOf(
+    "Persona2Web: people's mean grades by scheme and level",
+    linesOf(projects).filter(({ people }) => people),
+    [
+      NAME,
+      ['Graded', ({ people }) => people?.graded ?? 0],
+      score('Website', 'website'),
+      score('Preference', 'preference'),
+      score('Intent', 'intent'),
+    ],
+    ['From 0 to 1. Each episode counts once, however many people graded it.'],
+  );
+}
+
 export function personaTables({ agents }: Summary): Table[] {
   const projects = Object.entries(agents).flatMap(([project, { persona }]) => (persona ? { project, ...persona } : []));
   const graded = projects.filter((each) => each.graded > 0);
   const failing = projects.filter(({ failures }) => Object.values(failures).some(Boolean));
-  return [successTable(projects), rubricTable(graded), causesTable(failing)].filter(({ rows }) => rows.length > 0);
+  return [successTable(projects), rubricTable(graded), peopleTable(projects), causesTable(failing)].filter(
+    ({ rows }) => rows.length > 0,
+  );
 }

@@ -22,12 +22,17 @@ export interface DimensionAgreement {
 
 export type GradedAgreement = Partial<Record<ScoreName, DimensionAgreement>>;
 
+const gradesOf = ({ labels = [] }: GradedEpisode, dimension: ScoreName): number[] =>
+  labels.flatMap(({ scores }) => scores?.[dimension] ?? []);
+
+/** The mean of the grades that people gave an episode. */
+export const humanGrade = (episode: GradedEpisode, dimension: ScoreName): number | undefined =>
+  mean(gradesOf(episode, dimension)) ?? undefined;
+
 function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): DimensionAgreement {
-  const gradesOf = ({ labels = [] }: GradedEpisode): number[] =>
-    labels.flatMap(({ scores }) => scores?.[dimension] ?? []);
   const pairs = episodes.flatMap((episode): ScorePair[] => {
-    const [human, judge] = [mean(gradesOf(episode)), episode.verdict?.scores?.[dimension]];
-    return human === null || judge === undefined ? [] : [[human, judge]];
+    const [human, judge] = [humanGrade(episode, dimension), episode.verdict?.scores?.[dimension]];
+    return human === undefined || judge === undefined ? [] : [[human, judge]];
   });
   return {
     n: pairs.length,
@@ -36,7 +41,7 @@ function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): Di
     spearman: spearman(pairs),
     alpha: krippendorffAlpha(pairs),
     icc: icc(pairs),
-    alphaAmongPeople: krippendorffAlpha(episodes.map(gradesOf)),
+    alphaAmongPeople: krippendorffAlpha(episodes.map((episode) => gradesOf(episode, dimension))),
   };
 }
 

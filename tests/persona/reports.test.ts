@@ -1,10 +1,12 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from 'vitest';
 import { saveLabels } from '../../data/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
+import { read, resultsOf } from '../reports/support.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun, type AttemptDetails } from '../support/runs.ts';
 import reference from './reference.json' with { type: 'json' };
@@ -50,6 +52,26 @@ test('scores and causes are broken down by level in every output, and an error i
     expect(output).toContain('keywords only');
     expect(output).not.toContain('object misidentification');
   }
+});
+
+test("people's grades reach the terminal and the CSV where only the goal check has judged", async () => {
+  const attempts = [0, 2, 2].map((level) => ({ outcome: 'failed' as const, task: personaTask(level as 0 | 2) }));
+  const run = makeRun(attempts, { dataset: { benchmark: 'persona2web' }, setup: { judge: { name: 'goal' } } });
+  const grade = (index: number, annotator: string, preference: number) => ({
+    episodeId: resultsOf(run)[index]!.episode!.id,
+    annotator,
+    source: 'table' as const,
+    opinion: { success: false, scores: { website: 1, preference } },
+  });
+  saveLabels(run, [grade(1, 'first', 0), grade(1, 'second', 0.5), grade(2, 'first', 1)]);
+  const terminal = renderSummary(await writeReports([run], run.dir));
+  expect(terminal).toMatch(/people's mean grades[^]*level 2 +2 +1\.00 +0\.63 +–/);
+  const rows = parse<Record<string, string>>(read(run, 'results.csv'), { columns: true });
+  expect(rows.map((row) => [row.label_website, row.label_preference, row.label_intent])).toEqual([
+    ['', '', ''],
+    ['1', '0.25', ''],
+    ['1', '1', ''],
+  ]);
 });
 
 let graded: RunFolder;
