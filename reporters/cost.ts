@@ -40,7 +40,23 @@ interface Spending {
   onEverything(): CostSplit;
 }
 
-export function readSpending(runs: RunFolder[]): Spending {
+/** The calls of `runs`, and those that have judged their projects in the folder that they were merged into. */
+function* callsOf(runs: RunFolder[], merged?: RunFolder): Generator<UsageEntry> {
+  const dirs = runs.map(({ dir }) => dir);
+  if (!merged || dirs.includes(merged.dir)) return yield* usageEntries(dirs);
+  const projects = new Set(runs.flatMap((run) => run.plans().map(({ project }) => project)));
+  const counted = new Set<string>();
+  for (const entry of usageEntries(dirs)) {
+    if (entry.purpose === 'judge') counted.add(entry.id);
+    yield entry;
+  }
+  for (const entry of usageEntries([merged.dir])) {
+    const { id, purpose, scope } = entry;
+    if (purpose === 'judge' && scope && projects.has(scope.project) && !counted.has(id)) yield entry;
+  }
+}
+
+export function readSpending(runs: RunFolder[], merged?: RunFolder): Spending {
   const accounts = new Map<string, CostSplit>();
   const account = (...place: (string | number)[]): CostSplit => {
     const key = JSON.stringify(place);
@@ -48,7 +64,7 @@ export function readSpending(runs: RunFolder[]): Spending {
     accounts.set(key, split);
     return split;
   };
-  for (const entry of usageEntries(runs.map(({ dir }) => dir))) {
+  for (const entry of callsOf(runs, merged)) {
     const { scope, purpose } = entry;
     const charged = scope ? [account(scope.project, scope.taskKey, scope.repeat), account(scope.project)] : [];
     const usage = totalUsage([entry]);

@@ -20,13 +20,19 @@ const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
 const isAbsentOrShorter = (from: string, to: string): boolean =>
   isAbsent(from, to) || (to.endsWith('.jsonl') && fs.statSync(to).size < fs.statSync(from).size);
 
+/** Gives the bytes to store at `to`, or undefined to leave the file out. */
+type ReadFile = (from: string, to: string) => Buffer | undefined;
+
+const readWhole: ReadFile = (from) => fs.readFileSync(from);
+
 /** Follows no link, since a run from elsewhere could point one at any file of this machine. */
-function copyWhere(from: string, to: string, isWanted: (from: string, to: string) => boolean): void {
+function copyWhere(from: string, to: string, isWanted: (from: string, to: string) => boolean, read: ReadFile): void {
   const entry = fs.lstatSync(from, { throwIfNoEntry: false });
   if (entry?.isDirectory()) {
-    for (const child of listFolder(from)) copyWhere(child, path.join(to, path.basename(child)), isWanted);
+    for (const child of listFolder(from)) copyWhere(child, path.join(to, path.basename(child)), isWanted, read);
   } else if (entry?.isFile() && isWanted(from, to)) {
-    writeAtomically(to, fs.readFileSync(from));
+    const content = read(from, to);
+    if (content) writeAtomically(to, content);
   }
 }
 
@@ -67,13 +73,17 @@ function refuseToOverwrite(runs: RunFolder[], out: RunFolder, judge?: JudgeIdent
   }
 }
 
-function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: TaskResult, out: RunFolder): void {
+function copyAttempt(
+  { project, task, repeat, attempt, episode, verdicts }: TaskResult,
+  out: RunFolder,
+  read: ReadFile,
+): void {
   const target = out.attempt(project, task, repeat);
   if (episode && target.episode()?.outage && target.episode()?.id !== episode.id) target.reset();
   const held = target.episode();
-  if (!held) return copyWhere(attempt.dir, target.dir, () => true);
+  if (!held) return copyWhere(attempt.dir, target.dir, () => true, read);
   if (!episode) return;
-  copyWhere(attempt.dir, target.dir, isAbsent);
+  copyWhere(attempt.dir, target.dir, isAbsent, read);
   const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
   for (const verdict of verdicts) {
     if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);
@@ -84,13 +94,17 @@ function copyAttempt({ project, task, repeat, attempt, episode, verdicts }: Task
  * Makes `out` a run folder with the results that count, each at the path that it has in its own run. So its report
  * finds its media, and it can be labelled and judged again. What `out` has gained since an earlier merge stays.
  */
-export function mergeInto(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
+export function mergeInto(
+  runs: RunFolder[],
+  out: RunFolder,
+  { judge, read = readWhole }: { judge?: JudgeIdentity; read?: ReadFile },
+): void {
   const others = runs.filter(({ dir }) => dir !== out.dir);
   if (others.length === 0) return;
   refuseOtherDatasets([...others, out]);
   refuseToOverwrite(runs, out, judge);
-  for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out);
+  for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out, read);
   for (const run of others) {
-    for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter);
+    for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter, read);
   }
 }

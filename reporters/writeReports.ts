@@ -34,13 +34,14 @@ export async function writeReports(
   { judge, only }: ReportOptions = {},
 ): Promise<Summary> {
   const out = new RunFolder(outDir);
-  mergeInto(runs, out, judge);
-  const labels = groupBy(readLabels(runs), ({ episodeId }) => episodeId);
-  const spending = readSpending(runs);
+  mergeInto(runs, out, { judge });
+  // The merged folder may have been labelled or judged since an earlier merge.
+  const labels = groupBy(readLabels([...runs, out]), ({ episodeId }) => episodeId);
+  const spending = readSpending(runs, out);
 
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
-    for (const result of projectResults(runs, plan, judge)) {
+    for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
       const row = resultRowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
@@ -61,7 +62,7 @@ export async function writeReports(
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
   writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));
-  writeAtomically(out.path('results.csv'), renderCsv(rows));
+  writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
   writeAtomically(out.path('report.html'), reportPage(summary, rows));
   return summary;
 }

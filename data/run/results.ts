@@ -99,17 +99,28 @@ function byPrecedence(a: TaskResult, b: TaskResult): number {
   );
 }
 
-/** Exactly one result for each planned task and repeat, whatever the order of `runs`, read one at a time. */
+/** The merged folder's copy of an episode counts where it has gained a verdict. No other episode of that folder does. */
+function withLaterVerdicts(result: TaskResult, query: ResultQuery, merged?: RunFolder): TaskResult {
+  if (!merged || !result.episode || merged.dir === result.run.dir) return result;
+  const copy = readResult(merged, query);
+  return copy.episode?.id === result.episode.id && byPrecedence(copy, result) < 0 ? copy : result;
+}
+
+/**
+ * Exactly one result for each planned task and repeat, whatever the order of `runs`, read one at a time.
+ * `merged` is the folder that `runs` were merged into.
+ */
 export function* projectResults(
   runs: RunFolder[],
   { project, tasks, repeats, setup }: PlannedProject,
   judge?: JudgeIdentity,
+  merged?: RunFolder,
 ): Generator<TaskResult> {
   for (const task of tasks.filter(({ excluded }) => excluded === undefined)) {
     for (let repeat = 0; repeat < repeats; repeat++) {
       const query = { project, task, repeat, judge, defaultJudge: setup.judge };
       const [result] = runs.map((run) => readResult(run, query)).sort(byPrecedence);
-      if (result) yield result;
+      if (result) yield withLaterVerdicts(result, query, merged);
     }
   }
 }

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { formatSpan } from '../../data/dataset/clues.ts';
 import type { Label } from '../../data/labels/store.ts';
@@ -35,14 +36,17 @@ function picture(address: string, description: string): Markup {
   return html`<a href="${address}" target="_blank"><img src="${address}" alt="${description}" loading="lazy" /></a>`;
 }
 
+const NO_FOOTAGE = html`<small>The footage is not in this folder.</small>`;
+
 function evidenceCard(result: TaskResult): Content {
   const evidence = readEvidence(result.run, result.task);
-  if (!evidence) return false;
   const spans = result.task.video?.clues.map(formatSpan).join(', ');
+  const title = spans ? `Video evidence, ${spans}` : 'Video evidence';
+  if (!evidence) return result.task.video && result.episode && card(title, NO_FOOTAGE);
   const frames = evidence.frames.map((frame) =>
     picture(addressOf(result, frame.path), `Frame at ${clock(frame.seconds)}`),
   );
-  return card(spans ? `Video evidence, ${spans}` : 'Video evidence', [
+  return card(title, [
     html`<video src="${addressOf(result, evidence.clip.path)}" controls muted preload="metadata"></video>`,
     html`<div class="frames">${frames}</div>`,
   ]);
@@ -162,7 +166,8 @@ function stepItem(result: TaskResult, step: Step): Markup {
 }
 
 function lookItem(result: TaskResult, look: Look): Markup {
-  const pictures = look.pictures.map(({ seconds, file }) => {
+  const stored = look.pictures.filter(({ file }) => fs.existsSync(picturePath(result.attempt, file)));
+  const pictures = stored.map(({ seconds, file }) => {
     const address = addressOf(result, picturePath(result.attempt, file));
     return html`<figure>
       ${picture(address, `The video at ${inSeconds(seconds)}`)}<small>${inSeconds(seconds)}</small>
@@ -171,6 +176,7 @@ function lookItem(result: TaskResult, look: Look): Markup {
   const words = [
     html`<strong>${describeLook(look)}</strong><small>A look at the video, which takes no step</small>`,
     look.thought && html`<blockquote title="The agent's own words">${prose(look.thought)}</blockquote>`,
+    stored.length < look.pictures.length && NO_FOOTAGE,
   ];
   return html`<li class="look">
     <span class="index" aria-hidden="true">▸</span>

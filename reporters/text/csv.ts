@@ -1,13 +1,16 @@
 import { stringify } from 'csv-stringify/sync';
+import { SCORE_NAMES } from '../../data/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
 import { totalCost } from '../cost.ts';
 import { failureTypeOf, successOf, votesOf, type ResultRow } from '../resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
+import { humanGrade } from '../stats/gradedAgreement.ts';
+import type { Summary } from '../summary.ts';
 
 const bit = (success: boolean | undefined): number | undefined => (success === undefined ? undefined : Number(success));
 
-type Cell = (row: ResultRow) => string | number | undefined;
+type Cell = (row: ResultRow, summary: Summary) => string | number | undefined;
 
 function usageColumns(prefix: string, usageOf: (row: ResultRow) => UsageTotal | undefined): Record<string, Cell> {
   return {
@@ -24,6 +27,8 @@ function usageColumns(prefix: string, usageOf: (row: ResultRow) => UsageTotal | 
 function totalOf({ cost }: ResultRow): UsageTotal | undefined {
   return Object.keys(cost).length > 0 ? totalCost([cost]) : undefined;
 }
+
+const gradeColumns = SCORE_NAMES.map((name): [string, Cell] => [`label_${name}`, (row) => humanGrade(row, name)]);
 
 const COLUMNS: Record<string, Cell> = {
   agent: ({ project }) => project,
@@ -54,12 +59,15 @@ const COLUMNS: Record<string, Cell> = {
   error: ({ error }) => error,
   saw_clue: ({ sawClue }) => bit(sawClue),
   video: ({ task }) => task.video?.id,
+  subset_limit: ({ project }, { agents }) => agents[project]?.subset?.limit,
+  subset_seed: ({ project }, { agents }) => agents[project]?.subset?.seed,
+  ...Object.fromEntries(gradeColumns),
 };
 
 /** A spreadsheet may take a cell for a formula even after white space, and an apostrophe stops it. */
 const escapeFormula = (text: string): string => (/^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text);
 
-export function renderCsv(rows: ResultRow[]): string {
-  const records = rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row)));
+export function renderCsv(summary: Summary, rows: ResultRow[]): string {
+  const records = rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row, summary)));
   return stringify([Object.keys(COLUMNS), ...records], { cast: { string: escapeFormula }, quoted_match: /[;\t\r]/ });
 }

@@ -76,8 +76,28 @@ test('the merged folder is a run folder, and merging again keeps what it has gai
   label(out, [false], { annotator: 'second' });
   const { attempt, verdict } = resultsOf(out)[0]!;
   attempt.saveVerdict({ ...verdict!, judge: { name: 'mine' } });
-  await writeReports(shards, out.dir);
+  charge(out, 0, 'judge', 2);
+  const again = await writeReports(shards, out.dir);
   expect([readLabels([out]).length, resultsOf(out)[0]!.verdicts.length]).toEqual([2, 2]);
+  expect(again).toMatchObject({
+    humanLabels: { people: 2 },
+    agents: { agent: { judges: { mine: { passed: 1 } } } },
+    cost: { split: { judge: { usd: 2 } } },
+  });
+  expect(again).toEqual(await writeReports([out], out.dir));
+});
+
+test('--out that is a file, or lies under one, is refused in plain words', async () => {
+  const file = path.join(scratch({ notes: 'mine' }), 'notes');
+  const { dir } = makeRun(['passed']);
+  const refusals = await Promise.all([
+    report([dir, '--out', file]),
+    report([dir, '--out', path.join(file, 'below')]),
+    ego2web(['import', dir, '--out', file]),
+  ]);
+  for (const { code, output } of refusals)
+    expect([code, output]).toEqual([1, expect.stringContaining(`${file} is a file.`)]);
+  expect(fs.readFileSync(file, 'utf8')).toBe('mine');
 });
 
 test('merging copies no file that a link points to', async () => {

@@ -230,3 +230,16 @@ describe('EGO2WEB_MIN_SUCCESS', () => {
     expect(checkMinSuccess((await report(makeRun([...outcomes]))).summary, min)).toEqual({ ok, message });
   });
 });
+
+test('results.csv marks the rows of a subset, and no others', async () => {
+  const run = makeRun(['passed', 'failed'], { dataset: { size: 500 } });
+  run.savePlan({ ...run.plans()[0]!, createdAt: undefined, subset: { limit: 2, seed: 7, order: ['1', '0'] } });
+  makeRun(['passed'], { dir: run.dir, project: 'whole' });
+  await writeReports([run], run.dir);
+  const rows = parse<Record<string, string>>(read(run, 'results.csv'), { columns: true });
+  expect(rows.map((row) => [row.agent, row.subset_limit, row.subset_seed].join())).toEqual([
+    'agent,2,7',
+    'agent,2,7',
+    'whole,,',
+  ]);
+});
