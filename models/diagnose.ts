@@ -15,7 +15,7 @@ export interface Diagnosis {
   error: ModelError;
 }
 
-/** A provider that asks for a longer wait has closed for the day. */
+/** A provider that asks for a longer wait has most likely run out of its daily quota. */
 const LONGEST_WAIT_MS = 15 * 60_000;
 const LONGEST_QUOTE = 600;
 const DEAD_KEY = /API_KEY_INVALID|API key (not valid|expired)/i;
@@ -54,7 +54,7 @@ function messageIn(body: string): string {
   }
 }
 
-/** Someone else's words on one safe line. Keys go first, so that shortening cannot leave half of one. */
+/** A provider's message on one line. Keys are removed before it is shortened, so that no part of one is left. */
 function quote(words: string): string {
   const line = stripVTControlCharacters(redact(words)).replace(/[\s\p{Cc}]+/gu, ' ');
   return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line.trim();

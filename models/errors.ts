@@ -1,4 +1,4 @@
-/** A provider call failed for good. Its message holds no key. */
+/** A provider call failed, and will not be retried. Its message holds no key. */
 export class ModelError extends Error {
   override name = 'ModelError';
 }

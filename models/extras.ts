@@ -9,7 +9,7 @@ import type { Remember } from './sdk/geminiFiles.ts';
 /** A request as an SDK file gets it. `cacheControl` says that we may tell OpenAI what to cache. */
 export type SentRequest = ModelRequest & { cacheControl?: boolean };
 
-/** What a call can do without, and the words by which a provider's complaint names each. */
+/** The optional parts of a request, and the words that name each in a provider's error. */
 const EXTRAS = {
   tier: /tier|flex/i,
   effort: /effort|thinking|reasoning/i,
@@ -19,7 +19,7 @@ const EXTRAS = {
 type Extra = keyof typeof EXTRAS;
 
 const REJECTIONS = new Set([400, 403, 404, 422, 501]);
-/** A complaint that may be about any of them. */
+/** An error message that may be about any of them. */
 const VAGUE =
   /invalid argument|unknown (name|field|param)|unrecogni[sz]ed|unsupported|not supported|extra (input|field)/i;
 

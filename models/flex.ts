@@ -16,7 +16,7 @@ export class FlexTries {
 
   async send<R extends ModelRequest, T>(request: R, send: (request: R) => Promise<T>): Promise<T> {
     if (!request.tier || this.#turnedAway >= MOST_TURNED_AWAY) return send({ ...request, tier: undefined });
-    // Told as it passes, or the test's own timeout could end the wait.
+    // The wait is reported while it goes on. Otherwise the test's own timeout could end it.
     const ticker = setInterval(() => request.onWait?.(TICK_MS, true), TICK_MS);
     try {
       return await send(request);

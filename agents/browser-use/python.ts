@@ -20,7 +20,7 @@ export function findPython(): string {
   return readVariable('EGO2WEB_PYTHON') ?? (existsSync(VENV_PYTHON) ? path.resolve(VENV_PYTHON) : SYSTEM_PYTHON);
 }
 
-/** The adapter reaches into the package, so it takes only the version that it was tested with. */
+/** The adapter uses the package's internals, so it accepts only the version that it was tested with. */
 export async function requireBrowserUse(): Promise<void> {
   const python = findPython();
   const pinned = /==(\S+)/.exec(readFileSync(REQUIREMENTS, 'utf8'))?.[1];

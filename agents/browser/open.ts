@@ -120,7 +120,7 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
     guardWebSockets(context, guard),
     inputMonitor.install(context, allowPurchases),
   ]);
-  // After the input monitor, whose listeners are not the page's.
+  // This comes after the input monitor, so that the monitor's listeners are not mistaken for the page's.
   await installSurvey(context);
   return {
     tabs,

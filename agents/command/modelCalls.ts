@@ -37,7 +37,7 @@ export function providerFailure(modelId: string, failure: MessageOf<'model_error
   const { status, message } = failure;
   const { retries, error } = diagnose(asThrown(failure), connectionOf(modelId));
   if (retries === 0) return error;
-  // It may pass, and nobody has waited for that, so only this task is lost.
+  // The failure may be temporary, and the command has not retried it. So this task is an error, and the run goes on.
   return new ModelError(`The agent's model call failed${status ? ` (HTTP ${status})` : ''}: ${excerpt(message)}`);
 }
 
@@ -57,7 +57,7 @@ export function superviseCall(
   return duringModelCall(async () => {
     const outcome = await withRetries(connectionOf(model.id), { signal, onWait }, async () => {
       if (tries++ > 0) command.retry();
-      // A fault of the command's own must not pass for the provider's.
+      // The command's own fault must not be mistaken for the provider's.
       const [next] = await Promise.allSettled([command.next()]);
       if (next.status === 'rejected') return next;
       if (next.value.type === 'model_error') throw asThrown(next.value);

@@ -47,7 +47,7 @@ export function killMarked(mark: string): boolean {
 /** Starts a process that, once this one has gone, ends the group of `pid` and all that have `mark` in a variable. */
 export function startWatchdog(mark: string, pid?: number): ChildProcess {
   const args = [packagePath('dist/agents/command/watchdog.js'), mark, ...(pid ? [String(pid)] : [])];
-  // Detached, so that a signal to this process's group does not take it along. It inherits no mark.
+  // It is detached, so that a signal to this process's group does not end it too. It inherits no mark.
   const env = process.platform === 'linux' ? { LD_LIBRARY_PATH: process.env.LD_LIBRARY_PATH ?? '' } : process.env;
   const options = { detached: true, windowsHide: true, env };
   return spawn(process.execPath, args, { ...options, stdio: ['pipe', 'ignore', 'ignore'] }).on('error', ignore);

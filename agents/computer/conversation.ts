@@ -9,7 +9,7 @@ const MOST_BYTES = 10_000_000;
 const WITH_PICTURES = { screenshots: 95, bytes: 14_000_000 };
 
 /**
- * Only ever grows, because providers bind a model's reasoning to all that came before it and refuse an edited past.
+ * Messages are only added, because providers refuse a conversation whose earlier messages were edited.
  * When it holds too many screenshots it starts afresh, from a written account of the steps so far.
  */
 export class Conversation {

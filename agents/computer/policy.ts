@@ -18,7 +18,7 @@ The screen shows only the page: there is no desktop, address bar or tab strip. O
 Each of your turns is one step and is answered with a new screenshot, so you need not ask for one.
 When you are done, call no tool, and reply with your final answer to the user.`;
 
-/** Replies in a row that may come to nothing before the attempt ends. */
+/** How many replies in a row may hold no usable action before the attempt ends. */
 const TRIES = 3;
 
 function requireFit({ model, video }: AgentContext, { provider, refusesFrames }: ComputerTool): void {

@@ -44,11 +44,14 @@ export function inputSchemaOf({ input }: Pick<Tool, 'input'>): {
   return { ...schema, type: 'object', properties: properties as Record<string, object> };
 }
 
-/** How many calls to tools that take no step may come to nothing in one episode, before each costs a step. */
+/** How many calls to free tools may fail in one episode. Each later failure costs a step. */
 const FREE_REFUSALS = 5;
 const refusals = new WeakMap<AgentBrowser, number>();
 
-/** Takes a step, if not at once then soon, so that the step limit bounds an agent that keeps calling wrongly. */
+/**
+ * Counts a failed call as a step, once the free ones are used up. The step limit then stops an agent that keeps
+ * failing.
+ */
 async function chargeForRefusal(
   browser: AgentBrowser,
   name: string,

@@ -20,7 +20,7 @@ export class PlanTree {
     return this.plans.filter((plan) => lineage(plan).every(({ dropped }) => dropped === undefined)).map(({ id }) => id);
   }
 
-  /** Starts a sub-plan, with a clean slate of steps. */
+  /** Starts a sub-plan, which has no steps yet. */
   branch(parentId: number, intent: string): void {
     this.active = { id: this.plans.length, intent, parent: this.plans[parentId], steps: [] };
     this.plans.push(this.active);

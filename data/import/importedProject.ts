@@ -94,7 +94,7 @@ export class ImportedProject {
     this.tasks.set(task.id, task);
   }
 
-  /** Once a trajectory is mended or joined to a row, what stood for it under its old id must not count as well. */
+  /** Once a trajectory is mended or joined to a row, the entry under its old id must no longer count. */
   retire(oldId: string, successor: Task): void {
     const old = this.tasks.get(oldId);
     const hash = this.stored.get(successor.id);

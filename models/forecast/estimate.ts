@@ -76,7 +76,7 @@ function lineOf({ purpose, model, callsIn, times = 1, capUsd = Infinity }: Part,
     return calls && spent;
   });
   if (!low || !high) return { purpose, model };
-  // Under a cap, the dearer calls can be the fewer.
+  // Under a cap, more expensive calls mean fewer calls, so the two ends can change places.
   const rangeOf = (a: number, b: number): Range => [times * Math.min(a, b), times * Math.max(a, b)];
   const usd = costOf(model, NO_USAGE, { prices }) === null ? undefined : rangeOf(low.usd, high.usd);
   return { purpose, model, requests: rangeOf(low.requests, high.requests), usd };

@@ -1,6 +1,6 @@
 import { NO_USAGE, type Billed, type ModelOptions } from '../model.ts';
 
-// How many calls a job makes and how large they are, on paper. docs/cost.md gives the assumptions.
+// How many calls a job makes and how large they are. All figures here are assumptions, not measurements.
 
 export type Range = [low: number, high: number];
 
@@ -57,7 +57,7 @@ export function scenarios([fewest, most]: Range): [Scenario, Scenario] {
   ];
 }
 
-/** So many calls, each billed alike. */
+/** A number of calls that each cost the same. */
 export interface Calls extends Billed {
   count: number;
 }

@@ -22,7 +22,7 @@ async function checkFrame(session: BrowserSession, frame: Frame): Promise<string
     await inputMonitor.readEffects(frame);
   if (keyWentNowhere) notices.add('Nothing had the focus, so no field or button got the keys.');
   if (wheelAt) {
-    // A frame that is at its end hands the wheel on to the page around it.
+    // When a frame cannot scroll any further, the wheel scrolls the page around it.
     const times = [scrolledAt];
     for (let outer = frame.parentFrame(); outer; outer = outer.parentFrame())
       times.push((await inputMonitor.readEffects(outer)).scrolledAt);

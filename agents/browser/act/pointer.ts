@@ -10,11 +10,13 @@ import type { BrowserSession } from '../session/session.ts';
 import { NOTHING_SCROLLED } from './checks.ts';
 import { elementFor, onScreen } from './targets.ts';
 
-/** A cover that lies still gets this share of the page timeout to go away. One that moves or fades gets all of it. */
+/**
+ * The share of the page timeout that we wait for a covering element to go away. If it moves or fades, we wait longer.
+ */
 const COVERED_SHARE = 0.2;
 const POLL_MS = 50;
 const MOST_PRESSES = 5;
-/** A map flies on if the pointer is still moving when it lets go. */
+/** A map keeps moving if the button is released while the pointer is in motion. */
 const DRAG_REST_MS = 120;
 /** Keeps the last rows of an area in sight after it has scrolled. */
 const AREA_SHARE = 0.8;
@@ -75,7 +77,7 @@ export async function clickElement(
       if (aim.isDisabled) throw new Error('It is disabled.');
       await page.mouse.click(aim.points[0]!.x, aim.points[0]!.y, options);
     } finally {
-      // A page that is being left does not answer, and so the press has arrived.
+      // A page does not answer while it navigates away, which shows that the press worked.
       hasMissed = await ifAnswered(session.pageTimeoutMs * COVERED_SHARE, element.evaluate(endPress));
     }
     if (!hasMissed) return;

@@ -1,14 +1,14 @@
 import type { TypingState } from '../page/typing.ts';
 import { quote } from '../record/words.ts';
 
-/** Why the text did not go in, or else what the agent should know of how it did. */
+/** An error if the field did not take the text, or a notice if the field changed it. */
 export interface Finding {
   error?: string;
   notice?: string;
 }
 
 const flat = (text: string): string => text.replace(/[\s\u200B\uFEFF]+/g, ' ').trim();
-/** What is left of a value however it is formatted. */
+/** A value without its formatting, so that two spellings of it can be compared. */
 const essence = (text: string): string =>
   text
     .normalize('NFKD')
@@ -40,7 +40,7 @@ export function readBack(
   if ((held === wanted && (held || !text)) || (typed.replaces && amount(now) === amount(text))) return changed;
   if (!text) return { error: `The field could not be emptied: it ${content}.` };
   const [firstWord = ''] = text.split(/[\s,;]+/).map(essence);
-  // Tag fields, terminals and code editors show the text somewhere else. A complaint may quote a number too.
+  // Tag fields, terminals and code editors show the text somewhere else. So may a page's error message.
   if (!isPassword && maxLength < 0 && /\p{L}/u.test(firstWord) && now !== before + text) {
     if (!held.startsWith(firstWord) && essence(state.echo).includes(firstWord)) return changed;
   }

@@ -4,7 +4,7 @@ import type { TypingState, TypingWatcher } from '../page/typing.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { readBack } from './readBack.ts';
 
-/** One text on its way into one field: guards the keys, and reads the value back. */
+/** Watches the typing of one text: it keeps the keys in their field, and reads the value back. */
 export class TypedText {
   readonly #session: BrowserSession;
   readonly #watcher: JSHandle<TypingWatcher>;
@@ -31,7 +31,7 @@ export class TypedText {
     return readBack(this.#typed, state, this.#session.passwords.scrub).error;
   }
 
-  /** Gives the error, and tells the agent of anything less. */
+  /** Gives the error if the typing failed. A smaller problem becomes a notice. */
   report(state: TypingState | undefined): string | undefined {
     const { notices, inputMonitor, passwords } = this.#session;
     if (!state) {

@@ -49,7 +49,7 @@ export async function typeText(session: BrowserSession, action: Extract<Action, 
   if (!submits) typing.checkLater(state);
 }
 
-/** What is to get the keys. Throws if that is nothing that takes text. */
+/** The element that will get the keys. Throws if it does not take text. */
 async function receiverOf(
   session: BrowserSession,
   { target, text }: { target?: Target; text: string },
@@ -124,7 +124,7 @@ async function enter(session: BrowserSession, typing: TypedText, text: string, c
   }
 }
 
-/** Presses Enter only on the text that was meant. */
+/** Presses Enter only if the field holds the intended text. */
 async function submit(session: BrowserSession, page: Page, typing: TypedText): Promise<void> {
   let state = await typing.read({ isLast: false });
   if (state && typing.errorIn(state)) {

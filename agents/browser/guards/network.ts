@@ -44,7 +44,7 @@ export async function guardRequests(browserCdp: CDPSession, guard: NetworkGuard)
   const mayPass = async (method: string, url: string, frameId: string, isDocument: boolean): Promise<boolean> => {
     const reason = await guard.rule(url);
     if (!reason && (guard.allowPurchases || !isPurchaseRequest(method, url))) return true;
-    // Frames inside a page's own process are no targets. Their context is unknown, so they count as ours.
+    // Chromium has no target for a frame in its page's process. Its context is unknown, so we check its requests.
     const target = (await browserCdp.send('Target.getTargetInfo', { targetId: frameId }).catch(ignore))?.targetInfo;
     if (target && !guard.isOurs(target.browserContextId)) return true;
     const isTab = isDocument && target?.type === 'page';

@@ -9,7 +9,7 @@ export interface OutlineEntry
     Pick<ScreenNode, 'text' | 'states' | 'options' | 'hint' | 'scroll' | 'isOnScreen' | 'layer'> {
   /** Only a control, or an area that scrolls, has one. */
   ref?: string;
-  /** The reference of text that stands alone, since a listener far out may be waiting for it. */
+  /** The reference of text that stands alone, because a listener on an ancestor may react to clicks on it. */
   textRef?: string;
   depth: number;
   isField: boolean;

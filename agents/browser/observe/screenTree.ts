@@ -28,7 +28,7 @@ export interface SurveyedFrame {
 
 export const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider']);
 const CONTROLS = /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem)$/;
-/** Within a sentence, these are only its words. */
+/** Inside a sentence, elements with these roles are read as plain words. */
 const INLINE = /^(generic|strong|emphasis|code|superscript|subscript|mark|time|term|insertion)$/;
 
 /** Icon fonts draw private-use characters, which say nothing to a reader. */
@@ -128,7 +128,7 @@ function shownName(children: ScreenNode[]): string {
 function nameOf(part: ElementPart, node: AriaNode | undefined, given: ScreenNode): string {
   const { role, children } = given;
   const isField = FIELDS.has(role);
-  // Playwright's name for a button with two faces holds the transparent one too.
+  // When a button has a visible label and a transparent one, Playwright's name for it holds both.
   const isSpoilt = part.hasTransparentText && !part.isLabelled && !isField;
   const told = isSpoilt ? '' : tidy(node?.name);
   if (told || !part.isControl) return told;

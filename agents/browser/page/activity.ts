@@ -30,7 +30,7 @@ export function watchActivity(): WaitForIdle {
       const delay = Number(args[1]) || 0;
       if (delay > LONGEST_WAIT_MS) return id;
       if (isWorthWaitingFor(delay)) pending.add(id);
-      // A twin timer tells when it fired, and leaves the page's own callback untouched.
+      // A second timer with the same delay tells us when it fires, so the page's own callback stays unchanged.
       startTimer(() => pending.delete(id) && fired.add(delay), delay);
       return id;
     },
@@ -76,7 +76,7 @@ export function watchActivity(): WaitForIdle {
       changed = false;
       await nextFrame();
       if (pending.size > 0 || now() < leavingUntil) lastBusy = now();
-      // Tickers and carousels move for ever, so movement alone holds us only briefly.
+      // Tickers and carousels never stop, so we wait only briefly for movement.
       else if (now() - lastBusy > CHANGING_MS || !(changed || now() < scrolledUntil || isAnimating())) break;
     }
     observer.disconnect();

@@ -54,7 +54,7 @@ export async function aimAt(
     if (line.includes(element) || (link && link === element.closest('a')?.href)) return true;
     if (!link && labels.some((label) => line.includes(label))) return true;
     if (!around.includes(hit) || hit.matches('html, body')) return false;
-    // Text in a slot is hit as its host, and an icon that lets presses through as what holds it.
+    // A hit test on text in a slot gives its host. On an icon that ignores the pointer, it gives the icon's parent.
     if (hit.shadowRoot && element.querySelector('slot')) return true;
     const letsThrough = getComputedStyle(element).pointerEvents === 'none';
     return letsThrough && (!element.matches('a, button') || getComputedStyle(hit).cursor === 'pointer');
@@ -98,7 +98,7 @@ export async function aimAt(
     const surveyor: Surveyor | undefined = Reflect.get(window, Symbol.for(surveyorKey));
     const control = lineOf(hit).find((one) => one.matches('a[href], button, input, select') || surveyor?.hasRef(one));
     if (!control || control === element || !element.contains(control)) return false;
-    // A label is for its own input, but not where it has a link.
+    // A label counts as part of its input, except where the label holds a link.
     if (element.matches('label')) return control.matches('a[href], button');
     const [part, whole] = [control.getBoundingClientRect(), element.getBoundingClientRect()];
     return part.width * part.height < (whole.width * whole.height) / 2;

@@ -12,7 +12,7 @@ export interface Effects {
   scrolledAt: number;
 }
 
-/** Runs in the page. Calls `ask` after input that may come to nothing, so that only such steps pay for a check. */
+/** Runs in the page. Calls `ask` after input that may have had no effect, so that other steps skip the check. */
 export function watchEffects(ask: () => void): () => Effects {
   const TOGGLES =
     'input[type=checkbox], input[type=radio], [aria-checked]:is([role$=checkbox], [role$=radio], [role=switch])';
@@ -56,7 +56,7 @@ export function watchEffects(ask: () => void): () => Effects {
     if (!toggle?.matches(TOGGLES)) return undefined;
     const stateOf = (node: Element): string =>
       node instanceof HTMLInputElement ? String(node.indeterminate ? 'mixed' : node.checked) : node.ariaChecked!;
-    // A list may hand the same checkbox to its next row.
+    // A list may reuse the same checkbox element for another row.
     const rowOf = (node: Element): unknown => node.closest('li, tr')?.textContent;
     const [before, row, find] = [stateOf(toggle), rowOf(toggle), finderOf(toggle)];
     if (before === 'true' && toggle.matches('[type=radio], [role$=radio]')) return undefined;
@@ -93,7 +93,7 @@ export function watchEffects(ask: () => void): () => Effects {
   const onScroll = (): unknown => (scrolledAt = Date.now());
   on('scroll', onScroll);
   on('wheel', (event, path) => {
-    // Scrolling inside a shadow root is not heard outside it.
+    // Scroll events do not leave a shadow root.
     for (const node of path) node.shadowRoot?.addEventListener('scroll', onScroll, true);
     const wheelAt = Date.now();
     let isAnswered = path[0] instanceof HTMLCanvasElement;

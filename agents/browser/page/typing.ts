@@ -22,7 +22,7 @@ export interface TypingWatcher {
   read(isLast: boolean): TypingState;
 }
 
-/** Runs in the page. From now on keys reach only this field, or one that carries on for it. */
+/** Runs in the page. From now on, keys reach only this field or one that the page puts in its place. */
 export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolean }): TypingWatcher {
   type Field = HTMLInputElement;
   const isField = (node: Element): boolean => node.matches(':read-write, input:is([type=range], [type=color])');

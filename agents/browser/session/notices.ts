@@ -19,7 +19,7 @@ export class Notices {
   take(reader: 'agent' | 'episode'): string[] {
     const all = [...this.#unread[reader]];
     this.#unread[reader].clear();
-    // A page that floods us must not push a refusal out of the record.
+    // A page that causes many notices must not push a refusal out of the record.
     const kept = all.filter((notice, index) => index < MOST_PER_STEP || notice === this.refusal);
     return kept.length < all.length ? [...kept, `${all.length - kept.length} more notices were left out.`] : kept;
   }

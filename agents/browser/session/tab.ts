@@ -3,7 +3,7 @@ import { ignore } from '../../../data/util/timeouts.ts';
 import type { OutlineEntry } from '../observe/outline.ts';
 import { Traffic } from './traffic.ts';
 
-/** One page, and what is under way in it. */
+/** One page, with its navigation and requests in progress. */
 export class Tab {
   readonly page: Page;
   readonly traffic = new Traffic();

@@ -67,7 +67,7 @@ function bestFirst(scored: [position: number, score: number][]): number[] {
   return scored.sort(([, a], [, b]) => b - a).map(([position]) => position);
 }
 
-/** Only the head of each list votes: far down, a shared word or a faint likeness is chance. */
+/** Only the top of each ranking counts, because a match far down is likely to be chance. */
 function fuse(rankings: number[][]): number[] {
   const scores = new Map<number, number>();
   for (const ranking of rankings) {

@@ -25,7 +25,7 @@ export interface RewatchOptions {
 
 /** One episode's further looks at its video. It takes no task, so it cannot give the clue span away. */
 export class Rewatch {
-  /** What went wrong on our side. An agent that shrugs it off has not failed to look. */
+  /** Our own failure during a look. It makes the task an error even if the agent catches it. */
   failure?: Error;
   readonly #video: Video;
   readonly #options: RewatchOptions;
@@ -135,7 +135,7 @@ export class Rewatch {
       if (signal.aborted) throw error;
       const tooSlow = `ffmpeg took over ${LONGEST_LOOK_SECONDS} s. Use fewer --workers.`;
       const message = `A look at the video failed: ${late.aborted ? tooSlow : messageOf(error)}`;
-      // The code lets a full disk stop the run.
+      // The error code is kept, so that a full disk stops the run.
       this.failure = Object.assign(machineFault(message, { cause: error }), { code: codeOf(error) });
       throw this.failure;
     }

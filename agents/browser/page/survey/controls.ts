@@ -1,12 +1,12 @@
 import type { Listening, ListeningOf } from './listeners.ts';
 import type { ElementPart, Part } from './parts.ts';
 
-/** What an element's ancestors have to say about clicks on it. */
+/** How an element's ancestors handle clicks on it. */
 export interface ClickScope {
   cursor: string;
-  /** Selectors that listeners further out are waiting for. */
+  /** The selectors that delegated listeners on ancestors respond to. */
   selectors: string;
-  /** Inside a link, a button or a label, every piece does the same. */
+  /** Inside a link, a button or a label, a click on any child has the same effect. */
   isInControl: boolean;
 }
 
@@ -35,7 +35,7 @@ export function controls(listeningOf: ListeningOf): Controls {
     [contenteditable]:read-write, [role=gridcell]:is([tabindex], [aria-selected])`;
   const ROLES =
     /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem|(text|search|combo)box|spinbutton|slider)$/;
-  /** Other cursors, such as `grab` and `zoom-in`, invite the mouse. */
+  /** Other cursors, such as `grab` and `zoom-in`, show that the element responds to the mouse. */
   const IDLE_CURSOR = /^(auto|default|text|none|not-allowed|wait|progress)$/;
 
   const MOST_IN_A_ROW = 6;
@@ -93,7 +93,7 @@ export function controls(listeningOf: ListeningOf): Controls {
     const texts = loose.filter(hasText);
     const pictures = loose.filter(({ picture }) => picture);
     const isPointer = inner.cursor === 'pointer';
-    // A listener that looks at its target, and names none, may tell any piece from the next.
+    // A listener that reads `event.target` without a selector may treat each child differently.
     const tellsApart = listening?.readsTarget && listening.selectors.length === 0;
     if (!inner.isInControl && texts.length + pictures.length + Number(hasText(part)) > 1) {
       for (const piece of pictures) piece.isControl = tellsApart || (piece.picture === 'small' && !isLarge);

@@ -74,7 +74,7 @@ export function covering(covers: Rect[]): Covering {
     );
   }
 
-  /** For what hit-testing passes through. Compares the outermost layers that the two do not share. */
+  /** For elements that hit tests ignore. It compares the outermost stacking layers that the two do not share. */
   function isAbove(cover: Element, element: Element): boolean {
     const [ours, theirs] = [ancestry(element), ancestry(cover)];
     if (ours.includes(cover) || theirs.includes(element)) return false;
@@ -98,7 +98,7 @@ export function covering(covers: Rect[]): Covering {
     const top = document.elementFromPoint(point.x, point.y);
     if (top === element && !top.shadowRoot) return false;
     const around = ancestry(element);
-    // Text is hit as its parent, or as the nearest element that has a box.
+    // A hit test on text gives its parent, or the nearest element that has a box.
     const boxed = around.find((one) => getComputedStyle(one).display !== 'contents') ?? element;
     const isOwn = (hit: Element): boolean =>
       node instanceof Text ? hit === boxed || hit === node.parentElement : ancestry(hit).includes(node);

@@ -7,7 +7,7 @@ export interface Details {
   addValue: (part: ElementPart, element: Element) => void;
   addName: (part: ElementPart, element: Element) => void;
   addHint: (part: ElementPart, element: Element, at: Point) => void;
-  /** Makes a label or a wrapper take the place of the hidden input that it works. */
+  /** Makes a label or a wrapper take the place of the hidden input that it controls. */
   standIn: (part: ElementPart, input: HTMLInputElement) => void;
 }
 

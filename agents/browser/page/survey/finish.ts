@@ -19,7 +19,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
   const elementsIn = (parts: Part[]): ElementPart[] =>
     parts.flatMap((part) => ('parts' in part ? [part, ...elementsIn(part.parts)] : []));
 
-  /** The checkbox or the like that a label or a clickable wrapper works, if it cannot be clicked itself. */
+  /** The input that a label or a clickable wrapper controls, if that input cannot be clicked itself. */
   function hiddenInputOf(part: ElementPart, element: Element): HTMLInputElement | undefined {
     const inputs = part.isControl && !element.matches('a, button, [role]') ? element.querySelectorAll('input') : [];
     const input = element instanceof HTMLLabelElement ? element.control : inputs.length === 1 && inputs[0];
@@ -40,7 +40,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
     });
   }
 
-  /** The element to click for a control. One that has no box, or ignores the pointer, is worked through its contents. */
+  /** The element to click for a control. If the control has no box or ignores the pointer, that is a child of it. */
   function targetOf(part: ElementPart): Element | undefined {
     const takesClicks = (one: ElementPart): boolean => {
       const { element, box } = found.get(one)!;

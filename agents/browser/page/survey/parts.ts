@@ -47,7 +47,7 @@ export interface ElementPart {
   isInert?: boolean;
   /** Only a listener shows that it can be clicked. */
   isUnmarked?: boolean;
-  /** Text that a listener further out may tell from its neighbours. */
+  /** Text whose clicks a listener on an ancestor may handle separately. */
   isChoice?: boolean;
   /** An empty cell, kept so that the others stay in their columns. */
   isBlank?: boolean;
@@ -61,7 +61,7 @@ export interface ElementPart {
   /** These replace the tree's. */
   role?: string;
   value?: string;
-  /** These serve where the tree has none. */
+  /** These are used where the tree has none. */
   spareRole?: string;
   spareName?: string;
   states?: string[];
@@ -77,6 +77,6 @@ export interface SurveyRequest {
   view: FrameView;
   /** Whether to include all that is off screen. Else only the headings and table headers above it are. */
   isWhole: boolean;
-  /** Begins the references of a document that has given none yet. */
+  /** The prefix for references in a document that has none yet. */
   framePrefix: string;
 }
