@@ -1,3 +1,5 @@
+// The loopback provider takes a request to be cached as far as it starts like an earlier one. It counts 1,100 tokens for
+// an image, and one for four characters. A real provider may cache less.
 import { expect, onTestFinished, test } from 'vitest';
 import { serve } from '../browser/support.ts';
 import { isAgentCall, move } from '../support/benchmark.ts';
@@ -7,8 +9,6 @@ import { startProvider } from '../support/provider/index.ts';
 import { CAPTION, longTaskFiles, SHOP } from './longTask.ts';
 
 const [TARGET, STEPS] = [0.7, 20];
-/** Captions miss the target, for the reason in docs/performance.md. This only keeps them from getting worse. */
-const FLOOR_FOR_CAPTIONS = 0.65;
 /** 70 tokens a frame at one frame a second. */
 const GEMINI_VIDEO_TOKENS = 180 * 70;
 
@@ -34,8 +34,9 @@ test('input that a prompt cache can reuse over 20 steps, a three-minute video in
       input += usage!.inputTokens;
       cached += usage!.cachedInputTokens;
     }
-    console.log(`${api}: ${((100 * cached) / input).toFixed(1)}% of ${input} input tokens (target 70%)`);
+    const result = cached / input >= TARGET ? 'met' : 'missed';
+    console.log(`${api}: ${((100 * cached) / input).toFixed(1)}% of ${input} input tokens (target 70%: ${result})`);
     expect(calls).toHaveLength(STEPS);
-    expect.soft(cached / input, api).toBeGreaterThanOrEqual(api === 'anthropic' ? FLOOR_FOR_CAPTIONS : TARGET);
+    expect.soft(cached / input, api).toBeGreaterThanOrEqual(TARGET);
   }
 });

@@ -1,5 +1,7 @@
 // A second opinion on what a screen shows. It shares no code with the snapshot: it hit-tests the whole window, takes
 // listeners from the DevTools protocol, and settles doubts by comparing screenshots. It looks at the top frame only.
+// A thing is operable if it is hit and has a control's tag or role, a pointer cursor, or a listener with nothing
+// operable inside it.
 import type { ElementHandle, Page } from '@playwright/test';
 
 export interface Comparison {

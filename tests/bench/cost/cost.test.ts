@@ -1,3 +1,7 @@
+// Runs one scripted task through `playwright test` and the real SDKs, and prices each request that arrives.
+// - The task has 15 steps and a silent three-minute video. Every screenshot is distinct and reaches the verdict.
+// - Caches follow each provider's documented rules, but Gemini's implicit cache never hits. Every flex call is served as flex.
+// - Captions are paid for with each task, although the official 500 tasks share 310 videos.
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -6,7 +10,12 @@ import { longTaskFiles } from '../longTask.ts';
 import { dollarsByKind, dollarsOf, PURPOSES, withoutFlex, withUsualThinking, type Request } from './prices.ts';
 import { requestsOf, type SetUp } from './requests.ts';
 
-/** The requests of commit 3ea3fa8, one a line. docs/cost.md says how to record them again. */
+/**
+ * The requests of commit 3ea3fa8, one a line. To record them again:
+ *
+ *     git worktree add ../released 3ea3fa8 && (cd ../released && npm ci)
+ *     RELEASED_BUILD=../released npm run bench -- tests/bench/cost
+ */
 const RECORD = path.join(import.meta.dirname, 'released.jsonl');
 const { RELEASED_BUILD } = process.env;
 const TASKS = 500;
