@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { timingSchema } from './timing.ts';
 
 const taken = z.object({
   afterStep: z.number().int(),
@@ -7,6 +8,7 @@ const taken = z.object({
   thought: z.string().optional(),
   /** `file` is a name in the attempt's folder. */
   pictures: z.array(z.object({ seconds: z.number(), file: z.string().regex(/^\w[\w.-]*$/) })),
+  timing: timingSchema.optional(),
 });
 
 export const watchSchema = z.object({ start: z.number(), end: z.number() });

@@ -4,6 +4,7 @@ import { subsetSchema } from '../subset.ts';
 import { datasetInfoSchema, taskSchema } from '../task.ts';
 import { lookSchema } from './looks.ts';
 import { faultSchema, notableEndingSchema, OWNERS } from './faults.ts';
+import { timingSchema } from './timing.ts';
 
 /** The paper's ways of showing a video. */
 export const PERCEPTIONS = ['video', 'keyframes', 'captions', 'none'] as const;
@@ -70,6 +71,7 @@ export const stepSchema = z.object({
     .string()
     .regex(/^\w[\w.-]*$/)
     .optional(),
+  timing: timingSchema.optional(),
 });
 export type Step = z.infer<typeof stepSchema>;
 
