@@ -13,6 +13,7 @@ export {
   gptComputerUse,
   seeActAgent,
 } from './agents/shipped.ts';
+export { builtInAgent } from './agents/builtin/agent.ts';
 export { commandAgent } from './agents/command/agent.ts';
 export { mcpAgent } from './agents/mcp/agent.ts';
 export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona2web/baselines.ts';

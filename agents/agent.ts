@@ -31,6 +31,8 @@ export interface HistorySearch {
 /** All that an agent gets: never the clue span, the domain, the goal or a label. */
 export interface AgentContext {
   instruction: string;
+  /** The ground rules that every shipped agent is told, as text for a system prompt. */
+  rules?: string;
   video?: VideoView;
   history?: HistorySearch;
   /** What the task's contexts let the agent do besides browsing. */
@@ -58,6 +60,8 @@ export interface AgentContext {
 export interface Agent {
   /** Recorded with every score. */
   readonly name: string;
+  /** Your own label for this state of the agent. It is part of the set-up, so one score never holds two. */
+  readonly version?: string;
   /** Set to false by an agent that calls no model, so that `EGO2WEB_MODEL` is not recorded with its score. */
   readonly usesModel?: boolean;
   /** Opens the browser's debugging port, for `browser.cdpUrl()`. */

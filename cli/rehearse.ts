@@ -48,7 +48,7 @@ export async function rehearseAgent(model: Model, video: Video | undefined, sign
   const view = video && (await perceive(video, { perception, keyframes: 1, signal }));
   const context = { instruction: TASK.instruction, video: view, browser, model, maxSteps: 1, signal };
   try {
-    await builtInAgent.run(context as AgentContext);
+    await builtInAgent().run(context as AgentContext);
   } catch (error) {
     if (!(error instanceof StepLimitError)) throw error;
   }

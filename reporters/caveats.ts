@@ -1,5 +1,6 @@
 import { judgeLabel } from '../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from './format.ts';
+import { mixedCodeRemark } from './origin.ts';
 import { groupBy } from './stats/basics.ts';
 import { scoredCount } from './stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
@@ -35,6 +36,7 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
     return episodes ? `${plural(episodes, 'scored episode')} ended in ${NOTABLE_ENDINGS[kind]}.` : [];
   });
   return [
+    mixedCodeRemark(provenance),
     ...endings,
     agent.restarted > 0 &&
       `${plural(agent.restarted, 'task')} ${agent.restarted === 1 ? 'was' : 'were'} started more than once.`,

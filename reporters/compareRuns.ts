@@ -6,7 +6,7 @@ import type { RunFolder } from '../data/run/runFolder.ts';
 import type { Task } from '../data/task.ts';
 import { userOf } from './benchmarks.ts';
 import { distinct } from './format.ts';
-import { describeProvenance, provenanceOf } from './provenance.ts';
+import { describeSettings, provenanceOf, type Provenance } from './provenance.ts';
 import { resultRowOf, type ResultRow } from './resultRow.ts';
 import { settle, type Settled } from './settleComparison.ts';
 import { mean } from './stats/basics.ts';
@@ -31,6 +31,7 @@ interface PairedTask {
 
 export type Comparison = Settled & {
   names: { a: string; b: string };
+  provenance: { a: Provenance; b: Provenance };
   differences: { setting: string; a?: string; b?: string }[];
   /** The ids of the tasks that could not be paired, by cause. */
   unpaired: Record<'onlyInA' | 'onlyInB' | 'reworded' | 'unscored', string[]>;
@@ -45,7 +46,13 @@ export type Comparison = Settled & {
 /** Two or more agents: each one's score on the tasks that all have, and every pair. */
 export interface Ranking {
   tasks: number;
-  agents: { name: string; label: string; successRate: number | null; interval: Interval | null }[];
+  agents: {
+    name: string;
+    label: string;
+    successRate: number | null;
+    interval: Interval | null;
+    provenance: Provenance;
+  }[];
   /** The values are in the order of `agents`. */
   differences: { setting: string; values: (string | undefined)[] }[];
   pairs: Comparison[];
@@ -61,7 +68,7 @@ export function readComparedProject(
 }
 
 const settingsOf = ({ plan, rows }: ComparedProject): Record<string, string> => ({
-  ...describeProvenance(provenanceOf(plan, rows)),
+  ...describeSettings(provenanceOf(plan, rows)),
   repeats: String(plan.repeats),
 });
 
@@ -121,6 +128,7 @@ function compare(a: ComparedProject, b: ComparedProject, comparisons: number): C
   const wins = { betterA, betterB, pValue, adjustedPValue: Math.min(1, pValue * comparisons) };
   return {
     names: { a: a.name, b: b.name },
+    provenance: { a: provenanceOf(a.plan, a.rows), b: provenanceOf(b.plan, b.rows) },
     differences: differencesOf([a, b]).map(({ setting, values }) => ({ setting, a: values[0], b: values[1] })),
     unpaired,
     paired: pairs.length,
@@ -140,7 +148,7 @@ export function rank(projects: ComparedProject[]): Ranking {
   const shared = projects.map(({ rows }) => [
     ...clustersOf(rows.filter(({ task }) => !unshared.has(task.id))).values(),
   ]);
-  const agents = projects.map(({ name, plan }, index) => {
+  const agents = projects.map(({ name, plan, rows }, index) => {
     // As in a pair, each task weighs the same however many of its repeats were scored.
     const tasks = (shared[index] ?? []).map((task) => ({
       ...task,
@@ -152,6 +160,7 @@ export function rank(projects: ComparedProject[]): Ranking {
       label: haveOwnNames ? plan.project : name,
       successRate: mean(tasks.map(rateOf)),
       interval: tasks.length > 0 ? clusteredWilson(tasks) : null,
+      provenance: provenanceOf(plan, rows),
     };
   });
   return { tasks: shared[0]?.length ?? 0, agents, differences: differencesOf(projects), pairs };

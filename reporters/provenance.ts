@@ -4,10 +4,11 @@ import type { JudgeIdentity, Setup } from '../data/run/records.ts';
 import type { DatasetInfo } from '../data/task.ts';
 import { distinct } from './format.ts';
 import { judgesOf } from './judges.ts';
+import { describeOrigin, originOf, type Origin } from './origin.ts';
 import { isSameJudge, type ResultRow } from './resultRow.ts';
 
 /** What produced a score. */
-export interface Provenance extends Omit<Setup, 'judge'> {
+export interface Provenance extends Omit<Setup, 'judge'>, Origin {
   dataset: DatasetInfo;
   /** The agent's model as its provider named it. Two names mean that it changed during the run. */
   reportedModels: string[];
@@ -28,11 +29,12 @@ export function provenanceOf(
     reportedModels: modelsOf(verdicts.filter((verdict) => isSameJudge(verdict.judge, judge))),
   }));
   if (judges.length === 0 && planned) judges.push({ ...planned, reportedModels: [] });
-  return { dataset, ...setup, reportedModels: modelsOf(rows), judges };
+  const origin = originOf(rows, 'recorded by' in setup.details);
+  return { dataset, ...setup, reportedModels: modelsOf(rows), judges, ...origin };
 }
 
 /** As named, printable settings, in the same words as a refused resume uses. */
-export function describeProvenance({ dataset, reportedModels, judges, ...setup }: Provenance): Record<string, string> {
+export function describeSettings({ dataset, reportedModels, judges, ...setup }: Provenance): Record<string, string> {
   const settings = {
     dataset: dataset.name,
     'dataset hash': dataset.hash,
@@ -43,4 +45,9 @@ export function describeProvenance({ dataset, reportedModels, judges, ...setup }
     'judge as reported': modelsOf(judges).join(', '),
   };
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== ''));
+}
+
+/** The settings, then when and on what code the episodes ran. */
+export function describeProvenance(provenance: Provenance): Record<string, string> {
+  return { ...describeSettings(provenance), ...describeOrigin(provenance) };
 }

@@ -1,6 +1,7 @@
 import type { Label } from '../data/labels/store.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../data/run/results.ts';
+import type { Software } from '../data/run/software.ts';
 import type { Task } from '../data/task.ts';
 import type { CostSplit } from './cost.ts';
 import { distinct } from './format.ts';
@@ -21,6 +22,9 @@ export interface ResultRow {
   repeat: number;
   outcome: Outcome;
   episodeId?: string;
+  startedAt?: string;
+  software?: Software;
+  earlierSoftware?: Software[];
   /** The agent's actions: opening the start page is not one. */
   steps?: number;
   seconds?: number;
@@ -65,6 +69,8 @@ export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: Cost
     repeat,
     outcome,
     episodeId: episode?.id,
+    startedAt: episode?.startedAt,
+    ...result.attempt.software(),
     steps: episode?.steps.filter(({ index }) => index > 0).length,
     seconds: episode && episode.durationMs / 1000,
     ending: episode?.ending,

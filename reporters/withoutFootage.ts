@@ -13,8 +13,8 @@ import { mergeInto } from './mergeRuns.ts';
 const COPIED = [
   /^(plans|labels)\/[^/]+\.json$/,
   /^usage\/[^/]+\.jsonl$/,
-  /^attempts\/[^/]+\/[^/]+\/(episode\.json|assertions\.json|error\.json|steps\.jsonl|step-\d+\.(jpg|png))$/,
-  /^attempts\/[^/]+\/[^/]+\/(verdicts\/[^/]+|restarts\/\d+\/restart)\.json$/,
+  /^attempts\/[^/]+\/[^/]+\/(episode\.json|software\.json|assertions\.json|error\.json|steps\.jsonl|step-\d+\.(jpg|png))$/,
+  /^attempts\/[^/]+\/[^/]+\/(verdicts\/[^/]+|restarts\/\d+\/(restart|software))\.json$/,
 ];
 
 /** An error can quote a model request, with its frames in base64. A JSON escape is captured, so that it stays whole. */

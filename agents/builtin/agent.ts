@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { InputError } from '../../data/util/errors.ts';
 import { ask } from '../../models/ask.ts';
 import { image, text, type Message, type Part } from '../../models/model.ts';
 import type { Agent, AgentContext } from '../agent.ts';
@@ -8,7 +10,7 @@ import { followPolicy, type Policy } from '../loop.ts';
 import { decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesWithPoints, type MoveKind } from './moves.ts';
 import { describePoints, inModelPoints, type View, viewFor } from './points.ts';
 
-function systemPrompt(moves: MoveKind[], view: View): string {
+function systemPrompt(moves: MoveKind[], view: View, instructions: string): string {
   return `${GROUND_RULES}
 
 Each step shows you a screenshot and the elements on screen. Reply with one JSON object:
@@ -22,7 +24,7 @@ Actions:
 ${describeMoves(moves)}
 
 ${describePoints(view)} Use a ref where there is one.
-If an action failed or changed nothing, try a different one.`;
+If an action failed or changed nothing, try a different one.${instructions && `\n\n${instructions}`}`;
 }
 
 export function screenParts({ title, snapshot, result }: Observation, view: View, stepsLeft: number): Part[] {
@@ -34,7 +36,7 @@ export function screenParts({ title, snapshot, result }: Observation, view: View
   ];
 }
 
-function builtInPolicy(context: AgentContext): Policy {
+function builtInPolicy(context: AgentContext, instructions: string): Policy {
   const { model, signal } = context;
   const moves = movesWithPoints(toolsOf(context));
   // Append-only and without old screens: each request starts with the whole of the last, less its screen.
@@ -51,7 +53,12 @@ function builtInPolicy(context: AgentContext): Policy {
     const messages = [...transcript, { ...latest, cache: true }, screen];
     const move = await ask(
       model,
-      { system: systemPrompt(moves, view), messages, schema: moveSchema(moves, observation, view), signal },
+      {
+        system: systemPrompt(moves, view, instructions),
+        messages,
+        schema: moveSchema(moves, observation, view),
+        signal,
+      },
       { aliases: MOVE_ALIASES },
     );
     transcript.push(latest, { role: 'assistant', parts: [text(JSON.stringify(move))] });
@@ -60,8 +67,28 @@ function builtInPolicy(context: AgentContext): Policy {
   };
 }
 
+const optionsSchema = z.strictObject({ instructions: z.string().trim().default('') });
+
+/** A property, so that it survives `{ ...builtInAgent(), name, version }`. */
+const INSTRUCTIONS = Symbol('instructions');
+type BuiltInAgent = Agent & { [INSTRUCTIONS]?: string };
+
+/** What was added to a built-in agent's prompt, which may be empty. Undefined for any other agent. */
+export const builtInInstructions = (agent: BuiltInAgent): string | undefined => agent[INSTRUCTIONS];
+
 /** Sees a screenshot and an accessibility snapshot each step, keeps notes, and acts on references or points. */
-export const builtInAgent: Agent = {
-  name: 'built-in',
-  run: (context) => followPolicy(context, builtInPolicy(context)),
-};
+export function builtInAgent(
+  options: {
+    /** Added at the end of its system prompt, and part of the set-up. */
+    instructions?: string;
+  } = {},
+): Agent {
+  const { data, error } = optionsSchema.safeParse(options);
+  if (!data) throw new InputError(`The options of builtInAgent cannot be used.\n${z.prettifyError(error)}`);
+  const agent: BuiltInAgent = {
+    name: 'built-in',
+    [INSTRUCTIONS]: data.instructions,
+    run: (context) => followPolicy(context, builtInPolicy(context, data.instructions)),
+  };
+  return agent;
+}

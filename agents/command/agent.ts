@@ -7,6 +7,8 @@ import type { Agent } from '../agent.ts';
 export interface CommandAgentOptions {
   /** Recorded with every score. */
   name: string;
+  /** Your own label for this state of the agent. It is part of the set-up. */
+  version?: string;
   /** The program and its arguments. No shell reads them. */
   command: readonly string[];
   /** Default: the folder in which `playwright test` was started. */
@@ -18,6 +20,7 @@ export interface CommandAgentOptions {
 const A_LIST = "must be a list of the program and its arguments, such as ['python3', 'agent.py']";
 const optionsSchema = z.strictObject({
   name: z.string().min(1),
+  version: z.string().optional(),
   command: z.tuple([z.string(A_LIST).min(1, A_LIST)], z.string(), A_LIST),
   cwd: z.string().default('.'),
   silenceSeconds: z.number().positive().default(300),
@@ -35,12 +38,13 @@ export type CommandSettings = z.infer<typeof optionsSchema>;
 export function programAgent(
   maker: string,
   options: CommandAgentOptions,
-): Pick<Agent, 'name' | 'check'> & { settings: CommandSettings } {
+): Pick<Agent, 'name' | 'version' | 'check'> & { settings: CommandSettings } {
   const { data: settings, error } = optionsSchema.safeParse(options);
   if (!settings) throw new InputError(`The options of ${maker} cannot be used.\n${z.prettifyError(error)}`);
-  const { name, command, cwd } = settings;
+  const { name, version, command, cwd } = settings;
   return {
     name,
+    version,
     settings,
     async check() {
       if (!existsSync(cwd)) throw new InputError(`The agent "${name}" has the cwd "${cwd}", which does not exist.`);

@@ -14,7 +14,8 @@ import { Lock, tryLock } from '../util/lock.ts';
 import { fileNameFor, hashOf } from '../util/names.ts';
 import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
-import { archiveStart, readRestarts, type Restart } from './restarts.ts';
+import { archiveStart, readEarlierSoftware, readRestarts, type Restart } from './restarts.ts';
+import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
 
 export function judgeKey(judge: JudgeIdentity): string {
   return `${fileNameFor(judge.name)}-${hashOf(judge).slice(0, 8)}`;
@@ -146,6 +147,15 @@ export class Attempt {
   /** The earlier starts of this task, oldest first. */
   restarts(): Restart[] {
     return readRestarts(this.dir);
+  }
+
+  /** What the latest start ran on, and each earlier one. */
+  software(): { software?: Software; earlierSoftware: Software[] } {
+    return { software: readSoftware(this.dir), earlierSoftware: readEarlierSoftware(this.dir) };
+  }
+
+  saveSoftware(software: Software): void {
+    writeRecord(this.writable(SOFTWARE_FILE), { formatVersion: FORMAT_VERSION, ...software });
   }
 
   /** Every write goes through this, so that a process which has lost its claim changes nothing. */

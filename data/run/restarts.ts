@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../util/files.ts';
 import { OWNERS } from './faults.ts';
+import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
 
 const RESTARTS = 'restarts';
 const RECORD = 'restart.json';
@@ -25,6 +26,11 @@ export function readRestarts(dir: string): Restart[] {
   return folders.flatMap((folder) => readRecord(path.join(folder, RECORD), restartSchema) ?? []);
 }
 
+/** What the earlier starts ran on, where that was recorded. */
+export function readEarlierSoftware(dir: string): Software[] {
+  return listFolder(path.join(dir, RESTARTS)).flatMap((folder) => readSoftware(folder) ?? []);
+}
+
 /** Empties an attempt's folder for a new start. What it held goes to `restarts/<n>/`, or to `movedTo` if that is given. */
 export function archiveStart(dir: string, why: Pick<Restart, 'owner' | 'message' | 'movedTo'>): void {
   const files = listFolder(dir).filter((file) => path.basename(file) !== RESTARTS);
@@ -37,7 +43,11 @@ export function archiveStart(dir: string, why: Pick<Restart, 'owner' | 'message'
     fs.renameSync(dir, aside);
     fs.mkdirSync(dir);
     if (fs.existsSync(path.join(aside, RESTARTS))) fs.renameSync(path.join(aside, RESTARTS), path.join(dir, RESTARTS));
-    return writeRecord(path.join(archive, RECORD), record);
+    writeRecord(path.join(archive, RECORD), record);
+    // A merge copies the attempt's folder alone.
+    const software = path.join(aside, SOFTWARE_FILE);
+    if (fs.existsSync(software)) fs.copyFileSync(software, path.join(archive, SOFTWARE_FILE));
+    return;
   }
   writeRecord(path.join(archive, RECORD), record);
   for (const file of files) fs.renameSync(file, path.join(archive, path.basename(file)));

@@ -1,5 +1,6 @@
 import type { Comparison, Ranking } from '../compareRuns.ts';
 import { distinct, integer, listed, NONE, percent, plural, range, signedPoints } from '../format.ts';
+import { originLines } from '../origin.ts';
 import { tableOf, type Table } from './table.ts';
 
 const pValueText = (pValue: number): string => (pValue < 0.0001 ? '<0.0001' : pValue.toFixed(4));
@@ -13,10 +14,13 @@ function rankingTable({ agents, tasks, differences }: Ranking): Table {
       ['Success', ({ successRate }) => percent(successRate)],
       ['95% interval', ({ interval }) => range(interval)],
     ],
-    differences.map(({ setting, values }) => {
-      const each = agents.map(({ label }, index) => `${values[index] ?? 'not set'} for ${label}`);
-      return `They differ in ${setting}: ${each.join(', ')}.`;
-    }),
+    [
+      ...differences.map(({ setting, values }) => {
+        const each = agents.map(({ label }, index) => `${values[index] ?? 'not set'} for ${label}`);
+        return `They differ in ${setting}: ${each.join(', ')}.`;
+      }),
+      ...agents.flatMap(({ label, provenance }) => originLines(provenance).map((line) => `${label}: ${line}`)),
+    ],
   );
 }
 

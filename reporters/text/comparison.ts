@@ -1,6 +1,7 @@
 import { oneLine } from '../../data/util/names.ts';
 import type { Comparison } from '../compareRuns.ts';
 import { decimal, integer, percent, plural, signedPoints, taskNames } from '../format.ts';
+import { originLines } from '../origin.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { tableOf } from '../tables/table.ts';
@@ -68,10 +69,14 @@ function outcomeOf({ passed, scored }: Cluster): string {
 }
 
 export function renderComparison(comparison: Comparison): string {
-  const { names, flipped } = comparison;
+  const { names, provenance, flipped } = comparison;
+  const origins = (['a', 'b'] as const).flatMap((side) =>
+    originLines(provenance[side]).map((line) => `  ${side.toUpperCase()}: ${line}`),
+  );
   const blocks = [
     [`A: ${names.a}`, `B: ${names.b}`],
     whatDiffers(comparison),
+    ...(origins.length > 0 ? [['When and on what they ran', ...origins]] : []),
     figures(comparison),
     ...(comparison.result ? [whetherSettled(comparison)] : []),
   ];

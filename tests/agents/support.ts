@@ -36,7 +36,7 @@ function withMoves(agent: Agent, wrap: (move: object) => object): Way {
 }
 
 export const WAYS: Way[] = [
-  withMoves(builtInAgent, (move) => move),
+  withMoves(builtInAgent(), (move) => move),
   withMoves(seeActAgent, ({ action, text }: any) => ({ analysis: 'So.', action, element: null, text })),
   withMoves(agentOccam, (move) => ({ plan: null, keep: [], move })),
   ...COMPUTER_AGENTS.map((each) => ({

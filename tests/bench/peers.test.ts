@@ -67,7 +67,14 @@ const ours: Contender = {
       onStep: (...step) => void attempt.saveStep(...step),
     });
     const model = createModel('local/loopback');
-    await builtInAgent.run({ instruction: 'Keep clicking Count.', browser, page, model, reportUsage() {}, ...limits });
+    await builtInAgent().run({
+      instruction: 'Keep clicking Count.',
+      browser,
+      page,
+      model,
+      reportUsage() {},
+      ...limits,
+    });
     await browser.finish();
   },
 };

@@ -133,6 +133,7 @@ describe('one level-2 task under every scheme', () => {
       'page',
       'reportUsage',
       'reportWait',
+      'rules',
       'signal',
     ]);
   });
