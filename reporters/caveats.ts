@@ -1,6 +1,7 @@
 import { judgeLabel } from '../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from './format.ts';
 import { mixedCodeRemark } from './origin.ts';
+import { labelWarnings } from './labelProblems.ts';
 import { groupBy } from './stats/basics.ts';
 import { scoredCount } from './stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
@@ -73,5 +74,6 @@ export function caveatsOf(summary: Summary, idLimit: number): string[] {
   return [
     ...agents.flatMap((agent) => partialScore(agent, idLimit)),
     ...shared.map(([text, about]) => `${listed(about.map(({ name }) => name))}: ${text}`),
+    ...labelWarnings(summary.labelProblems, idLimit),
   ];
 }

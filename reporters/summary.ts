@@ -2,6 +2,7 @@ import type { FORMAT_VERSION } from '../data/util/files.ts';
 import { DOMAINS } from '../data/task.ts';
 import type { BenchmarkFields } from './benchmarks.ts';
 import type { Cost } from './cost.ts';
+import type { LabelProblems } from './labelProblems.ts';
 import type { Provenance } from './provenance.ts';
 import type { Agreement, JudgeAgreement, PeopleAgreement } from './stats/agreement.ts';
 import type { Confusion } from './stats/confusion.ts';
@@ -56,6 +57,8 @@ export interface Summary {
   scope: 'run' | 'shard';
   agents: Record<string, AgentSummary>;
   cost: Cost;
+  /** Absent if there is none. */
+  labelProblems?: LabelProblems;
   humanLabels?: {
     episodes: number;
     people: number;

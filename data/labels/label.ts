@@ -29,3 +29,8 @@ export interface Label extends Opinion {
 export function personKey(annotator: string): string {
   return annotator.normalize('NFKC').trim().replace(/\s+/g, ' ').toLowerCase();
 }
+
+/** Names one person's label for one episode. */
+export function labelKey({ episodeId, annotator }: Pick<Label, 'episodeId' | 'annotator'>): string {
+  return JSON.stringify([episodeId, personKey(annotator)]);
+}
