@@ -153,7 +153,7 @@ jobs:
           [ "$FULL_REPORT" = true ] || rm -f "runs/$FOLDER"/blob-*.zip
           # Allure keeps a copy of each. Once the copies are links, tar stores the bytes once.
           hardlink --quiet --content --include '\.(jpg|png|mp4)$' "runs/$FOLDER" || echo '::warning::The copies stay.'
-          tar -cf "$PACK.tar" -C runs "$FOLDER"
+          tar -cf "$PACK.tar" --exclude=recordings -C runs "$FOLDER"
       - name: Keep this shard for a re-run
         if: always() && steps.pack.outcome == 'success'
         uses: actions/cache/save@v6

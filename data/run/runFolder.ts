@@ -6,7 +6,7 @@ import { displayPath, FORMAT_VERSION, listFolder, readRecord, writeRecord } from
 import { fileNameFor, hashOf } from '../util/names.ts';
 import { taskKey, type Task } from '../task.ts';
 import { Attempt } from './attempt.ts';
-import { planSchema, type Plan } from './records.ts';
+import { planSchema, type Plan, type Setup } from './records.ts';
 
 export const RUNS_DIR = 'runs';
 /** Marks a folder as a judge's exam, which is no run of the user's. */
@@ -59,6 +59,14 @@ export class RunFolder {
     const plan = { ...given, formatVersion: FORMAT_VERSION };
     const file = this.path('plans', `${fileNameFor(plan.project)}-${hashOf(plan)}.json`);
     writeRecord(file, { createdAt, ...plan });
+  }
+
+  /** For a project that has started no task. Each plan is rewritten in place, so that no reader finds two set-ups. */
+  replaceSetup(project: string, setup: Setup): void {
+    for (const file of listFolder(this.path('plans'))) {
+      const plan = readRecord(file, planSchema);
+      if (plan?.project === project) writeRecord(file, { ...plan, setup });
+    }
   }
 
   attempt(project: string, task: Task, repeat = 0): Attempt {
