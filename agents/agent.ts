@@ -48,6 +48,8 @@ export interface AgentContext {
   reportWait?: (seconds: number) => void;
   /** Lets such a call end before the time limit does: only then is it known whether the provider failed. */
   duringModelCall?: <T>(call: () => Promise<T>) => Promise<T>;
+  /** Keeps text with the attempt, where the report shows it. A command's standard error goes here. */
+  log?: (text: string) => void;
   /** Whether the project lets a model answer cookie banners that its provider would hand to a person. */
   allowCookieConsent?: boolean;
   maxSteps: number;

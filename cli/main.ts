@@ -19,7 +19,7 @@ const VERBS: Record<string, string> = {
   agreement: "measure a judge's agreement with human labels",
   compare: 'compare two or more agents or runs task by task',
   import: "turn another tool's trajectories into a run folder",
-  export: 'write a run in the Online-Mind2Web layout',
+  export: 'write a run in the Online-Mind2Web layout, or as ATIF trajectories',
   generate: 'draft tasks from your own videos',
   verify: 'review drafted tasks in the browser',
   personas: 'generate Persona2Web users, histories and tasks',

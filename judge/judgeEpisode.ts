@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { readSettings } from '../data/settings.ts';
 import { InputError } from '../data/util/errors.ts';
@@ -7,6 +8,7 @@ import { intactEvidence } from '../data/run/evidence.ts';
 import { judgementSchema } from '../data/run/records.ts';
 import type { Episode, JudgeIdentity, Judgement, Verdict } from '../data/run/records.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
+import { TranscriptWriter } from '../data/transcript/writer.ts';
 import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
 import { withOptions, type Model } from '../models/model.ts';
@@ -22,6 +24,8 @@ export interface JudgeRequest {
   model?: Model;
   meter: Meter;
   signal: AbortSignal;
+  /** Masks in the transcript the passwords that the agent typed, if it ran in this process. */
+  scrub?: (text: string) => string;
 }
 
 export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {
@@ -34,9 +38,10 @@ export function settledVerdict(verdicts: Verdict[], identity: JudgeIdentity): Ve
 }
 
 /** The judge's model, metered. `reported` collects the names that the provider gives for this verdict alone. */
-function modelFor({ judge, model, meter }: JudgeRequest, reported: Set<string>): Model {
+function modelFor({ judge, model, meter }: JudgeRequest, transcript: TranscriptWriter, reported: Set<string>): Model {
   const { tier } = readSettings();
-  const metered = model && judge.usesModel !== false ? withOptions(meter.wrap(model, 'judge'), { tier }) : undefined;
+  const kept = model && judge.usesModel !== false ? transcript.wrap(model, 'judge') : undefined;
+  const metered = kept && withOptions(meter.wrap(kept, 'judge'), { tier });
   return {
     id: metered?.id ?? 'none',
     acceptsVideo: metered?.acceptsVideo,
@@ -86,13 +91,17 @@ async function conclude(judge: Judge, input: JudgeInput): Promise<Judgement> {
  * `unjudged`; a provider's failure is thrown.
  */
 export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
-  const { attempt, episode, judge, model } = request;
+  const { run, attempt, episode, judge, model, scrub } = request;
   const identity = identityOf(judge, model?.id);
   const stored = settledVerdict(attempt.verdicts(episode), identity);
   if (stored) return stored;
 
   const reported = new Set<string>();
-  const judgement = await conclude(judge, await inputFor(request, modelFor(request, reported)));
+  // A name of its own, so that a judge that is tried again, here or in a copy of the folder, overwrites nothing.
+  const name = `judge-${judgeKey(identity)}-${randomUUID().slice(0, 8)}`;
+  const transcript = new TranscriptWriter({ run, attempt, task: episode.task, name, judge: identity, scrub });
+  const input = await inputFor(request, modelFor(request, transcript, reported));
+  const judgement = await conclude(judge, input).finally(() => transcript.flush());
   const verdict: Verdict = {
     formatVersion: FORMAT_VERSION,
     episodeId: episode.id,

@@ -45,9 +45,11 @@ export interface ModelRequest extends ModelOptions {
   onCutOff?: () => void;
   /** Told of what was billed besides the reply, such as a try that failed halfway. */
   onBilled?: (billed: Billed) => void;
+  /** Told what went wrong in each try that is made again. */
+  onFailedTry?: (problem: string) => void;
 }
 
-export type CallOptions = Pick<ModelRequest, 'signal' | 'onWait' | 'onCutOff' | 'onBilled'>;
+export type CallOptions = Pick<ModelRequest, 'signal' | 'onWait' | 'onCutOff' | 'onBilled' | 'onFailedTry'>;
 
 /** `inputTokens` includes the cached and cache-write ones; `outputTokens` includes reasoning. */
 export interface Usage {

@@ -53,6 +53,7 @@ export async function withRetries<T>(
       const alike = failuresByKind.get(retries) ?? 0;
       if (alike >= retries || failures >= mostRetries) throw error;
       failuresByKind.set(retries, alike + 1);
+      options.onFailedTry?.(error.message);
       if (error instanceof CutOffError) options.onCutOff?.();
       options.onWait?.(Math.max(0, Date.now() - started - told), true);
       await pause(waitAfter(alike, askedMs), options);

@@ -23,8 +23,14 @@ export function spellingsOf(character: string): string {
   if (/[a-z\d]/i.test(character)) return character;
   const encoded = Buffer.from(character).toString('hex').replace(/../g, '%$&').toUpperCase();
   const inUrls = [encoded, encoded.toLowerCase(), ...(character === ' ' ? ['+'] : [])];
-  const inJson = JSON.stringify(character).slice(1, -1);
-  return `(?:${[...new Set([...inUrls.map(encodeURIComponent), ...inUrls, inJson, character])].map(escaped).join('|')})`;
+  const units = character.split('').map((unit) => unit.charCodeAt(0).toString(16).padStart(4, '0'));
+  const inJson = [
+    JSON.stringify(character).slice(1, -1),
+    units.map((unit) => `\\u${unit}`).join(''),
+    units.map((unit) => `\\u${unit.toUpperCase()}`).join(''),
+    ...(character === '/' ? ['\\/'] : []),
+  ];
+  return `(?:${[...new Set([...inUrls.map(encodeURIComponent), ...inUrls, ...inJson, character])].map(escaped).join('|')})`;
 }
 
 function secretsOf(name: string, value = ''): string[] {

@@ -6,13 +6,14 @@ import { plannedProjects } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
+import { PICTURES_DIR } from '../data/transcript/format.ts';
 import { ALLURE_RESULTS } from './allure/results.ts';
 import { distinct } from './format.ts';
 import { isSameJudge } from './resultRow.ts';
 import { groupBy } from './stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
-const SHARED_FOLDERS = ['evidence', 'usage', 'labels', 'cache', ALLURE_RESULTS, 'plans'];
+const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', ALLURE_RESULTS, 'plans'];
 
 const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
 
@@ -83,7 +84,7 @@ function copyAttempt(
   const held = target.episode();
   if (!held) return copyWhere(attempt.dir, target.dir, () => true, read);
   if (!episode) return;
-  copyWhere(attempt.dir, target.dir, isAbsent, read);
+  copyWhere(attempt.dir, target.dir, isAbsentOrShorter, read);
   const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
   for (const verdict of verdicts) {
     if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);

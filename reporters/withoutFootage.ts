@@ -15,6 +15,8 @@ const COPIED = [
   /^usage\/[^/]+\.jsonl$/,
   /^attempts\/[^/]+\/[^/]+\/(episode\.json|software\.json|assertions\.json|error\.json|steps\.jsonl|step-\d+\.(jpg|png))$/,
   /^attempts\/[^/]+\/[^/]+\/(verdicts\/[^/]+|restarts\/\d+\/(restart|software))\.json$/,
+  // Calls only point at their pictures. An agent's log stays behind, since a program may print a frame in any form.
+  /^attempts\/[^/]+\/[^/]+\/transcript\/[^/]+\.jsonl$/,
 ];
 
 /** An error can quote a model request, with its frames in base64. A JSON escape is captured, so that it stays whole. */

@@ -5,7 +5,7 @@ import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
 import { readSpending, type CostSplit } from './cost.ts';
-import { episodeKey, episodeScript } from './html/episode.ts';
+import { episodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { mergeInto } from './mergeRuns.ts';
 import { resultRowOf, type ResultRow } from './resultRow.ts';
@@ -45,7 +45,7 @@ export async function writeReports(
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
       const row = resultRowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
-      writeAtomically(out.path('report', `${episodeKey(row)}.js`), episodeScript(result, row));
+      for (const [name, script] of episodeScripts(result, row)) writeAtomically(out.path('report', name), script);
       rows.push(row);
     }
     return rows;

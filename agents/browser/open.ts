@@ -7,7 +7,7 @@ import { PageProxy } from './act/pageProxy.ts';
 import { PageEvents } from './session/events.ts';
 import { addressRule } from './guards/addresses.ts';
 import { guardRequests, guardWebSockets, type NetworkGuard, systemResolver } from './guards/network.ts';
-import { Passwords } from './guards/passwords.ts';
+import { type OnPasswords, Passwords } from './guards/passwords.ts';
 import { Notices } from './session/notices.ts';
 import { installSurvey } from './observe/surveyFrames.ts';
 import { navigate } from './act/perform.ts';
@@ -29,6 +29,7 @@ export interface BrowserOptions {
   allowPurchases: boolean;
   signal: AbortSignal;
   onStep: OnStep;
+  onPasswords?: OnPasswords;
   /** The browser's debugging address, if it was launched with one for this episode alone. */
   cdpUrl?: string;
   /** How long a page gets to settle or to answer: 5 s unless given. Navigations get six times as long. */
@@ -104,7 +105,7 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   const startHost = startUrl && /^https?:/i.test(startUrl) ? [startUrl] : [];
   const rule = addressRule([...allowedHosts, ...startHost], systemResolver());
   const notices = new Notices();
-  const passwords = new Passwords();
+  const passwords = new Passwords(options.onPasswords);
   const tabs = new Tabs(page, notices);
   const inputMonitor = new InputMonitor(passwords, notices);
   const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, pageTimeoutMs });

@@ -188,7 +188,7 @@ export async function withSubprocess<T>(
   context: AgentContext,
   work: (child: Subprocess) => Promise<T>,
 ): Promise<T> {
-  const child = new Subprocess(command);
+  const child = new Subprocess(command, context.log);
   // At once, so that it cannot act on the page between a limit and the last screenshot.
   const kill = (): void => child.kill();
   context.signal.addEventListener('abort', kill);

@@ -44,7 +44,7 @@ export class Subprocess {
   #watchdog: ChildProcess | undefined;
   #log = '';
 
-  constructor({ command: [program = '', ...args], cwd, env, logsOutput }: Launch) {
+  constructor({ command: [program = '', ...args], cwd, env, logsOutput }: Launch, onLog?: (text: string) => void) {
     addSecrets(env ?? {});
     const child = spawn(program, args, {
       cwd,
@@ -59,7 +59,10 @@ export class Subprocess {
     // A command need not read its replies.
     child.stdin.on('error', ignore);
     for (const stream of logsOutput ? [child.stdout, child.stderr] : [child.stderr]) {
-      stream.setEncoding('utf8').on('data', (chunk: string) => (this.#log = (this.#log + chunk).slice(-LOG_KEPT)));
+      stream.setEncoding('utf8').on('data', (chunk: string) => {
+        this.#log = (this.#log + chunk).slice(-LOG_KEPT);
+        onLog?.(chunk);
+      });
     }
     // What it leaves running would hold its output open.
     child.once('exit', () => this.kill());

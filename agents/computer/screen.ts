@@ -1,7 +1,4 @@
-import fs from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
-import { ffmpeg } from '../../data/video/ffmpeg.ts';
+import { rescale, toJpeg } from '../../data/video/rescale.ts';
 import type { Observation, Point } from '../browser/actions.ts';
 
 export type Size = Observation['viewport'];
@@ -19,26 +16,16 @@ export interface Screen {
   viewport: Size;
 }
 
-async function shrink(jpeg: Buffer, { width, height }: Size): Promise<Buffer> {
-  const dir = await fs.mkdtemp(path.join(os.tmpdir(), 'ego2web-'));
-  try {
-    const file = path.join(dir, 'screenshot');
-    await fs.writeFile(file, jpeg);
-    return await toJpeg(['-f', 'jpeg_pipe', '-i', file, '-vf', `scale=${width}:${height}`]);
-  } finally {
-    await fs.rm(dir, { recursive: true, force: true });
-  }
-}
-
-async function toJpeg(source: string[]): Promise<Buffer> {
-  return (await ffmpeg([...source, '-frames:v', '1', '-q:v', '3', '-f', 'mjpeg', '-'])).stdout;
-}
-
 /** Tool results need an image, so a page that could not be captured is shown as grey. A notice says why. */
 export async function screenOf({ screenshot, viewport }: Observation, largest = LARGEST): Promise<Screen> {
   const scale = Math.min(1, largest.width / viewport.width, largest.height / viewport.height);
   const size = { width: Math.round(viewport.width * scale), height: Math.round(viewport.height * scale) };
-  if (screenshot) return { jpeg: scale < 1 ? await shrink(screenshot, size) : screenshot, size, viewport };
+  if (screenshot)
+    return {
+      jpeg: scale < 1 ? await rescale(screenshot, `scale=${size.width}:${size.height}`) : screenshot,
+      size,
+      viewport,
+    };
   return { jpeg: await toJpeg(['-f', 'lavfi', '-i', `color=gray:${size.width}x${size.height}`]), size, viewport };
 }
 

@@ -1,6 +1,6 @@
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { displayPath } from '../../data/util/files.ts';
-import { exportRun } from '../../data/import/exportRun.ts';
+import { EXPORT_FORMATS, exportRun, type ExportFormat } from '../../data/import/exportRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { plural } from '../../reporters/format.ts';
 import { chooseProjects } from '../chooseProjects.ts';
@@ -11,9 +11,10 @@ export function define(command: Command): void {
     .argument('<RUN>', 'a run folder')
     .requiredOption('--out <DIR>', 'a new or empty folder', folderToWrite)
     .option('--project <name>', 'export only this project')
-    .action((dir: string, { out, project }: { out: string; project?: string }) => {
+    .addOption(new Option('--format <name>', 'the layout to write').choices(EXPORT_FORMATS).default('online-mind2web'))
+    .action((dir: string, { out, project, format }: { out: string; project?: string; format: ExportFormat }) => {
       const run = RunFolder.open(dir);
-      const { written, unfinished, problems } = exportRun(run, chooseProjects(run, project), out);
+      const { written, unfinished, problems } = exportRun(run, chooseProjects(run, project), out, format);
       for (const problem of problems) console.error(problem);
       console.log(`Wrote ${plural(written, 'episode')} to ${displayPath(out)}.`);
       if (unfinished > 0) console.log(`Left out ${plural(unfinished, 'planned task')} without an episode.`);

@@ -3,11 +3,11 @@ import path from 'node:path';
 import { InputError } from '../util/errors.ts';
 import { displayPath, listFolder, writeAtomically, writeRecord } from '../util/files.ts';
 import { fileNameFor } from '../util/names.ts';
-import type { Attempt } from '../run/attempt.ts';
 import type { PlannedProject } from '../run/projects.ts';
 import type { Episode, Step } from '../run/records.ts';
-import { projectResults } from '../run/results.ts';
+import { projectResults, type TaskResult } from '../run/results.ts';
 import type { RunFolder } from '../run/runFolder.ts';
+import { writeAtif } from './atif.ts';
 import { RESULT_FILE, SCREENSHOTS_DIR, type OnlineMind2WebResult } from './onlineMind2Web.ts';
 
 export interface Exported {
@@ -27,7 +27,7 @@ function actionLine({ action, error, notices }: Step): string {
   return [action, ...(error ? [`(failed: ${error})`] : []), ...notices.map((notice) => `(${notice})`)].join(' ');
 }
 
-function writeEpisode(attempt: Attempt, episode: Episode, dir: string): void {
+function writeOnlineMind2Web({ attempt }: TaskResult, episode: Episode, dir: string): void {
   const screenshots = episode.steps.flatMap((step) => {
     const file = attempt.screenshotPath(step);
     return file ? [{ file, name: `${step.index}_full_screenshot${path.extname(file)}` }] : [];
@@ -46,18 +46,23 @@ function writeEpisode(attempt: Attempt, episode: Episode, dir: string): void {
   } satisfies OnlineMind2WebResult);
 }
 
-/** Writes the Online-Mind2Web layout. It holds one attempt per task, so several projects or repeats get a folder each. */
-export function exportRun(run: RunFolder, projects: PlannedProject[], outDir: string): Exported {
+const WRITERS = { 'online-mind2web': writeOnlineMind2Web, atif: writeAtif };
+export type ExportFormat = keyof typeof WRITERS;
+export const EXPORT_FORMATS = Object.keys(WRITERS) as ExportFormat[];
+
+/** Writes a folder for each task. Several projects or repeats get a folder each around those. */
+export function exportRun(run: RunFolder, projects: PlannedProject[], outDir: string, format: ExportFormat): Exported {
   if (listFolder(outDir).length > 0) {
     throw new InputError(`${displayPath(outDir)} is not empty. Name a new folder, so that two exports are not mixed.`);
   }
   const isFlat = projects.length === 1 && projects[0]?.repeats === 1;
   const exported: Exported = { written: 0, unfinished: 0, problems: [] };
   for (const planned of projects) {
-    for (const { project, repeat, task, attempt, episode } of projectResults([run], planned)) {
+    for (const result of projectResults([run], planned)) {
+      const { project, repeat, task, episode } = result;
       const group = isFlat ? '' : folderFor(planned.repeats > 1 ? `${project}-repeat-${repeat + 1}` : project);
       try {
-        if (episode) writeEpisode(attempt, episode, path.join(outDir, group, folderFor(task.id)));
+        if (episode) WRITERS[format](result, episode, path.join(outDir, group, folderFor(task.id)), planned);
         exported[episode ? 'written' : 'unfinished']++;
       } catch (error) {
         if (!(error instanceof InputError)) throw error;

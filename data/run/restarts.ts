@@ -20,15 +20,18 @@ const restartSchema = z.object({
 });
 export type Restart = z.infer<typeof restartSchema>;
 
+/** The folders of an attempt's earlier starts, oldest first. */
+export const restartFolders = (dir: string): string[] => listFolder(path.join(dir, RESTARTS));
+
 /** Oldest first. */
 export function readRestarts(dir: string): Restart[] {
-  const folders = listFolder(path.join(dir, RESTARTS));
+  const folders = restartFolders(dir);
   return folders.flatMap((folder) => readRecord(path.join(folder, RECORD), restartSchema) ?? []);
 }
 
 /** What the earlier starts ran on, where that was recorded. */
 export function readEarlierSoftware(dir: string): Software[] {
-  return listFolder(path.join(dir, RESTARTS)).flatMap((folder) => readSoftware(folder) ?? []);
+  return restartFolders(dir).flatMap((folder) => readSoftware(folder) ?? []);
 }
 
 /** Empties an attempt's folder for a new start. What it held goes to `restarts/<n>/`, or to `movedTo` if that is given. */

@@ -1,5 +1,4 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { formatSpan } from '../../data/dataset/clues.ts';
 import type { Label } from '../../data/labels/store.ts';
 import { html, type Content, type Markup } from '../../data/util/markup.ts';
@@ -14,6 +13,8 @@ import { totalCost } from '../cost.ts';
 import { clock, decimal, plural } from '../format.ts';
 import { isGoalCheck, type ResultRow } from '../resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
+import { addressOf } from './address.ts';
+import { TranscriptView } from './transcript/view.ts';
 import { card, facts, noteList, pill, prose, tableCard } from './components.ts';
 import { pageExcerpts } from '../../data/pageText/excerpts.ts';
 
@@ -26,11 +27,6 @@ export const episodeKey = ({
   task,
   repeat,
 }: Pick<ResultRow | TaskResult, 'project' | 'task' | 'repeat'>): string => hashOf([project, task.id, repeat]);
-
-/** The address is relative to the run folder, so it also works in a merged folder. */
-function addressOf({ run }: TaskResult, file: string): string {
-  return path.relative(run.dir, file).split(path.sep).map(encodeURIComponent).join('/');
-}
 
 function picture(address: string, description: string): Markup {
   return html`<a href="${address}" target="_blank"><img src="${address}" alt="${description}" loading="lazy" /></a>`;
@@ -150,13 +146,14 @@ function pageTextCard({ episode }: TaskResult): Content {
   return items.length > 0 && card('What the pages said', items);
 }
 
-function stepItem(result: TaskResult, step: Step): Markup {
+function stepItem(result: TaskResult, step: Step, transcript: TranscriptView): Markup {
   const screenshot = result.attempt.screenshotPath(step);
   const words = [
     html`<strong>${step.action}</strong><small>${[step.title, step.url].filter(Boolean).join(' · ')}</small>`,
     step.thought && html`<blockquote title="The agent's own words">${prose(step.thought)}</blockquote>`,
     step.error && html`<div class="problem">${prose(step.error)}</div>`,
     noteList(step.notices),
+    transcript.beforeStep(step.index),
   ];
   const image = screenshot && picture(addressOf(result, screenshot), `The page after step ${step.index}`);
   return html`<li>
@@ -204,7 +201,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
   </header>`;
 }
 
-function episodeView(result: TaskResult, row: ResultRow): Markup {
+function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView): Markup {
   const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
   const cost = totalCost([row.cost]);
@@ -217,6 +214,7 @@ function episodeView(result: TaskResult, row: ResultRow): Markup {
     answerCard(result),
     verdicts.map((verdict) => verdictCard(verdict, verdict === result.verdict)),
     labelsCard(row.labels),
+    transcript.card(),
     pageTextCard(result),
     !hasVideo && searches,
     !isFree(cost) && tableCard(attemptCostTable(cost)),
@@ -228,7 +226,8 @@ function episodeView(result: TaskResult, row: ResultRow): Markup {
     card(
       'Steps',
       html`<ol class="steps">
-        ${steps.map((step) => [stepItem(result, step), looksAfter(step)])}
+        ${steps.map((step) => [stepItem(result, step, transcript), looksAfter(step)])}
+        ${transcript.afterStep(steps.at(-1)!.index)}
       </ol>`,
     );
   return html`${heading(row)}
@@ -238,8 +237,15 @@ function episodeView(result: TaskResult, row: ResultRow): Markup {
     </div>`;
 }
 
-/** This is a script, because a page opened from disk may load scripts but may not fetch. client.ts listens for its event. */
-export function episodeScript(result: TaskResult, row: ResultRow): string {
-  const detail = JSON.stringify({ key: episodeKey(row), view: String(episodeView(result, row)) });
-  return `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`;
+/**
+ * An episode's files in `report/`, by name. They are scripts, because a page opened from disk may load scripts but may
+ * not fetch. The page listens for their events.
+ */
+export function episodeScripts(result: TaskResult, row: ResultRow): [name: string, script: string][] {
+  const key = episodeKey(row);
+  const transcript = new TranscriptView(result, key);
+  const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript)) });
+  const view: [string, string] = [`${key}.js`, `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`];
+  const calls = transcript.script();
+  return calls ? [view, [`${key}-transcript.js`, calls]] : [view];
 }

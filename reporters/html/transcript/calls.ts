@@ -1,0 +1,124 @@
+import type { Call, Media, Piece, SentMessage } from '../../../data/transcript/format.ts';
+import { html, type Content, type Markup } from '../../../data/util/markup.ts';
+import { decimal, dollars, integer, plural } from '../../format.ts';
+
+/** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */
+export type Block = string;
+
+/** The address of a picture or video, if the folder has it. */
+export type Locate = (media: Media) => string | undefined;
+
+const ROLES = { system: 'System', user: 'User', assistant: 'Model' };
+
+export const tokensAndTime = (calls: Call[]): string => {
+  const sum = (figure: (call: Call) => number | undefined): number =>
+    calls.reduce((total, call) => total + (figure(call) ?? 0), 0);
+  const input = sum(({ outcome }) => outcome?.usage?.inputTokens);
+  const cached = sum(({ outcome }) => outcome?.usage?.cachedInputTokens);
+  const output = sum(({ outcome }) => outcome?.usage?.outputTokens);
+  const tokens = `${integer(input)} tokens in${cached ? ` (${integer(cached)} cached)` : ''}, ${integer(output)} out`;
+  const time = `${decimal(sum(({ durationMs }) => durationMs) / 1000, 1)} s`;
+  return input + output > 0 ? `${tokens} · ${time}` : time;
+};
+
+export const verbatim = (text: string): Markup => html`<pre tabindex="0">${text}</pre>`;
+
+/** A fold whose contents stay blocks of their own. */
+function folded(summary: Content, contents: Block[], isOpen = false): Block[] {
+  return [`<details${isOpen ? ' open' : ''}>${String(html`<summary>${summary}</summary>`)}`, ...contents, '</details>'];
+}
+
+function mediaView(media: Media, locate: Locate): Markup {
+  const address = locate(media);
+  if (media.type === 'video') {
+    if (address) return html`<a href="${address}" target="_blank">The evidence clip</a>`;
+    return html`<small>A video (${media.hash}), which is not in this folder.</small>`;
+  }
+  const size = media.width && media.height ? `${media.width} × ${media.height}` : 'unknown size';
+  if (!address) return html`<small>A picture (${size}), which is not in this folder.</small>`;
+  const caption = media.reduced ? `A small copy. It was sent at ${size}.` : `As it was sent, at ${size}.`;
+  return html`<figure>
+    <a href="${address}" target="_blank"
+      ><img src="${address}" alt="A picture that the model was sent" loading="lazy"
+    /></a>
+    <small>${caption}</small>
+  </figure>`;
+}
+
+function indented(json: string): string {
+  try {
+    return JSON.stringify(JSON.parse(json), null, 2);
+  } catch {
+    return json;
+  }
+}
+
+/** Shows calls as blocks. */
+export class CallViews {
+  readonly #locate: Locate;
+  readonly #messages = new Map<SentMessage, Block>();
+
+  constructor(locate: Locate) {
+    this.#locate = locate;
+  }
+
+  /** `earlier` is the call before the first of these. What a call repeats of the one before it starts folded. */
+  of(calls: Call[], earlier?: Call): Block[] {
+    return calls.flatMap((call, at) => {
+      const blocks = [...this.#sent(call, calls[at - 1] ?? earlier), ...this.#cameBack(call)];
+      const ending = call.outcome?.unreadable ?? (call.outcome?.stop === 'complete' ? '' : call.outcome?.stop);
+      const problem = call.error === undefined ? ending : 'failed';
+      const title = [calls.length > 1 && `Call ${at + 1}`, call.model, problem].filter(Boolean).join(' · ');
+      if (calls.length === 1) return [String(html`<small>${title}</small>`), ...blocks];
+      return folded(html`${title}<small>${tokensAndTime([call])}</small>`, blocks);
+    });
+  }
+
+  #sent({ messages, schema, tools, options }: Call, earlier: Call | undefined): Block[] {
+    const firstNew = messages.findIndex((message, at) => message !== earlier?.messages[at]);
+    const repeated = firstNew < 0 ? messages.length : firstNew;
+    const blocks = messages.map((message) => this.#message(message));
+    const settings = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
+    const aside = (title: string, pieces: Piece[]): Block[] =>
+      pieces.length > 0 ? folded(title, [String(html`${this.#pieces(pieces)}`)]) : [];
+    const asBefore = `${plural(repeated, 'message')} as in the call before`;
+    return [
+      String(html`<h4>Sent${settings.length > 0 && html`<small>${settings.join(' · ')}</small>`}</h4>`),
+      ...(repeated > 0 ? folded(asBefore, blocks.slice(0, repeated)) : []),
+      ...blocks.slice(repeated),
+      ...aside('The tools that it was offered', tools),
+      ...aside('The JSON schema that was asked for', schema),
+    ];
+  }
+
+  #cameBack({ reply: [words, ...items], outcome, error, failedTries = [] }: Call): Block[] {
+    const hasWords = words && 'text' in words && words.text !== '';
+    const facts = [outcome?.reportedModel, outcome?.usd !== undefined && dollars(outcome.usd)].filter(Boolean);
+    const problems = [...failedTries.map((problem, at) => `Try ${at + 1}: ${problem}`), ...(error ? [error] : [])];
+    const native = [String(html`${this.#pieces(items)}`)];
+    return [
+      String(html`<h4>Came back${facts.length > 0 && html`<small>${facts.join(' · ')}</small>`}</h4>`),
+      ...problems.map((problem) => String(html`<p class="problem prose">${problem}</p>`)),
+      String(html`${hasWords ? verbatim(words.text) : outcome && html`<small>The reply had no text.</small>`}`),
+      ...(items.length > 0 ? folded("In the provider's own format", native, !hasWords) : []),
+    ];
+  }
+
+  #message(message: SentMessage): Block {
+    const known = this.#messages.get(message);
+    if (known) return known;
+    const block = String(
+      html`<div class="message"><small>${ROLES[message.role]}</small>${this.#pieces(message.pieces)}</div>`,
+    );
+    this.#messages.set(message, block);
+    return block;
+  }
+
+  #pieces(pieces: Piece[]): Markup[] {
+    return pieces.map((piece) =>
+      'text' in piece
+        ? verbatim(piece.type === 'json' ? indented(piece.text) : piece.text)
+        : mediaView(piece, this.#locate),
+    );
+  }
+}
