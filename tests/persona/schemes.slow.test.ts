@@ -127,6 +127,7 @@ describe('one level-2 task under every scheme', () => {
       'allowCookieConsent',
       'browser',
       'duringModelCall',
+      'log',
       'maxSeconds',
       'maxSteps',
       'model',
