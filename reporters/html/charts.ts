@@ -1,13 +1,13 @@
 import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';
-import { decimal, distinct, integer, percent, range } from '../format.ts';
+import { distinct, integer, listed, percent, range } from '../format.ts';
 import { sum } from '../stats/basics.ts';
-import type { Confusion } from '../stats/confusion.ts';
 import type { Interval } from '../stats/interval.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary.ts';
-import { card, noteList, pill } from './components.ts';
+import { card, noteList, pill, tasksAddress } from './components.ts';
 
 const at = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
 
@@ -28,15 +28,22 @@ function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
   ]
     .filter(Boolean)
     .join(' · ');
-  const counts = OUTCOMES.filter((outcome) => agent[outcome] > 0).map((outcome) =>
-    pill(outcome, `${integer(agent[outcome])} ${outcome}`),
+  const counts = OUTCOMES.filter((outcome) => agent[outcome] > 0).map(
+    (outcome) =>
+      html`<a href="${tasksAddress({ agent: name, outcome })}"
+        >${pill(outcome, `${integer(agent[outcome])} ${outcome}`)}</a
+      >`,
   );
   const asides = [
     blocked > 0 && `${percent(agent.successRateWithoutBlocked)} without blocked`,
     corrected && `${percent(corrected.successRate)} corrected by human labels (${range(corrected.interval)})`,
   ];
+  const judges = listed(provenance.judges.map(judgeLabel));
   return html`<div class="leader">
-    <div><strong>${name}</strong> ${!agent.complete && pill('error', 'partial')}<small>${setup}</small></div>
+    <div>
+      <strong>${name}</strong>
+      ${!agent.complete && pill('error', 'partial')}<small>${setup}</small>${judges && html`<small>judged by ${judges}</small>`}
+    </div>
     <div class="rate"><strong>${percent(agent.successRate)}</strong><small>${range(agent.interval)}</small></div>
     <div>
       ${bar(agent.successRate, agent.interval)}
@@ -65,7 +72,8 @@ function barGrid(summary: Summary, groups: string[], cell: (agent: AgentSummary,
   const abreast = Math.ceil(agents.length / bands);
   const band = (members: typeof agents): Content => {
     const names = members.map(([name]) => html`<th>${name}</th>`);
-    const cells = (group: string): Content => members.map(([, agent]) => html`<td>${cell(agent, group)}</td>`);
+    const cells = (group: string): Content =>
+      members.map(([name, agent]) => html`<td data-label="${agents.length > 1 && name}">${cell(agent, group)}</td>`);
     const rows = groups.map(
       (group) =>
         html`<tr>
@@ -102,7 +110,8 @@ function scoreCell(scores: Record<string, Score>, group: string): Content {
 function domainChart(summary: Summary): Content {
   const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
   const grid = barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain));
-  return domains.length > 0 && card(`Success by ${mainBenchmark(summary).groupName}`, grid);
+  const perAgent = Object.keys(summary.agents).length > 1 ? ' and agent' : '';
+  return domains.length > 0 && card(`Success by ${mainBenchmark(summary).groupName}${perAgent}`, grid);
 }
 
 function siteChart(summary: Summary): Content {
@@ -131,36 +140,4 @@ export function breakdown(summary: Summary): Content {
     <div class="stack">${domains}${failures}</div>
     ${sites}
   </div>`;
-}
-
-export function confusionMatrix(
-  title: string,
-  reference: string,
-  { tp, fp, fn, tn, n, rate, kappa }: Confusion,
-): Markup {
-  const cell = (kind: 'same' | 'differs', amount: number): Markup =>
-    html`<td class="${kind}" style="--share:${at(amount / Math.max(n, 1))}">${integer(amount)}</td>`;
-  return card(
-    title,
-    html`<div class="confusion">
-      <div class="rate">
-        <strong>${percent(rate)}</strong><small>agree, of ${integer(n)}</small><small>kappa ${decimal(kappa, 3)}</small>
-      </div>
-      <table>
-        <tr>
-          <td></td>
-          <th>${reference}: success</th>
-          <th>${reference}: failure</th>
-        </tr>
-        <tr>
-          <th>Judge: passed</th>
-          ${cell('same', tp)}${cell('differs', fp)}
-        </tr>
-        <tr>
-          <th>Judge: failed</th>
-          ${cell('differs', fn)}${cell('same', tn)}
-        </tr>
-      </table>
-    </div>`,
-  );
 }

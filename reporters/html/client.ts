@@ -1,4 +1,5 @@
 // Runs inside report.html, where it filters the task list and opens episodes. It is inlined, so it imports nothing.
+// The address holds all state: its query is the filter, and its hash names a section or the open episode.
 
 declare global {
   interface WindowEventMap {
@@ -16,9 +17,13 @@ function find<T extends Element>(selector: string, kind: new () => T): T {
 }
 
 const form = find('#filters', HTMLFormElement);
+const search = find('#filters input', HTMLInputElement);
+const menus = [...form.querySelectorAll('select')];
+const clear = find('#clear', HTMLButtonElement);
 const more = find('#more', HTMLButtonElement);
 const dialog = find('#episode', HTMLDialogElement);
 const view = find('#episode article', HTMLElement);
+const [previous, next] = [find('#previous', HTMLButtonElement), find('#next', HTMLButtonElement)];
 
 const entries = [...document.querySelectorAll<HTMLElement>('#task-list tbody tr')].map((row) => ({
   row,
@@ -28,31 +33,47 @@ const entries = [...document.querySelectorAll<HTMLElement>('#task-list tbody tr'
 }));
 let matches = entries;
 let shown = PAGE_SIZE;
+let appliedQuery: string | undefined;
+let isClosing = false;
+
+const position = (): number => matches.findIndex(({ link }) => link === location.hash);
 
 function showMatches(): void {
   const visible = new Set(matches.slice(0, shown));
   for (const entry of entries) entry.row.hidden = !visible.has(entry);
   more.hidden = shown >= matches.length;
-  find('#matches', HTMLOutputElement).value = `${matches.length} of ${entries.length}`;
+  find('#matches', HTMLElement).textContent = `${matches.length} of ${entries.length}`;
 }
 
-function applyFilters(): void {
-  const words = find('#filters input', HTMLInputElement).value.toLowerCase().split(/\s+/);
-  const menus = [...form.querySelectorAll('select')].filter(({ value }) => value !== '');
+/** A link may name a choice that this report no longer has. The menu still shows it, to explain the empty list. */
+function choose(menu: HTMLSelectElement, value: string): void {
+  if (![...menu.options].some((option) => option.value === value)) menu.add(new Option(value, value));
+  menu.value = value;
+  if (value !== '') menu.hidden = false;
+}
+
+function applyFilter(): void {
+  appliedQuery = location.search;
+  const query = new URLSearchParams(location.search);
+  const text = query.get(search.name) ?? '';
+  if (search.value !== text) search.value = text;
+  for (const menu of menus) choose(menu, query.get(menu.name) ?? '');
+  const words = text.toLowerCase().split(/\s+/);
+  const chosen = menus.filter(({ value }) => value !== '');
   matches = entries.filter(
-    ({ text, facets }) =>
-      words.every((word) => text.includes(word)) && menus.every(({ name, value }) => facets[name]?.includes(value)),
+    (entry) =>
+      words.every((word) => entry.text.includes(word)) &&
+      chosen.every(({ name, value }) => entry.facets[name]?.includes(value)),
   );
+  clear.hidden = text === '' && chosen.length === 0;
   shown = PAGE_SIZE;
-  showMatches();
 }
 
-/** The address names the open episode, so that it can be bookmarked and sent. */
-function followAddress(): void {
-  const key = EPISODE_LINK.exec(location.hash)?.[1];
-  if (!key) return dialog.close();
-  const position = matches.findIndex(({ link }) => link === location.hash);
-  find('#position', HTMLElement).textContent = position < 0 ? '' : `${position + 1} of ${matches.length}`;
+function openEpisode(key: string): void {
+  const index = position();
+  find('#position', HTMLElement).textContent = index < 0 ? '' : `${index + 1} of ${matches.length}`;
+  previous.ariaDisabled = String(index <= 0);
+  next.ariaDisabled = String(index === matches.length - 1);
   const script = Object.assign(document.createElement('script'), { src: `report/${key}.js` });
   script.addEventListener('load', () => script.remove());
   script.addEventListener('error', () => {
@@ -62,15 +83,51 @@ function followAddress(): void {
   if (!dialog.open) dialog.showModal();
 }
 
-function move(by: number): void {
-  const next = matches[matches.findIndex(({ link }) => link === location.hash) + by];
-  if (next) location.replace(next.link);
+function followAddress(): void {
+  isClosing = false;
+  if (location.search !== appliedQuery) applyFilter();
+  const key = EPISODE_LINK.exec(location.hash)?.[1];
+  if (key) openEpisode(key);
+  else dialog.close();
+  showMatches();
 }
 
-function showOnly(flag: string): void {
-  form.reset();
-  find('#filters [name=flag]', HTMLSelectElement).value = flag;
-  applyFilters();
+function replaceAddress(address: string | URL): void {
+  history.replaceState(history.state, '', address);
+  followAddress();
+}
+
+/** A filtered address points at the list, so that whoever is sent it lands there. */
+function saveFilter(): void {
+  const address = new URL(location.href);
+  for (const { name, value } of [search, ...menus]) {
+    if (value === '') address.searchParams.delete(name);
+    else address.searchParams.set(name, value);
+  }
+  address.hash = 'tasks';
+  replaceAddress(address);
+}
+
+/** Notes how an episode's history entry was reached, which decides how it is closed. */
+function markEntry(isFromList: boolean): void {
+  if (EPISODE_LINK.test(location.hash) && history.state === null) history.replaceState({ isFromList }, '');
+}
+
+/** An episode that was opened from the list is closed by going back, so that it leaves no entry for Back to land on. */
+function closeEpisode(): void {
+  if (isClosing || !EPISODE_LINK.test(location.hash)) return;
+  isClosing = true;
+  while (shown <= position()) shown *= 2;
+  if ((history.state as { isFromList: boolean } | null)?.isFromList) return history.back();
+  const row = matches[position()]?.row;
+  history.replaceState(null, '', location.pathname + (clear.hidden ? location.search : `${location.search}#tasks`));
+  followAddress();
+  row?.scrollIntoView({ block: 'center' });
+}
+
+function move(by: number): void {
+  const entry = matches[position() + by];
+  if (entry && !isClosing) replaceAddress(entry.link);
 }
 
 addEventListener('episode', ({ detail }) => {
@@ -78,23 +135,33 @@ addEventListener('episode', ({ detail }) => {
   view.innerHTML = detail.view;
   view.scrollTop = 0;
 });
-addEventListener('hashchange', followAddress);
+// It also fires when a link changes the hash.
+addEventListener('popstate', () => {
+  markEntry(!dialog.open);
+  followAddress();
+});
 addEventListener('keydown', (event) => {
   if (!dialog.open || event.target instanceof HTMLVideoElement || event.altKey || event.metaKey) return;
   if (event.key === 'ArrowLeft') move(-1);
   if (event.key === 'ArrowRight') move(1);
 });
-dialog.addEventListener('close', () => {
-  if (dialog.open) return;
-  view.replaceChildren();
-  if (EPISODE_LINK.test(location.hash)) history.replaceState(null, '', location.pathname);
+dialog.addEventListener('cancel', (event) => {
+  event.preventDefault();
+  closeEpisode();
 });
-dialog.addEventListener('click', ({ target }) => target === dialog && dialog.close());
-find('#close', HTMLButtonElement).addEventListener('click', () => dialog.close());
-find('#previous', HTMLButtonElement).addEventListener('click', () => move(-1));
-find('#next', HTMLButtonElement).addEventListener('click', () => move(1));
-form.addEventListener('input', applyFilters);
+dialog.addEventListener('close', () => {
+  if (!dialog.open) view.replaceChildren();
+});
+dialog.addEventListener('click', ({ target }) => target === dialog && closeEpisode());
+find('#close', HTMLButtonElement).addEventListener('click', closeEpisode);
+previous.addEventListener('click', () => move(-1));
+next.addEventListener('click', () => move(1));
+form.addEventListener('input', saveFilter);
 form.addEventListener('submit', (event) => event.preventDefault());
+clear.addEventListener('click', () => {
+  form.reset();
+  saveFilter();
+});
 more.addEventListener('click', () => {
   shown *= 2;
   showMatches();
@@ -104,11 +171,18 @@ for (const { row, link } of entries) {
     if (!(target instanceof HTMLAnchorElement) && getSelection()?.isCollapsed) location.hash = link;
   });
 }
-for (const link of document.querySelectorAll<HTMLElement>('[data-flag]')) {
-  link.addEventListener('click', () => showOnly(link.dataset.flag ?? ''));
+// These links work as they are, but would load the whole page again.
+for (const link of document.querySelectorAll<HTMLAnchorElement>('a[href^="?"]')) {
+  link.addEventListener('click', (event) => {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    if (link.href !== location.href) history.pushState(null, '', link.href);
+    followAddress();
+    find('#tasks', HTMLElement).scrollIntoView();
+  });
 }
 
-applyFilters();
+markEntry(false);
 followAddress();
 
 export {};

@@ -6,6 +6,12 @@ export function pill(outcome: Outcome, text: string = outcome): Markup {
   return html`<span class="pill ${outcome}">${text}</span>`;
 }
 
+/** The address of the task list with these menus set. */
+export function tasksAddress(filter: Record<string, string | undefined>): string {
+  const choices = Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : [[name, value]]));
+  return `?${new URLSearchParams(choices)}#tasks`;
+}
+
 export function card(title: string, body: Content): Markup {
   return html`<div class="card">
     <h3>${title}</h3>
@@ -40,17 +46,25 @@ export function noteList(notes: string[], kind = 'notes'): Content {
   );
 }
 
-export function tableCard(table: Table): Markup {
+/** A table with more columns is not laid out as a grid on a phone. */
+const NARROW_COLUMNS = 3;
+
+/** `addressOf` makes each row's first cell a link. */
+export function linkedTableCard(table: Table, addressOf?: (name: string) => string): Markup {
   const classes = figureColumns(table).map((isFigure) => (isFigure ? 'figure' : ''));
   const head = table.header.map((title, column) => html`<th class="${classes[column]}">${title}</th>`);
   const rows = table.rows.map((row) => {
-    const cells = classes.map((kind, column) => html`<td class="${kind}">${row[column]}</td>`);
+    const cells = classes.map((kind, column) => {
+      const text = row[column] ?? '';
+      const content = column === 0 && addressOf ? html`<a href="${addressOf(text)}">${text}</a>` : text;
+      return html`<td class="${kind}" data-label="${table.header[column]}">${content}</td>`;
+    });
     return html`<tr class="${indentOf(row[0])}">
       ${cells}
     </tr>`;
   });
   const grid = html`<div class="scroll">
-    <table>
+    <table class="${classes.length > NARROW_COLUMNS && 'wide'}">
       <thead>
         <tr>
           ${head}
@@ -63,3 +77,5 @@ export function tableCard(table: Table): Markup {
   </div>`;
   return card(table.title, [grid, noteList(table.notes)]);
 }
+
+export const tableCard = (table: Table): Markup => linkedTableCard(table);

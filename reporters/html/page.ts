@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
+import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { html, Markup, type Content } from '../../data/util/markup.ts';
 import { packagePath } from '../../data/util/paths.ts';
 import { benchmarksIn, type BenchmarkReport } from '../benchmarks.ts';
@@ -14,25 +15,14 @@ import { tableOf } from '../tables/table.ts';
 import { effortTable } from '../tables/costTables.ts';
 import { detailTables } from '../tables/detailTables.ts';
 import { headline } from '../tables/scoreTables.ts';
-import { breakdown, confusionMatrix, leaderboard } from './charts.ts';
+import { breakdown, leaderboard } from './charts.ts';
+import { comparisonsOf, judgeMatrices } from './comparisons.ts';
 import { card, facts, noteList, pill, tableCard } from './components.ts';
+import { examMarks } from './examMarks.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
 const STYLES = ['page.css', 'charts.css', 'tasks.css'];
-
-function agreementCharts(summary: Summary): Content {
-  const withPeople = Object.entries(summary.humanLabels?.judges ?? {}).map(([judge, confusion]) =>
-    confusionMatrix(judge, 'People', confusion),
-  );
-  const withGoal = ranked(summary).flatMap(([agent, { goalAgreement = {} }]) =>
-    Object.entries(goalAgreement).map(([judge, confusion]) =>
-      confusionMatrix(`${judge} on ${agent}`, 'Goal check', confusion),
-    ),
-  );
-  if (withPeople.length + withGoal.length > 0) return html`<div class="columns">${withPeople}${withGoal}</div>`;
-  return false;
-}
 
 const NO_LABELS = html`<p class="lede">
   Nobody has labelled these episodes, so how often people would agree with their verdicts is unknown. To measure it, run
@@ -61,13 +51,37 @@ function paperFigures({ note, tables }: NonNullable<BenchmarkReport['paper']>): 
   ];
 }
 
-function sections(summary: Summary, rows: ResultRow[]): { id: string; title: string; body: Content }[] {
+interface Section {
+  id: string;
+  title: string;
+  body: Content;
+}
+
+/** The exam tests judges, so its page has no leaderboard. */
+function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): Section[] {
+  const comparisons = comparisonsOf(rows);
+  const tables = detailTables(summary);
+  return [
+    { id: 'scores', title: 'Mistakes', body: examMarks(exam, comparisons) },
+    {
+      id: 'agreement',
+      title: 'Agreement',
+      body: [judgeMatrices(comparisons, { hasScore: false }), tables.agreement.map(tableCard)],
+    },
+    { id: 'cost', title: 'Cost', body: tables.cost.map(tableCard) },
+    { id: 'tasks', title: 'Episodes', body: taskList(rows, comparisons, exam) },
+    { id: 'setup', title: 'Set-up', body: setup(summary) },
+  ].filter(({ body }) => [body].flat(2).some(Boolean));
+}
+
+function sections(summary: Summary, rows: ResultRow[]): Section[] {
+  const comparisons = comparisonsOf(rows);
   const tables = detailTables(summary);
   const papers = benchmarksIn(summary).flatMap(({ paper }) => paper ?? []);
   const agreement = [
     !summary.humanLabels && NO_LABELS,
     disagreementLinks(rows),
-    agreementCharts(summary),
+    judgeMatrices(comparisons),
     tables.agreement.map(tableCard),
   ];
   return [
@@ -83,7 +97,7 @@ function sections(summary: Summary, rows: ResultRow[]): { id: string; title: str
     },
     { id: 'agreement', title: 'Agreement', body: agreement },
     { id: 'cost', title: 'Steps and cost', body: [effortTable(summary), ...tables.cost].map(tableCard) },
-    { id: 'tasks', title: 'Tasks', body: taskList(rows) },
+    { id: 'tasks', title: 'Tasks', body: taskList(rows, comparisons) },
     { id: 'setup', title: 'Set-up', body: setup(summary) },
     ...(papers.length > 0 ? [{ id: 'paper', title: "The paper's figures", body: papers.map(paperFigures) }] : []),
   ];
@@ -118,10 +132,10 @@ function securityPolicy(script: string): string {
   return `default-src 'none'; img-src ${local} data:; media-src ${local}; style-src 'unsafe-inline'; script-src ${local} 'sha256-${hash}'`;
 }
 
-export function reportPage(summary: Summary, rows: ResultRow[]): string {
+export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey): string {
   const style = STYLES.map((name) => fs.readFileSync(packagePath('reporters/html', name), 'utf8')).join('');
   const script = fs.readFileSync(packagePath('dist/reporters/html/client.js'), 'utf8').replaceAll('\r', '');
-  const parts = sections(summary, rows);
+  const parts = exam ? examSections(summary, rows, exam) : sections(summary, rows);
   return String(
     html`<!doctype html>
       <html lang="en">

@@ -1,6 +1,7 @@
 import { html, type Content, type Markup } from '../../data/util/markup.ts';
 import { oneLine } from '../../data/util/names.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
+import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { totalCost } from '../cost.ts';
 import { distinct, dollars, NONE, plural } from '../format.ts';
 import { failureTypeOf, successOf, votesOf, type ResultRow } from '../resultRow.ts';
@@ -9,7 +10,8 @@ import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary.ts';
 import { isFree } from '../tables/costTables.ts';
 import { episodeKey } from './episode.ts';
-import { pill } from './components.ts';
+import { verdictChoices, type Comparison } from './comparisons.ts';
+import { pill, tasksAddress } from './components.ts';
 
 const TEXT_LIMIT = 600;
 
@@ -27,43 +29,53 @@ function flagsOf(row: ResultRow): string[] {
   ].filter((flag) => typeof flag === 'string');
 }
 
-/** The menus above the list. `valuesOf` gives the choices that match a row. */
-const FILTERS: Record<
-  string,
-  { all: string; valuesOf: (row: ResultRow) => string[]; order?: (a: string, b: string) => number }
-> = {
-  agent: { all: 'All agents', valuesOf: ({ project }) => [project] },
-  domain: { all: 'All domains', valuesOf: ({ task }) => [task.domain], order: byDomain },
-  site: { all: 'All sites', valuesOf: ({ task }) => task.sites },
-  outcome: {
-    all: 'All outcomes',
-    valuesOf: ({ outcome }) => [outcome],
-    order: (a, b) => outcomeRank(a) - outcomeRank(b),
-  },
-  flag: { all: 'Any remark', valuesOf: flagsOf },
-};
+/** For each menu, the choices that match a row. A menu's name is its parameter in the page's address. */
+type Facets = Record<'agent' | 'domain' | 'site' | 'outcome' | 'flag' | 'verdict', string[]>;
+
+function facetsOf(row: ResultRow, comparisons: Comparison[] = [], exam?: ExamKey): Facets {
+  const { project, task, outcome } = row;
+  const kind = exam?.kinds[task.id];
+  return {
+    agent: [project],
+    domain: [task.domain],
+    site: task.sites,
+    // A blocked task counts as a failure in the score.
+    outcome: outcome === 'blocked' ? ['failed', outcome] : [outcome],
+    flag: [...(kind ? [kind] : []), ...flagsOf(row)],
+    verdict: comparisons.flatMap(verdictChoices),
+  };
+}
 
 const outcomeRank = (name: string): number => OUTCOMES.findIndex((outcome) => outcome === name);
 
-function menus(rows: ResultRow[]): Content {
-  return Object.entries(FILTERS).map(([name, { all, valuesOf, order }]) => {
-    const values = distinct(rows.flatMap(valuesOf)).sort(order);
-    const options = values.map((value) => html`<option value="${value}">${value}</option>`);
-    const narrows = values.length > (name === 'flag' ? 0 : 1);
-    return (
-      narrows &&
-      html`<select name="${name}" aria-label="${name}">
-        <option value="">${all}</option>
-        ${options}
-      </select>`
-    );
+const MENUS: { name: keyof Facets; all: string; order?: (a: string, b: string) => number }[] = [
+  { name: 'agent', all: 'All agents' },
+  { name: 'domain', all: 'All domains', order: byDomain },
+  { name: 'site', all: 'All sites' },
+  { name: 'outcome', all: 'All outcomes', order: (a, b) => outcomeRank(a) - outcomeRank(b) },
+  { name: 'flag', all: 'Any remark' },
+  { name: 'verdict', all: 'Any verdict' },
+];
+
+/** A menu that cannot narrow the list is hidden, until an address sets it. */
+function menus(facets: Facets[]): Content {
+  return MENUS.map(({ name, all, order }) => {
+    const values = distinct(facets.flatMap((each) => each[name])).sort(order);
+    const options = values.map((value) => {
+      const withBlocked = name === 'outcome' && value === 'failed' && values.includes('blocked');
+      return html`<option value="${value}">${withBlocked ? 'failed or blocked' : value}</option>`;
+    });
+    const narrows = values.some((value) => facets.some((each) => !each[name].includes(value)));
+    return html`<select name="${name}" aria-label="${name}" ${!narrows && 'hidden'}>
+      <option value="">${all}</option>
+      ${options}
+    </select>`;
   });
 }
 
-function taskRow(row: ResultRow): Markup {
+function taskRow(row: ResultRow, facets: Facets): Markup {
   const { project, task, repeat, outcome, steps, answer, error } = row;
   const cost = totalCost([row.cost]);
-  const facets = Object.fromEntries(Object.entries(FILTERS).map(([name, { valuesOf }]) => [name, valuesOf(row)]));
   const cells = [
     html`<a href="#episode-${episodeKey(row)}">#${task.id}</a>${repeat > 0 && html`<small>repeat ${repeat}</small>`}`,
     [
@@ -71,7 +83,7 @@ function taskRow(row: ResultRow): Markup {
       html`<small>${oneLine(error ?? answer ?? '', TEXT_LIMIT)}</small>`,
     ],
     html`${project}<small>${task.domain}</small>`,
-    [pill(outcome), flagsOf(row).map((flag) => html`<small>${flag}</small>`)],
+    [pill(outcome), facets.flag.map((flag) => html`<small>${flag}</small>`)],
     steps ?? NONE,
     isFree(cost) ? NONE : dollars(cost.usd),
   ];
@@ -81,13 +93,21 @@ function taskRow(row: ResultRow): Markup {
 }
 
 /** Rows start hidden, so that the browser lays out only those that the page's script then shows. */
-export function taskList(rows: ResultRow[]): Markup {
+export function taskList(rows: ResultRow[], comparisons: Comparison[], exam?: ExamKey): Markup {
+  const compared = groupBy(comparisons, ({ row }) => episodeKey(row));
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
+  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), exam) }));
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   return html`<div class="card">
-    <form id="filters">
-      <input type="search" name="text" placeholder="Search tasks" aria-label="Search tasks" />${menus(rows)}
-      <output id="matches"></output>
+    <form id="filters" autocomplete="off">
+      <input
+        type="search"
+        name="text"
+        placeholder="Search tasks"
+        aria-label="Search tasks"
+      />${menus(listed.map(({ facets }) => facets))}
+      <button id="clear" type="button" hidden>Clear</button>
+      <span id="matches" role="status"></span>
     </form>
     <div class="scroll">
       <table id="task-list">
@@ -97,7 +117,7 @@ export function taskList(rows: ResultRow[]): Markup {
           </tr>
         </thead>
         <tbody>
-          ${byTask.map(taskRow)}
+          ${listed.map(({ row, facets }) => taskRow(row, facets))}
         </tbody>
       </table>
     </div>
@@ -112,7 +132,7 @@ export function disagreementLinks(rows: ResultRow[]): Content {
   const links = Object.values(DISAGREEMENTS).flatMap((flag) => {
     const episodes = count(flags, (each) => each === flag);
     return episodes > 0
-      ? html`<a class="button" href="#tasks" data-flag="${flag}">${plural(episodes, 'episode')} where ${flag}</a>`
+      ? html`<a class="button" href="${tasksAddress({ flag })}">${plural(episodes, 'episode')} where ${flag}</a>`
       : [];
   });
   return links.length > 0 && html`<div class="counts">${links}</div>`;

@@ -1,9 +1,11 @@
+import { judgeLabel } from '../../data/run/attempt.ts';
 import { BENCHMARKS } from '../benchmarks.ts';
 import { caveatsOf } from '../caveats.ts';
 import { distinct, listed, percent, range } from '../format.ts';
 import { describeProvenance } from '../provenance.ts';
+import { groupBy } from '../stats/basics.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
-import { ranked, type Summary } from '../summary.ts';
+import { ranked, type AgentSummary, type Summary } from '../summary.ts';
 import { tableOf, type Table } from './table.ts';
 
 /** Names the benchmarks and the datasets of a run. */
@@ -45,6 +47,13 @@ export function scoreTable(summary: Summary, idLimit: number): Table {
   );
 }
 
+function decidingJudges(summary: Summary): string[] {
+  const judgesOf = ([, { provenance }]: [string, AgentSummary]): string => listed(provenance.judges.map(judgeLabel));
+  return [...groupBy(ranked(summary), judgesOf)].flatMap(([judges, agents]) =>
+    judges ? `The score of ${listed(agents.map(([name]) => name))} is decided by ${judges}.` : [],
+  );
+}
+
 /** Only where some episodes have verdicts by several judges. */
 export function judgeScoreTables(summary: Summary): Table[] {
   const lines = ranked(summary)
@@ -52,13 +61,18 @@ export function judgeScoreTables(summary: Summary): Table[] {
     .flatMap(([agent, { judges }]) => Object.entries(judges).map(([judge, score]) => ({ agent, judge, score })));
   if (lines.length === 0) return [];
   return [
-    tableOf('Success by judge', lines, [
-      ['Agent', ({ agent }) => agent],
-      ['Judge', ({ judge }) => judge],
-      ['Success', ({ score }) => percent(score.successRate)],
-      ['95% interval', ({ score }) => range(score.interval)],
-      ['Scored', ({ score }) => `${scoredCount(score)}/${score.total}`],
-    ]),
+    tableOf(
+      'Success by judge',
+      lines,
+      [
+        ['Agent', ({ agent }) => agent],
+        ['Judge', ({ judge }) => judge],
+        ['Success', ({ score }) => percent(score.successRate)],
+        ['95% interval', ({ score }) => range(score.interval)],
+        ['Scored', ({ score }) => `${scoredCount(score)}/${score.total}`],
+      ],
+      decidingJudges(summary),
+    ),
   ];
 }
 

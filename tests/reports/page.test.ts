@@ -6,8 +6,9 @@ import { afterAll, beforeAll, test, vi } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
 import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
-import type { RunFolder } from '../../data/run/runFolder.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';
+import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { scratch } from '../support/commands.ts';
 import { makeRun, makeTask } from '../support/runs.ts';
@@ -98,9 +99,143 @@ test('the list filters, leads to each disagreement, and keeps its place in the a
   await page.reload();
   await expect(episode).toContainText('Find item 3');
   await page.keyboard.press('Escape');
-  await expect(page).toHaveURL(/report\.html$/);
+  await expect(page).toHaveURL(/#tasks$/);
+  await page.getByRole('button', { name: 'Clear' }).click();
   await page.getByRole('link', { name: '#4' }).click();
   await expect(episode).toContainText('The provider answered 500.');
+});
+
+test('the filter and the open episode survive a reload, Back and a shared link', async () => {
+  const run = makeRun(['passed', 'failed', 'blocked', 'failed']);
+  label(run, [false]);
+  const { page, rows, episode, problems } = await open(run);
+  const start = page.url();
+  await page.getByLabel('outcome').selectOption('failed');
+  await expect(rows).toHaveText([/#1/, /#2.*blocked/s, /#3/]);
+  await page.getByLabel('Search tasks').pressSequentially('find item ');
+  const filtered = page.url();
+  await page.getByRole('link', { name: '#2' }).click();
+  await page.reload();
+  await expect(episode).toContainText(/2 of 3[^]*Find item 2/);
+
+  const theirs = await browser.newPage();
+  await theirs.goto(page.url());
+  await expect(theirs.getByRole('dialog')).toContainText(/2 of 3[^]*Find item 2/);
+  await theirs.getByRole('button', { name: 'Close' }).click();
+  await expect(theirs).toHaveURL(filtered);
+  await expect(theirs.getByRole('link', { name: '#2' })).toBeInViewport();
+  await expect(theirs.getByLabel('Search tasks')).toHaveValue('find item ');
+
+  await page.goBack();
+  await expect(episode).toBeHidden();
+  await page.getByRole('link', { name: '1 disagreement' }).click();
+  await expect(rows).toHaveText([/#0/]);
+  // Closing an episode leaves nothing in the history, so one Back undoes the link.
+  await rows.first().getByText('Find item 0').click();
+  await page.getByRole('button', { name: 'Close' }).dblclick({ force: true });
+  await expect(episode).toBeHidden();
+  await page.goBack();
+  await expect(page).toHaveURL(filtered);
+  await expect(rows).toHaveCount(3);
+  await expect(page.getByLabel('outcome')).toHaveValue('failed');
+
+  await page.goto(`${start}?outcome=error&agent=gone`);
+  await expect(rows).toHaveCount(0);
+  await expect(page.getByRole('combobox', { name: 'agent' })).toHaveValue('gone');
+  await page.getByRole('button', { name: 'Clear' }).click();
+  await expect(rows).toHaveCount(4);
+  expect(problems).toEqual([]);
+});
+
+test('a link of version 0.1.0 opens its episode', async () => {
+  const { page, episode } = await open(makeRun(['passed', 'failed']));
+  const start = page.url();
+  await page.goto('about:blank');
+  await page.goto(`${start}#episode-336eb9c557f8b97f`);
+  await expect(episode).toContainText('Find item 1');
+  await page.keyboard.press('Escape');
+  await expect(page).toHaveURL(start);
+});
+
+const SECOND = { name: 'second', model: 'a/b&c' };
+
+/** Two agents, two judges, the goal check and labels on the first agent's episodes. */
+function judgedTwice() {
+  const attempt = (outcome: 'passed' | 'failed', second: typeof outcome, goal: typeof outcome) => ({
+    outcome,
+    others: [
+      { judge: SECOND, outcome: second },
+      { judge: { name: 'goal' }, outcome: goal },
+    ],
+  });
+  const attempts = [
+    attempt('passed', 'passed', 'failed'),
+    attempt('passed', 'failed', 'passed'),
+    attempt('failed', 'passed', 'passed'),
+    attempt('failed', 'passed', 'failed'),
+  ];
+  const run = makeRun(attempts);
+  label(run, [true, false, false, false]);
+  return makeRun(attempts, { dir: run.dir, project: 'another-agent-with-a-long-name' });
+}
+
+test("each cell of a judge's matrix opens its episodes, and the page says which judge decides", async () => {
+  const { page, rows } = await open(judgedTwice());
+  const matrix = (title: string) =>
+    page.locator('.card', { has: page.getByRole('heading', { name: title, exact: true }) });
+  const [first, second] = [matrix('ego2web (openai/judge-model) and people'), matrix('second (a/b&c) and people')];
+  await expect(first).toContainText('decides the score');
+  await expect(second).toContainText('does not change the score');
+  await first.getByRole('link', { name: 'disagreement' }).click();
+  await expect(rows).toHaveText([/#1/]);
+  await second.getByRole('link', { name: 'disagreement' }).click();
+  await expect(rows).toHaveText([/#2/, /#3/]);
+  await matrix('second (a/b&c) and the goal check, on agent').locator('td.differs').last().click();
+  await expect(rows).toHaveText([/#1/]);
+
+  const cells = await page.locator('.confusion a').all();
+  expect(cells.length).toBeGreaterThan(15);
+  for (const cell of cells) {
+    await cell.dispatchEvent('click');
+    expect(await rows.count()).toBe(Number(await cell.textContent()));
+  }
+  const titles = await page.locator('h3').allTextContents();
+  expect(titles).toEqual([...new Set(titles)]);
+});
+
+test('at 390 px nothing is cut off, and every agent and outcome shows', async () => {
+  const { page, rows, episode } = await open(judgedTwice());
+  await page.setViewportSize({ width: 390, height: 800 });
+  const cutOff = (within: string) =>
+    page
+      .locator(`${within} :is(td, th, .pill, select, button, h2, a):visible`)
+      .evaluateAll((elements) =>
+        elements.filter((each) => each.getBoundingClientRect().right > innerWidth).map((each) => each.textContent),
+      );
+  await expect(rows.locator('.pill:visible')).toHaveCount(8);
+  await expect(page.locator('.bars').first().locator('.reading:visible')).toHaveCount(8);
+  expect(await cutOff('body')).toEqual([]);
+  await rows.first().getByRole('link').click();
+  await expect(episode).toContainText('Find item 0');
+  expect(await cutOff('dialog')).toEqual([]);
+});
+
+test('a report without footage opens whole after it is moved', async () => {
+  const pictures = [{ seconds: 1, file: 'look-1-1.jpg' }];
+  const run = makeRun([
+    { outcome: 'failed', episode: { looks: [{ tool: 'watch', start: 0, end: 2, afterStep: 0, pictures }] } },
+  ]);
+  const [copy, moved] = [new RunFolder(scratch()), path.join(scratch(), 'moved')];
+  copyWithoutFootage([run], copy);
+  const { page, episode, problems } = await open(copy);
+  fs.rmSync(run.dir, { recursive: true });
+  fs.renameSync(copy.dir, moved);
+  await page.goto(pathToFileURL(path.join(moved, 'report.html')).href);
+  await page.getByRole('link', { name: '#0' }).click();
+  await expect(episode.getByText('The footage is not in this folder.')).toHaveCount(2);
+  await expect(episode.locator('img')).toHaveCount(2);
+  await expect(episode.locator('img').last()).toHaveJSProperty('naturalWidth', 1);
+  expect(problems).toEqual([]);
 });
 
 test('foreign text stays text in the list and the episode', async () => {

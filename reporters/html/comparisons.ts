@@ -1,0 +1,119 @@
+// Each judge against people and against the goal check. A matrix and the task list's filter are made from the same
+// comparisons, so a cell opens exactly the episodes that it counts.
+import { GOAL_CHECK } from '../../data/run/records.ts';
+import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { decimal, integer, listed, percent, plural } from '../format.ts';
+import { judgesOf } from '../judges.ts';
+import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from '../resultRow.ts';
+import { humanLabel } from '../stats/agreement.ts';
+import { groupBy } from '../stats/basics.ts';
+import { confusionOf } from '../stats/confusion.ts';
+import { card, tasksAddress } from './components.ts';
+
+const PEOPLE = 'people';
+const GOAL = 'the goal check';
+
+/** What one judge and one reference said of one episode. */
+export interface Comparison {
+  row: ResultRow;
+  judge: string;
+  against: typeof PEOPLE | typeof GOAL;
+  verdict: boolean;
+  reference: boolean;
+  /** Whether this judge's verdicts make the score of the episode's agent. */
+  decides: boolean;
+}
+
+export function comparisonsOf(rows: ResultRow[]): Comparison[] {
+  const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
+  const references = [
+    [PEOPLE, (row: ResultRow) => humanLabel(votesOf(row))],
+    [GOAL, (row: ResultRow) => successOf(verdictBy(row, GOAL_CHECK))],
+  ] as const;
+  return references.flatMap(([against, referenceOf]) =>
+    judges.flatMap(({ label, judge }) => {
+      if (against === GOAL && isGoalCheck(judge)) return [];
+      const decided = rows.filter(({ verdict }) => verdict && isSameJudge(verdict.judge, judge));
+      const scoredAgents = new Set(decided.map(({ project }) => project));
+      return rows.flatMap((row) => {
+        const [verdict, reference] = [successOf(verdictBy(row, judge)), referenceOf(row)];
+        if (verdict === undefined || reference === undefined) return [];
+        return { row, judge: label, against, verdict, reference, decides: scoredAgents.has(row.project) };
+      });
+    }),
+  );
+}
+
+const said = (success: boolean): string => (success ? 'passed' : 'failed');
+
+const cellName = ({ judge, against, verdict, reference }: Comparison): string =>
+  `${judge} ${said(verdict)}, ${against} ${said(reference)}`;
+
+const disagreementName = ({ judge, against }: Comparison): string => `${judge} disagrees with ${against}`;
+
+/** The choices of the list's verdict menu that find the episode. They are part of links, so their words must stay. */
+export function verdictChoices(comparison: Comparison): string[] {
+  return [cellName(comparison), ...(comparison.verdict === comparison.reference ? [] : [disagreementName(comparison)])];
+}
+
+function roleOf(comparisons: Comparison[]): Markup {
+  const agents = [...groupBy(comparisons, ({ row }) => row.project)];
+  const scored = agents.filter(([, [first]]) => first?.decides).map(([agent]) => agent);
+  if (scored.length === 0) return html`<span class="pill">does not change the score</span>`;
+  return html`<span class="pill decides"
+    >decides the score${scored.length < agents.length && ` of ${listed(scored)}`}</span
+  >`;
+}
+
+/** `first` is one of `comparisons`, which all have its judge and its reference. */
+function matrix(first: Comparison, comparisons: Comparison[], agent: string | undefined, role: Content): Markup {
+  const { n, rate, kappa, fp, fn } = confusionOf(comparisons);
+  const address = (verdict: string): string => tasksAddress({ agent, verdict });
+  const cell = (verdict: boolean, reference: boolean): Markup => {
+    const { length } = comparisons.filter((each) => each.verdict === verdict && each.reference === reference);
+    const name = cellName({ ...first, verdict, reference });
+    const link = html`<a href="${address(name)}" aria-label="${plural(length, 'episode')}: ${name}"
+      >${integer(length)}</a
+    >`;
+    return html`<td class="${verdict === reference ? 'same' : 'differs'}" style="--share:${percent(length / n)}">
+      ${length > 0 ? link : 0}
+    </td>`;
+  };
+  const reference = first.against === PEOPLE ? 'People' : 'Goal check';
+  return card(`${first.judge} and ${first.against}${agent === undefined ? '' : `, on ${agent}`}`, [
+    html`<div class="counts">
+      ${role}
+      ${fp + fn > 0 && html`<a href="${address(disagreementName(first))}">${plural(fp + fn, 'disagreement')}</a>`}
+    </div>`,
+    html`<div class="confusion">
+      <div class="rate">
+        <strong>${percent(rate)}</strong><small>agree, of ${integer(n)}</small><small>kappa ${decimal(kappa, 3)}</small>
+      </div>
+      <table>
+        <tr>
+          <td></td>
+          <th>${reference}: success</th>
+          <th>${reference}: failure</th>
+        </tr>
+        <tr>
+          <th>Judge: passed</th>
+          ${cell(true, true)}${cell(true, false)}
+        </tr>
+        <tr>
+          <th>Judge: failed</th>
+          ${cell(false, true)}${cell(false, false)}
+        </tr>
+      </table>
+    </div>`,
+  ]);
+}
+
+/** As in summary.json, people's labels are pooled over agents, and the goal check is taken agent by agent. */
+export function judgeMatrices(comparisons: Comparison[], { hasScore = true } = {}): Content {
+  const agentOf = ({ against, row }: Comparison): string | undefined => (against === GOAL ? row.project : undefined);
+  const groups = groupBy(comparisons, (each) => JSON.stringify([each.against, each.judge, agentOf(each)]));
+  const cards = [...groups.values()].map(
+    (group) => group[0] && matrix(group[0], group, agentOf(group[0]), hasScore && roleOf(group)),
+  );
+  return cards.length > 0 && html`<div class="columns">${cards}</div>`;
+}
