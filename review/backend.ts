@@ -1,17 +1,26 @@
-import type { ReviewDecision, Queue } from './protocol.ts';
+import fs from 'node:fs';
+import { personKey } from '../data/labels/label.ts';
+import { hashOf } from '../data/util/names.ts';
+import type { ItemState, Queue } from './protocol.ts';
 
 /** Things for one person to decide on, one after another. Requests name them by key, never by path. */
 export interface ReviewBackend {
   /** The script in `page/` that shows them. */
   page: 'label' | 'verify';
+  session: string;
   queue(): Queue<unknown>;
-  item(key: string): object;
+  item(key: string): ItemState<unknown>;
   /** The path of an item's screenshot or video. */
   media(key: string, name: string): string | undefined;
-  /** Checks and stores a decision. */
-  save(key: string, decision: unknown): Promise<void>;
-  /** Takes the latest decision back, to what the page had `before` it, and gives the one that now stands. */
-  undo(key: string, before: unknown): Promise<ReviewDecision<unknown> | null>;
+  /** Checks and stores a decision that was made on `version` of the item. */
+  save(key: string, decision: unknown, version?: string): Promise<ItemState<unknown>>;
+  /** Takes the latest decision back, to what the page had `before` it. */
+  undo(key: string, before: unknown, version?: string): Promise<ItemState<unknown>>;
+}
+
+/** It stays the same after a restart with the same person and folder, so that an open tab can carry on. */
+export function sessionOf(page: ReviewBackend['page'], person: string, dir: string): string {
+  return hashOf([page, personKey(person), fs.realpathSync(dir)]);
 }
 
 /** A request that is turned down, with a reason that is safe to show on the page. */
@@ -28,4 +37,10 @@ export class HttpError extends Error {
 export function orNotFound<T>(item: T | undefined): T {
   if (item === undefined) throw new HttpError(404, 'There is no such item. Reload the page.');
   return item;
+}
+
+/** Programs written against version 0.1.0 name no version, so their saves are not checked. */
+export function requireVersion(current: ItemState<unknown>, version: string | undefined): void {
+  if (version === undefined || version === current.version) return;
+  throw new HttpError(412, 'It was changed somewhere else after this page showed it.');
 }

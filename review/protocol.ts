@@ -11,7 +11,20 @@ export interface ReviewDecision<Form> {
 
 export interface Queue<Form> {
   person: string;
-  entries: { key: string; decision: ReviewDecision<Form> | null }[];
+  /** Stands for the person and the folder. A request with `?session=` is refused by a server that has another. */
+  session: string;
+  entries: { key: string; decision: ReviewDecision<Form> | null; hasConflict?: boolean }[];
+}
+
+/** What is stored for an item now. It comes with the item, and in reply to a save. */
+export interface ItemState<Form> {
+  /** A save or undo with `?version=` is refused with status 412 if the item has changed since. */
+  version: string;
+  decision: ReviewDecision<Form> | null;
+  /** What the fields start with. */
+  form: Form;
+  /** Something that the person should know before they decide, such as another person's review. */
+  notice?: string;
 }
 
 /** The questions that a person grades, and the grades to choose from. */
@@ -36,6 +49,8 @@ export interface BlindEpisode {
   video?: { spans: string; url?: string; frameUrls: string[] };
   /** The agent's searches, if the task came with a history. */
   retrievals?: { query: string; records: string[] }[];
+  /** For programs written against version 0.1.0. The page shows `facts` and `retrievals` in its place. */
+  persona?: { explicitInstruction?: string; retrievals: BlindEpisode['retrievals'] };
   /** What the benchmark tells the labeller about the task, beyond the instruction. */
   facts: { title: string; text: string }[];
   /** Present if the benchmark asks for grades as well as a label. */

@@ -53,9 +53,14 @@ function sendJson(response: ServerResponse, value: object | null): void {
   sendText(response, 'application/json', JSON.stringify(value));
 }
 
+/** A save or undo that names no version gets the reply that version 0.1.0 gave. */
 async function route(backend: ReviewBackend, request: IncomingMessage, response: ServerResponse): Promise<void> {
   requireOwnPage(request);
-  const url = (request.url ?? '').replace(/\?.*/, '');
+  const [url = '', queryText] = (request.url ?? '').split('?');
+  const { session, version } = Object.fromEntries(new URLSearchParams(queryText));
+  if (session !== undefined && session !== backend.session) {
+    throw new HttpError(409, 'The server was restarted for another person or another folder. Reload the page.');
+  }
   const [, section, key = '', name = ''] = url.split('/');
   switch (`${request.method} /${section}`) {
     case 'GET /':
@@ -74,21 +79,25 @@ async function route(backend: ReviewBackend, request: IncomingMessage, response:
       return sendJson(response, backend.item(key));
     case 'GET /media':
       return sendFile(request, response, backend.media(key, name));
-    case 'PUT /decisions':
-      await backend.save(key, await readDecision(request));
-      return sendJson(response, { saved: true });
-    case 'PUT /undo':
-      return sendJson(response, await backend.undo(key, await readDecision(request)));
+    case 'PUT /decisions': {
+      const state = await backend.save(key, await readDecision(request), version);
+      return sendJson(response, version === undefined ? { saved: true } : state);
+    }
+    case 'PUT /undo': {
+      const state = await backend.undo(key, await readDecision(request), version);
+      return sendJson(response, version === undefined ? state.decision : state);
+    }
     default:
       throw new HttpError(404, 'There is no such page.');
   }
 }
 
-/** Other errors may hold a path with an agent's name in it, so the page gets only their code. */
-function httpErrorFor(error: unknown): HttpError {
+/** An error may hold a path with an agent's name in it, so the label page gets only its code. */
+function httpErrorFor(error: unknown, page: ReviewBackend['page']): HttpError {
   if (error instanceof HttpError) return error;
   if (error instanceof z.ZodError) return new HttpError(400, error.issues.map(({ message }) => message).join(' '));
   console.error(messageOf(error));
+  if (page === 'verify' && error instanceof InputError) return new HttpError(500, error.message);
   const code = codeOf(error);
   const problem = code === 'ENOSPC' ? 'The disk is full' : `Reading or writing failed${code ? ` (${code})` : ''}`;
   return new HttpError(500, `${problem}: the terminal has the details.`);
@@ -99,7 +108,7 @@ export async function serveReview(backend: ReviewBackend, port: number): Promise
   const server = createServer((request, response) => {
     response.setHeaders(HEADERS);
     route(backend, request, response).catch((error: unknown) => {
-      const { message, status } = httpErrorFor(error);
+      const { message, status } = httpErrorFor(error, backend.page);
       sendText(response, 'text/plain', message, status);
     });
   });

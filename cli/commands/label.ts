@@ -1,9 +1,11 @@
 import { Option, type Command } from 'commander';
 import { InputError } from '../../data/util/errors.ts';
 import { displayPath } from '../../data/util/files.ts';
+import { damagedLabelFiles } from '../../data/labels/store.ts';
 import { COLUMNS_HELP } from '../../data/labels/table.ts';
 import { shellWord } from '../../data/util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
+import { damagedFileWarning } from '../../reporters/labelProblems.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { labelProgress } from '../../review/label/progress.ts';
@@ -17,6 +19,7 @@ interface Options extends PageOptions, Omit<LabelOptions, 'person'> {
 
 async function label(dir: string, options: Options): Promise<void> {
   const run = RunFolder.open(dir);
+  for (const file of damagedLabelFiles([run])) console.error(damagedFileWarning(file));
   if (options.from !== undefined) {
     console.log(labelFromTable(run, options.from, options).join('\n'));
   } else {
@@ -26,7 +29,8 @@ async function label(dir: string, options: Options): Promise<void> {
     console.log(`Labelling ${displayPath(run.dir)} as ${person}.`);
     await showPage(backend, options);
   }
-  console.log(`\n${labelProgress(run)}\nSee the agreement: npx ego2web report ${shellWord(displayPath(run.dir))}`);
+  const progress = labelProgress(run, { withTies: options.from !== undefined });
+  console.log(`\n${progress}\nSee the agreement: npx ego2web report ${shellWord(displayPath(run.dir))}`);
 }
 
 const collect = (name: string, earlier?: string[]): string[] => [...(earlier ?? []), name];

@@ -59,7 +59,16 @@ export const reviewSchema = z.object({
   note: z.string().optional(),
 });
 export type NewReview = z.infer<typeof reviewSchema>;
-export type Review = NewReview & { at: string };
+
+/** One row of the task file, under the column names that the file gives it. */
+const taskColumnsSchema = z.record(z.string(), z.unknown());
+export type TaskColumns = z.infer<typeof taskColumnsSchema>;
+
+export interface Review extends NewReview {
+  at: string;
+  /** The row that this review had in the task file when a later review replaced it. */
+  row?: TaskColumns;
+}
 
 /** A line of the review log. A `review` of null takes back the draft's latest review. */
 export const reviewEntrySchema = z.object({
@@ -67,10 +76,16 @@ export const reviewEntrySchema = z.object({
   draftId: z.number().int(),
   at: z.string(),
   review: reviewSchema.nullable(),
+  /** The draft's row in the task file before this change. It is kept because a person may have edited it. */
+  replacedRow: taskColumnsSchema.optional(),
 });
 
 export interface Draft extends StoredDraft, Pick<VideoDrafts, 'vid' | 'seconds' | 'source' | 'models'> {
   /** The dataset's copy: H.264 MP4 without metadata, which a browser plays. */
   videoPath: string;
   review?: Review;
+  /** When each of its reviews was made, also those that were undone. */
+  reviewTimes: string[];
+  /** The last row of it that a review or an undo replaced in the task file. */
+  lastRow?: TaskColumns;
 }

@@ -1,18 +1,19 @@
 import { z } from 'zod';
 import { InputError } from '../../data/util/errors.ts';
 import { displayPath } from '../../data/util/files.ts';
-import { opinionSchema, personKey, type Label } from '../../data/labels/label.ts';
-import { readLabels, saveLabels } from '../../data/labels/store.ts';
+import { opinionSchema, labelKey } from '../../data/labels/label.ts';
+import { readLabelStates, saveLabels, type LabelState } from '../../data/labels/store.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
 import type { Episode } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { quoted } from '../../data/table/index.ts';
-import type { BlindEpisode, ReviewDecision, LabelForm, Queue } from '../protocol.ts';
+import type { BlindEpisode, ItemState, ReviewDecision, LabelForm, Queue } from '../protocol.ts';
 import { fileWithin } from '../sendFile.ts';
-import { orNotFound, HttpError, type ReviewBackend } from '../backend.ts';
-import { blindEpisode, namePatterns } from './blind.ts';
+import { orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';
+import { blindEpisode } from './blind.ts';
 import { finishedEpisodes, inRandomOrder, type EpisodeRef } from './episodes.ts';
+import { namePatterns } from './names.ts';
 
 export interface LabelOptions {
   person: string;
@@ -34,13 +35,18 @@ function chosenProjects(projects: PlannedProject[], wanted?: string[]): PlannedP
   throw new InputError(`The run has no project ${quoted(absent)}. It has ${names.map(quoted).join(', ')}.`);
 }
 
-function decisionOf(label: Label | undefined): ReviewDecision<LabelForm> | null {
-  return label ? { yes: label.success, form: { note: label.note ?? '', scores: label.scores } } : null;
+const CONFLICT = 'You labelled this differently in two copies of the run. The later label is shown. Label it again.';
+
+function itemStateOf({ label, version = [], hasConflict }: Partial<LabelState> = {}): ItemState<LabelForm> {
+  const form = { note: label?.note ?? '', scores: label?.scores };
+  const decision = label ? { yes: label.success, form } : null;
+  return { version: version.join('-') || 'none', decision, form, notice: hasConflict ? CONFLICT : undefined };
 }
 
 /** A run's episodes, for one person to label blind. */
 export class LabelBackend implements ReviewBackend {
   readonly page = 'label';
+  readonly session: string;
   private readonly run: RunFolder;
   private readonly person: string;
   private readonly episodes: Map<string, EpisodeRef>;
@@ -52,6 +58,7 @@ export class LabelBackend implements ReviewBackend {
     if (episodes.length === 0) {
       throw new InputError(`${displayPath(run.dir)} has no finished episode to label. Resume the run first.`);
     }
+    this.session = sessionOf(this.page, person, run.dir);
     this.run = run;
     this.person = person;
     this.episodes = new Map(inRandomOrder(episodes, seed).slice(0, first));
@@ -60,15 +67,20 @@ export class LabelBackend implements ReviewBackend {
 
   /** Holds nobody else's labels, so that each person's are independent. */
   queue(): Queue<LabelForm> {
-    const own = readLabels([this.run]).filter(({ annotator }) => personKey(annotator) === personKey(this.person));
-    const labels = new Map(own.map((label) => [label.episodeId, label]));
-    const entries = [...this.episodes].map(([key, { id }]) => ({ key, decision: decisionOf(labels.get(id)) }));
-    return { person: this.person, entries };
+    const states = readLabelStates([this.run]);
+    const entries = [...this.episodes].map(([key, { id }]) => {
+      const state = states.get(labelKey({ episodeId: id, annotator: this.person }));
+      return { key, decision: itemStateOf(state).decision, hasConflict: state?.hasConflict || undefined };
+    });
+    return { person: this.person, session: this.session, entries };
   }
 
-  item(key: string): BlindEpisode {
+  item(key: string): BlindEpisode & ItemState<LabelForm> {
     const episode = this.episode(key);
-    return blindEpisode(key, episode, this.names, readEvidence(this.run, episode.task));
+    return {
+      ...blindEpisode(key, episode, this.names, readEvidence(this.run, episode.task)),
+      ...this.state(episode.id),
+    };
   }
 
   media(key: string, name: string): string | undefined {
@@ -83,22 +95,25 @@ export class LabelBackend implements ReviewBackend {
     return fileWithin(this.run.dir, files.get(name));
   }
 
-  async save(key: string, decision: unknown): Promise<void> {
-    this.store(key, decisionSchema.parse(decision));
+  async save(key: string, decision: unknown, version?: string): Promise<ItemState<LabelForm>> {
+    return this.store(key, decisionSchema.parse(decision), version);
   }
 
-  async undo(key: string, before: unknown): Promise<ReviewDecision<LabelForm> | null> {
-    const decision = decisionSchema.nullable().parse(before);
-    this.store(key, decision);
-    return decision;
+  async undo(key: string, before: unknown, version?: string): Promise<ItemState<LabelForm>> {
+    return this.store(key, decisionSchema.nullable().parse(before), version);
   }
 
-  private store(key: string, decision: ReviewDecision<LabelForm> | null): void {
+  private store(key: string, decision: ReviewDecision<LabelForm> | null, version?: string): ItemState<LabelForm> {
+    const episodeId = this.episode(key).id;
+    requireVersion(this.state(episodeId), version);
     const { note, scores } = decision?.form ?? {};
     const opinion = decision && { success: decision.yes, note: note?.trim() || undefined, scores };
-    saveLabels(this.run, [
-      { episodeId: this.episode(key).id, annotator: this.person, source: 'random-order', opinion },
-    ]);
+    saveLabels(this.run, [{ episodeId, annotator: this.person, source: 'random-order', opinion }]);
+    return this.state(episodeId);
+  }
+
+  private state(episodeId: string): ItemState<LabelForm> {
+    return itemStateOf(readLabelStates([this.run]).get(labelKey({ episodeId, annotator: this.person })));
   }
 
   /** An episode that was run again since the server started is another episode, and unknown here. */

@@ -1,6 +1,6 @@
 import { InputError } from '../../data/util/errors.ts';
-import { personKey, type Opinion } from '../../data/labels/label.ts';
-import { readLabels, saveLabels, type LabelChange } from '../../data/labels/store.ts';
+import { labelKey, type Opinion } from '../../data/labels/label.ts';
+import { readLabelStates, saveLabels, type LabelChange } from '../../data/labels/store.ts';
 import { readLabelTable, UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
 import { hashOf, slug } from '../../data/util/names.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
@@ -25,14 +25,15 @@ function episodeFinder(run: RunFolder): (row: LabelRow) => EpisodeRef | string {
 }
 
 const contentOf = ({ success, note, scores }: Opinion): string => hashOf({ success, note, scores });
-const ownerOf = (label: { episodeId: string; annotator: string }): string =>
-  `${label.episodeId}\n${personKey(label.annotator)}`;
 
-/** Stores the changes that say something new, so that reading a table twice adds nothing. */
+/** Stores only the changes that say something new or settle a conflict, so that reading a table twice adds nothing. */
 function saveNew(run: RunFolder, changes: (LabelChange & { opinion: Opinion })[]): string {
-  const current = new Map(readLabels([run]).map((label) => [ownerOf(label), contentOf(label)]));
-  const fresh = changes.filter((change) => current.get(ownerOf(change)) !== contentOf(change.opinion));
-  const replacing = fresh.filter((change) => current.has(ownerOf(change))).length;
+  const states = readLabelStates([run]);
+  const fresh = changes.filter((change) => {
+    const { label, hasConflict } = states.get(labelKey(change)) ?? {};
+    return !label || hasConflict || contentOf(label) !== contentOf(change.opinion);
+  });
+  const replacing = fresh.filter((change) => states.get(labelKey(change))?.label).length;
   saveLabels(run, fresh);
   return `${fresh.length - replacing} new, ${replacing} changed, ${changes.length - fresh.length} already there`;
 }

@@ -7,8 +7,11 @@ import { quoted } from '../../data/table/index.ts';
 import { groupBy } from '../../reporters/stats/basics.ts';
 import { finishedEpisodes } from './episodes.ts';
 
-/** Says how far everyone has got. It shows no outcome, because the reader may have more to label. */
-export function labelProgress(run: RunFolder): string {
+/**
+ * Says how far everyone has got. It shows no outcome, because the reader may have more to label.
+ * A person who is labelling must not get the count of ties either: it would tell them what others have said.
+ */
+export function labelProgress(run: RunFolder, { withTies }: { withTies: boolean }): string {
   const ids = new Set(finishedEpisodes(run, plannedProjects([run])).map(({ id }) => id));
   const labels = readLabels([run]).filter(({ episodeId }) => ids.has(episodeId));
   const votes = [...groupBy(labels, ({ episodeId }) => episodeId).values()];
@@ -18,6 +21,6 @@ export function labelProgress(run: RunFolder): string {
     .sort();
   return (
     `Episodes labelled: ${votes.length} of ${ids.size}${people.length > 0 ? ` (${people.join(', ')})` : ''}.` +
-    (ties > 0 ? ` Tied, and left out until another person labels them: ${ties}.` : '')
+    (withTies && ties > 0 ? ` Tied, and left out until another person labels them: ${ties}.` : '')
   );
 }

@@ -33,3 +33,7 @@ export function togglePlay(video: HTMLVideoElement): void {
   if (video.paused) video.play().catch(() => {});
   else video.pause();
 }
+
+export function scrollPage(pane: Element, down: number): void {
+  pane.scrollBy({ top: pane.clientHeight * (down ? 0.8 : -0.8), behavior: 'smooth' });
+}

@@ -17,6 +17,7 @@ const KEY_CAPS: Record<string, string> = {
   ArrowRight: '→',
   ArrowUp: '↑',
   ArrowDown: '↓',
+  Backspace: '⌫',
   PageUp: 'PgUp',
   PageDown: 'PgDn',
 };
@@ -44,18 +45,38 @@ function typeIn(field: HTMLElement, event: KeyboardEvent): void {
   field.blur();
 }
 
+const BRACKETS: Record<string, string> = { BracketLeft: '[', BracketRight: ']' };
+
+/**
+ * What a key press may stand for: its character, then the character in that place on a US keyboard. The second is for
+ * layouts without Latin letters, such as Russian, and for those whose digits need Shift, such as French.
+ */
+function meaningsOf({ key, code }: KeyboardEvent): string[] {
+  const goesByPlace = /\P{ASCII}|^(Dead|Process)$/u.test(key) || code.startsWith('Digit');
+  const byPlace = BRACKETS[code] ?? /^(?:Key|Digit)(.)$/.exec(code)?.[1]?.toLowerCase();
+  return [key.length === 1 ? key.toLowerCase() : key, ...(goesByPlace && byPlace ? [byPlace] : [])];
+}
+
 export function listenForKeys(current: () => Shortcut[]): void {
   const onKey = (event: KeyboardEvent): void => {
     const { target } = event;
-    if (target instanceof HTMLElement && target.matches('input, textarea, select')) return typeIn(target, event);
+    if (target instanceof HTMLElement && target.matches('input, textarea')) return typeIn(target, event);
     // Some layouts need AltGr or Option for brackets.
     if (event.metaKey || ((event.ctrlKey || event.altKey) && !/^[[\]]$/.test(event.key))) return;
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
-    const shortcut = current().find(({ keys }) => keys.includes(key));
-    if (!shortcut) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (!event.repeat || shortcut.repeats) shortcut.run(shortcut.keys.indexOf(key));
+    // A menu keeps the focus after a click, and letters and arrows would then change its choice.
+    if (target instanceof HTMLSelectElement && !['Tab', 'Shift', 'Enter'].includes(event.key)) {
+      event.preventDefault();
+      target.blur();
+    }
+    const shortcuts = current();
+    for (const key of meaningsOf(event)) {
+      const shortcut = shortcuts.find(({ keys }) => keys.includes(key));
+      if (!shortcut) continue;
+      event.preventDefault();
+      event.stopPropagation();
+      if (!event.repeat || shortcut.repeats) shortcut.run(shortcut.keys.indexOf(key));
+      return;
+    }
   };
   // Capturing keeps a focused video player from acting on the same key.
   addEventListener('keydown', onKey, { capture: true });

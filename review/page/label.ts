@@ -1,14 +1,15 @@
 import type { Scores } from '../../data/labels/label.ts';
 import type { BlindEpisode, LabelForm } from '../protocol.ts';
 import { cluePlayer } from './cluePlayer.ts';
-import { el, list, noteField, section } from './dom.ts';
+import { el, list, noteField, scrollPage, section, set } from './dom.ts';
+import type { Shortcut } from './keys.ts';
 import type { ItemView } from './layout.ts';
 import { ratingForm } from './ratingForm.ts';
 import { ReviewSession } from './session.ts';
 import { stepViewer } from './stepViewer.ts';
 
 const CRITERION =
-  'Success: the pages show all of the task done, for the very thing that it means. A claim is no proof.';
+  "Success: the pages show the whole task done, for the right item. The agent's word alone is not proof.";
 
 const NO_ANSWER: Record<BlindEpisode['ending'], string> = {
   answered: 'The answer is empty.',
@@ -35,37 +36,39 @@ function contradiction(success: boolean, questions: number, scores: Scores = {})
   return undefined;
 }
 
-function view(episode: BlindEpisode, form?: LabelForm): ItemView<LabelForm> {
+/** The text lies at the end of the left column, and can be enlarged to cover the screenshot. */
+function pageTextView(excerpts: BlindEpisode['pageText']): { element: HTMLElement; shortcuts: Shortcut[] } {
+  const texts = excerpts.map(({ title, text }) => el('div.retrieval', el('strong', title), el('p.text', text)));
+  const element = set(section('What the pages said', ...texts), { className: 'page-text' });
+  return { element, shortcuts: [{ keys: ['t'], name: 'page text', run: () => element.classList.toggle('enlarged') }] };
+}
+
+function view(episode: BlindEpisode, form: LabelForm): ItemView<LabelForm> {
   const { instruction, video, retrievals, facts, scale, steps, answer, pageText, ending } = episode;
-  const [player, pages, note] = [video && cluePlayer(video), stepViewer(steps), noteField(form?.note ?? '')];
-  const grades = scale && ratingForm(scale, form?.scores);
-  const searches = retrievals && history(retrievals);
+  const [player, pages, note] = [video && cluePlayer(video), stepViewer(steps), noteField(form.note)];
+  const grades = scale && ratingForm(scale, form.scores);
+  const texts = pageText.length > 0 ? pageTextView(pageText) : undefined;
   const details = el(
     'div.details',
     section('Instruction', instruction ? el('p.text.instruction', instruction) : el('p.warning', 'None was recorded.')),
-    player?.element,
-    // The clue and the retrieved records together say what the task means, so they stand together.
-    video && searches,
-    ...facts.map(({ title, text }) => section(title, el('p.text', text))),
+    // The answer comes before the video, so that a small window shows it without scrolling.
     section("The agent's answer", answer ? el('p.text.answer', answer) : el('p.quiet', NO_ANSWER[ending])),
-    !video && searches,
-    pageText.length > 0 &&
-      section(
-        'What the pages said',
-        ...pageText.map(({ title, text }) => el('div.retrieval', el('strong', title), el('p.text', text))),
-      ),
+    ...facts.map(({ title, text }) => section(title, el('p.text', text))),
+    player?.element,
+    retrievals && history(retrievals),
+    texts?.element,
   );
-  const scroll = (down: number): void => {
-    const pane = pages.element.querySelector('.zoomed .shot') ?? details;
-    pane.scrollBy({ top: pane.clientHeight * (down ? 0.8 : -0.8), behavior: 'smooth' });
-  };
-  const scores = (): Scores | undefined => (Object.keys(grades?.values ?? {}).length > 0 ? grades?.values : undefined);
+  const scroll = (down: number): void =>
+    scrollPage(details.querySelector('.enlarged') ?? pages.element.querySelector('.zoomed .shot') ?? details, down);
+  const scores = (): Scores | undefined =>
+    Object.keys(grades?.values ?? {}).length > 0 ? { ...grades?.values } : undefined;
   return {
     details,
     media: pages.element,
     fields: [grades ? grades.element : el('small', CRITERION), note],
-    shortcuts: [
-      ...[pages, player, grades].flatMap((part) => part?.shortcuts ?? []),
+    shortcuts: () => [
+      ...pages.shortcuts(),
+      ...[texts, player, grades].flatMap((part) => part?.shortcuts ?? []),
       { keys: ['PageUp', 'PageDown'], name: 'scroll', repeats: true, run: scroll },
       { keys: ['n'], name: 'note', run: () => note.focus() },
     ],

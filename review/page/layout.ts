@@ -21,10 +21,11 @@ export interface ItemView<Form> {
   media: HTMLElement;
   /** Stays in sight above the two buttons. */
   fields: HTMLElement[];
-  shortcuts: Shortcut[];
+  /** The keys that work now. A view that changes them fires a `shortcutschange` event on the window. */
+  shortcuts(): Shortcut[];
   form(): Form;
   /** Why the form does not allow this decision. */
-  objection(yes: boolean): string | undefined;
+  objection?(yes: boolean): string | undefined;
 }
 
 /** The parts of the window that stay while items come and go. */
@@ -37,9 +38,11 @@ export class PageLayout {
   private readonly alert = set(el('p'), { role: 'alert', hidden: true });
   private readonly main = el('main');
   private readonly footer = el('footer');
+  private readonly decide: (yes: boolean) => void;
 
-  constructor(wording: Wording) {
+  constructor(wording: Wording, decide: (yes: boolean) => void) {
     this.wording = wording;
+    this.decide = decide;
     const header = el('header', this.place, this.bar, this.count, this.status);
     document.body.replaceChildren(header, this.alert, this.main, this.footer);
   }
@@ -49,16 +52,21 @@ export class PageLayout {
     this.count.textContent = `${done} of ${total} ${this.wording.done} · ${person}`;
   }
 
-  showItem(number: number, view: ItemView<unknown>, chosen: boolean | undefined, decide: (yes: boolean) => void): void {
+  showItem(number: number, view: ItemView<unknown>, chosen: boolean | undefined, notices: string[]): void {
     const buttons = [true, false].map((yes) => {
       const { key, name } = yes ? this.wording.yes : this.wording.no;
       const button = el(yes ? 'button.yes' : 'button.no', `${name} `, keyCap(key));
       // The second half of a double click would land on the next item.
-      return set(button, { ariaPressed: `${chosen === yes}`, onclick: ({ detail }) => detail < 2 && decide(yes) });
+      return set(button, { ariaPressed: `${chosen === yes}`, onclick: ({ detail }) => detail < 2 && this.decide(yes) });
     });
     this.place.textContent = `${this.wording.item} ${number}`;
     const decision = el('div.decide', ...view.fields, el('div.pair', ...buttons));
+    view.details.prepend(...notices.map((notice) => el('p.notice.text', notice)));
     this.fill(el('aside', view.details, decision), view.media);
+  }
+
+  disableDecisions(disabled: boolean): void {
+    for (const button of this.main.querySelectorAll('button.yes, button.no')) button.ariaDisabled = `${disabled}`;
   }
 
   showEnd(yes: number, no: number): void {

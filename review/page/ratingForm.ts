@@ -22,17 +22,21 @@ export function ratingForm<Name extends string>(
     marked = (row + questions.length) % questions.length;
     element.replaceChildren(...questions.map(drawRow), el('small.hint', questions[marked]?.hint));
   };
-  const rate = (row: number, grade: number): void => {
+  /** With no grade, it clears the question and stays on it. */
+  const rate = (row: number, grade?: number): void => {
     const question = questions[row];
-    if (question) values[question.name] = grades[grade]?.value;
-    mark(row + 1);
+    if (!question) return;
+    if (grade === undefined) delete values[question.name];
+    else values[question.name] = grade;
+    mark(grade === undefined ? row : row + 1);
     element.dispatchEvent(new Event('input', { bubbles: true }));
   };
   function drawRow({ name, title }: Scale<Name>['questions'][number], row: number): HTMLElement {
-    const buttons = grades.map((grade, column) =>
+    const buttons = grades.map((grade) =>
       set(el('button', grade.title), {
         ariaPressed: `${values[name] === grade.value}`,
-        onclick: () => rate(row, column),
+        // A click on the chosen grade clears it, unless it is the second half of a double click.
+        onclick: ({ detail }) => rate(row, values[name] === grade.value && detail < 2 ? undefined : grade.value),
       }),
     );
     const state = { role: 'group', ariaLabel: title, ariaCurrent: `${row === marked}` };
@@ -41,7 +45,9 @@ export function ratingForm<Name extends string>(
 
   mark(0);
   const shortcuts: Shortcut[] = [
-    { keys: grades.map((_, index) => `${index + 1}`), name: 'rate', run: (grade) => rate(marked, grade) },
+    { keys: grades.map((_, index) => `${index + 1}`), name: 'rate', run: (at) => rate(marked, grades[at]?.value) },
+    { keys: ['Backspace'], name: 'clear', run: () => rate(marked) },
+    { keys: ['Delete', '0'], run: () => rate(marked) },
     { keys: ['ArrowUp', 'ArrowDown'], name: 'question', run: (down) => mark(marked + (down ? 1 : -1)) },
   ];
   return { element, shortcuts, values };

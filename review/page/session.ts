@@ -1,51 +1,73 @@
-import type { ReviewDecision, Queue } from '../protocol.ts';
-import { fetchItem, fetchQueue, saveDecision, undoDecision } from './api.ts';
+import type { ItemState, Queue, ReviewDecision } from '../protocol.ts';
+import { fetchItem, fetchQueue, sendChange, type RequestError } from './api.ts';
+import { DecisionPause } from './decisionPause.ts';
 import { PageLayout, type ItemView, type Wording } from './layout.ts';
 import { listenForKeys, type Shortcut } from './keys.ts';
+import { mergeForms } from './mergeForms.ts';
 
 export interface ReviewPage<Item, Form> extends Wording {
-  view(item: Item, form: Form | undefined): ItemView<Form>;
+  view(item: Item, form: Form): ItemView<Form>;
 }
 
-type Entry<Form> = Queue<Form>['entries'][number];
+type Entry<Form> = Queue<Form>['entries'][number] & {
+  /** What was stored when the page last showed or saved the item. */
+  seen?: ItemState<Form>;
+  /** What was typed but not saved. It is kept while the person looks at other items. */
+  unsaved?: Form;
+  /** What was typed in fields that were then changed somewhere else. It is shown until the next save. */
+  displaced?: string[];
+};
 
 /** Walks a person through the queue. It moves on only once the server has stored a decision. */
-export class ReviewSession<Item, Form> {
+export class ReviewSession<Item, Form extends object> {
   private readonly page: ReviewPage<Item, Form>;
   private readonly layout: PageLayout;
-  private queue: Queue<Form> = { person: '', entries: [] };
+  private readonly pause = new DecisionPause((isPaused) => this.layout.disableDecisions(isPaused));
+  private queue: Queue<Form> = { person: '', session: '', entries: [] };
   /** Absent at the end of the queue. */
   private shown?: { entry: Entry<Form>; view: ItemView<Form> };
-  /** What was typed but not saved, kept while the person looks at other items. */
-  private readonly unsaved = new Map<Entry<Form>, Form>();
-  private readonly history: { entry: Entry<Form>; before: ReviewDecision<Form> | null }[] = [];
+  private history: { entry: Entry<Form>; before: ReviewDecision<Form> | null }[] = [];
   private busy = false;
 
   constructor(page: ReviewPage<Item, Form>) {
     this.page = page;
-    this.layout = new PageLayout(page);
+    this.layout = new PageLayout(page, (yes) => this.onDecision(yes));
   }
 
   start(): void {
     listenForKeys(() => (this.busy ? [] : this.shortcuts()));
     addEventListener('input', () => this.keepForm());
-    addEventListener('beforeunload', (event) => this.unsaved.size > 0 && event.preventDefault());
+    addEventListener('shortcutschange', () => this.layout.showKeys(this.shortcuts()));
+    addEventListener('beforeunload', (event) => this.entries.some(({ unsaved }) => unsaved) && event.preventDefault());
     this.act(async () => {
       this.queue = await fetchQueue();
       await this.show(this.nextOpen());
     });
   }
 
+  private get entries(): Entry<Form>[] {
+    return this.queue.entries;
+  }
+
   private shortcuts(): Shortcut[] {
-    return [
-      { keys: [this.page.no.key, this.page.yes.key], run: (yes) => this.act(() => this.decide(yes === 1)) },
-      ...(this.shown?.view.shortcuts ?? []),
+    const others: Shortcut[] = [
+      ...(this.shown?.view.shortcuts() ?? []),
       { keys: ['k', 'j'], name: 'previous, next', repeats: true, run: (on) => this.act(() => this.move(on ? 1 : -1)) },
       { keys: ['u'], name: 'undo', run: () => this.act(() => this.undo()) },
     ];
+    // Any other key shows that the person has seen the new item, so it ends the pause.
+    const endingPause = (shortcut: Shortcut): Shortcut => ({
+      ...shortcut,
+      run: (position) => {
+        this.pause.end();
+        shortcut.run(position);
+      },
+    });
+    const decide = { keys: [this.page.no.key, this.page.yes.key], run: (yes: number) => this.onDecision(yes === 1) };
+    return [decide, ...others.map(endingPause)];
   }
 
-  /** One thing at a time: a key pressed meanwhile was meant for an item that is no longer, or not yet, on screen. */
+  /** Does one thing at a time. A key that is pressed meanwhile was meant for an item that is not on screen. */
   private act(work: () => Promise<void>): void {
     if (this.busy) return;
     this.busy = true;
@@ -54,19 +76,25 @@ export class ReviewSession<Item, Form> {
       .finally(() => (this.busy = false));
   }
 
+  private onDecision(yes: boolean): void {
+    if (!this.pause.blocksPress()) this.act(() => this.decide(yes));
+  }
+
   private async decide(yes: boolean): Promise<void> {
     if (!this.shown) return;
     const { entry, view } = this.shown;
-    const objection = view.objection(yes);
+    const objection = view.objection?.(yes);
     if (objection) throw new Error(objection);
-    const decision = { yes, form: view.form() };
-    this.unsaved.set(entry, decision.form);
-    await saveDecision(entry.key, decision).catch(this.failure('Not saved', entry));
-    this.history.push({ entry, before: entry.decision });
-    this.unsaved.delete(entry);
-    entry.decision = decision;
+    const [form, before] = [view.form(), entry.decision];
+    entry.unsaved = form;
+    await this.send('decisions', entry, { yes, form });
+    this.history.push({ entry, before });
+    // The person may have typed more while the save was on its way.
+    if (entry.unsaved === form) entry.unsaved = undefined;
+    entry.displaced = undefined;
     this.layout.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}`);
     await this.show(this.nextOpen());
+    this.pause.start();
   }
 
   /** Goes back through the decisions made since the page opened. With none left, it undoes the one on screen. */
@@ -74,61 +102,83 @@ export class ReviewSession<Item, Form> {
     const { entry, before } = this.history.at(-1) ?? { entry: this.shown?.entry, before: null };
     if (!entry?.decision) return this.layout.say('Nothing to undo');
     const { form } = entry.decision;
-    entry.decision = await undoDecision(entry.key, before).catch(this.failure('Not undone', entry));
+    await this.send('undo', entry, before);
     this.history.pop();
     // An undo by mistake must not lose the note.
-    if (!entry.decision) this.unsaved.set(entry, form);
+    if (!entry.decision) entry.unsaved ??= form;
     this.layout.say(`Undid ${this.nameOf(entry)}`);
     await this.show(entry);
   }
 
-  private failure(what: string, entry: Entry<Form>): (error: Error) => never {
-    return (error) => {
-      this.layout.say(`${what}: ${this.nameOf(entry)}`);
-      throw new Error(`${what}: ${this.nameOf(entry)}. ${error.message} Press the key again to retry.`);
-    };
+  /** If the item has changed somewhere else, this shows the newer version before it fails. */
+  private async send(route: 'decisions' | 'undo', entry: Entry<Form>, body: unknown): Promise<void> {
+    const target = { session: this.queue.session, key: entry.key, version: entry.seen?.version };
+    const seen = await sendChange<Form>(route, target, body).catch(async (error: RequestError) => {
+      const failure = `${route === 'undo' ? 'Not undone' : 'Not saved'}: ${this.nameOf(entry)}`;
+      this.layout.say(failure);
+      if (!error.isStale) {
+        throw new Error(`${failure}. ${error.message}${error.canBeRetried ? ' Press the key again to retry.' : ''}`);
+      }
+      await this.show(entry);
+      this.pause.start();
+      throw new Error(`${failure}. ${error.message} The newer version is now shown. Check it, then decide again.`);
+    });
+    Object.assign(entry, { seen, decision: seen.decision, hasConflict: false });
   }
 
   private async move(by: number): Promise<void> {
-    const to = (this.shown ? this.position() : this.queue.entries.length) + by;
-    if (to >= 0) await this.show(this.queue.entries[to] ?? this.nextOpen());
+    const to = (this.shown ? this.position() : this.entries.length) + by;
+    if (to >= 0) await this.show(this.entries[to] ?? this.nextOpen());
   }
 
   /** Items that were passed over, or edited and not saved, come round again at the end. */
   private nextOpen(): Entry<Form> | undefined {
-    const isOpen = (entry: Entry<Form>): boolean => !entry.decision || this.unsaved.has(entry);
-    return this.queue.entries.slice(this.position() + 1).find(isOpen) ?? this.queue.entries.find(isOpen);
+    const isOpen = ({ decision, unsaved, hasConflict }: Entry<Form>): unknown => !decision || unsaved || hasConflict;
+    return this.entries.slice(this.position() + 1).find(isOpen) ?? this.entries.find(isOpen);
+  }
+
+  /** Takes in what is stored now, and keeps what the person has typed. */
+  private catchUp(entry: Entry<Form>, state: ItemState<Form>): void {
+    if (entry.seen && entry.seen.version !== state.version) {
+      // Undoing an older decision would now take back somebody else's change.
+      this.history = this.history.filter((step) => step.entry !== entry);
+      const merged = entry.unsaved && mergeForms(entry.seen.form, entry.unsaved, state.form);
+      entry.unsaved = merged?.form;
+      entry.displaced = [...(entry.displaced ?? []), ...(merged?.displaced ?? [])];
+    }
+    Object.assign(entry, { seen: state, decision: state.decision });
   }
 
   private async show(entry: Entry<Form> | undefined): Promise<void> {
-    const { entries, person } = this.queue;
-    const count = (yes: boolean): number => entries.filter(({ decision }) => decision?.yes === yes).length;
+    const count = (yes: boolean): number => this.entries.filter(({ decision }) => decision?.yes === yes).length;
     if (entry) {
-      const view = this.page.view(await fetchItem<Item>(entry.key), this.unsaved.get(entry) ?? entry.decision?.form);
+      const item = await fetchItem<Item, Form>(this.queue.session, entry.key);
+      const { version, decision, form, notice } = item;
+      this.catchUp(entry, { version, decision, form });
+      const view = this.page.view(item, entry.unsaved ?? form);
       this.shown = { entry, view };
-      this.layout.showItem(this.position() + 1, view, entry.decision?.yes, (yes) => this.act(() => this.decide(yes)));
+      this.layout.showItem(this.position() + 1, view, decision?.yes, [notice ?? [], entry.displaced ?? []].flat());
     } else {
       this.shown = undefined;
       this.layout.showEnd(count(true), count(false));
     }
-    this.layout.showProgress(count(true) + count(false), entries.length, person);
+    this.layout.showProgress(count(true) + count(false), this.entries.length, this.queue.person);
     this.layout.showKeys(this.shortcuts());
     this.layout.warn();
   }
 
   private keepForm(): void {
     if (!this.shown) return;
-    this.unsaved.set(this.shown.entry, this.shown.view.form());
-    this.layout.say(
-      `Not saved yet: ${this.page.yes.name} or ${this.page.no.name} saves ${this.nameOf(this.shown.entry)}`,
-    );
+    const { entry, view } = this.shown;
+    entry.unsaved = view.form();
+    this.layout.say(`Not saved yet: ${this.page.yes.name} or ${this.page.no.name} saves ${this.nameOf(entry)}`);
   }
 
   private position(): number {
-    return this.shown ? this.queue.entries.indexOf(this.shown.entry) : -1;
+    return this.shown ? this.entries.indexOf(this.shown.entry) : -1;
   }
 
   private nameOf(entry: Entry<Form>): string {
-    return `${this.page.item.toLowerCase()} ${this.queue.entries.indexOf(entry) + 1}`;
+    return `${this.page.item.toLowerCase()} ${this.entries.indexOf(entry) + 1}`;
   }
 }

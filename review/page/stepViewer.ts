@@ -2,6 +2,8 @@ import type { BlindStep } from '../protocol.ts';
 import { el, set } from './dom.ts';
 import type { Shortcut } from './keys.ts';
 
+const PAN_PIXELS = 120;
+
 function screenshotOf({ screenshotUrl }: BlindStep): HTMLElement {
   if (!screenshotUrl) return el('p.quiet', 'This step has no screenshot.');
   const image = set(el('img'), { src: screenshotUrl, alt: 'The page after this step', decoding: 'sync' });
@@ -10,7 +12,7 @@ function screenshotOf({ screenshotUrl }: BlindStep): HTMLElement {
 }
 
 /** The steps beside the page after each. It opens on the last, which settles most episodes. */
-export function stepViewer(steps: BlindStep[]): { element: HTMLElement; shortcuts: Shortcut[] } {
+export function stepViewer(steps: BlindStep[]): { element: HTMLElement; shortcuts(): Shortcut[] } {
   const [address, shot] = [el('div.address'), el('div.shot')];
   const rows = steps.map(({ action, remarks }, position) => {
     const text = el('div', el('p', action), ...remarks.map((remark) => el('p.warning', remark)));
@@ -37,14 +39,34 @@ export function stepViewer(steps: BlindStep[]): { element: HTMLElement; shortcut
     rows.forEach((row, index) => (row.ariaCurrent = `${index === current}`));
     requestAnimationFrame(() => rows[current]?.scrollIntoView({ block: 'nearest' }));
   }
-  const zoom = (): void => void element.classList.toggle('zoomed');
+  const isZoomed = (): boolean => element.classList.contains('zoomed');
+
+  /** The point that was clicked stays under the pointer. Without a click, the zoom starts at the top left. */
+  function zoom(click?: MouseEvent): void {
+    const image = shot.firstElementChild ?? shot;
+    const before = image.getBoundingClientRect();
+    element.classList.toggle('zoomed');
+    dispatchEvent(new Event('shortcutschange'));
+    if (!click) return;
+    const after = image.getBoundingClientRect();
+    shot.scrollBy(
+      after.left + ((click.clientX - before.left) / before.width) * after.width - click.clientX,
+      after.top + ((click.clientY - before.top) / before.height) * after.height - click.clientY,
+    );
+  }
+  const pan = (arrow: number): void => {
+    const distance = arrow % 2 ? PAN_PIXELS : -PAN_PIXELS;
+    shot.scrollBy(arrow < 2 ? { left: distance } : { top: distance });
+  };
 
   shot.onclick = zoom;
   show(steps.length - 1);
-  const shortcuts: Shortcut[] = [
-    { keys: ['ArrowLeft', 'ArrowRight'], name: 'step', repeats: true, run: (on) => show(current + (on ? 1 : -1)) },
+  const shortcuts = (): Shortcut[] => [
+    isZoomed()
+      ? { keys: ['ArrowLeft', 'ArrowRight', 'ArrowUp', 'ArrowDown'], name: 'pan', repeats: true, run: pan }
+      : { keys: ['ArrowLeft', 'ArrowRight'], name: 'step', repeats: true, run: (on) => show(current + (on ? 1 : -1)) },
     { keys: ['Home', 'End'], name: 'first, last', run: (last) => show(last * steps.length) },
-    { keys: ['z'], name: 'zoom', run: zoom },
+    { keys: ['z'], name: isZoomed() ? 'zoom out' : 'zoom', run: () => zoom() },
   ];
   return { element, shortcuts };
 }

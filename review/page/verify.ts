@@ -1,5 +1,5 @@
 import type { DraftForm, DraftItem, Scale } from '../protocol.ts';
-import { el, list, noteField, section, set } from './dom.ts';
+import { el, list, noteField, scrollPage, section, set } from './dom.ts';
 import { SpanEditor } from './spanEditor.ts';
 import type { ItemView } from './layout.ts';
 import { ratingForm } from './ratingForm.ts';
@@ -7,7 +7,7 @@ import { ReviewSession } from './session.ts';
 
 const SCALE: Scale<keyof DraftForm['ratings']> = {
   questions: [
-    { name: 'visualGrounding', title: 'Visual grounding', hint: '5: it needs the video, and the cue is plain.' },
+    { name: 'visualGrounding', title: 'Visual grounding', hint: '5: it needs the video, and the cue is easy to see.' },
     { name: 'webFeasibility', title: 'Web feasibility', hint: '5: it can be done on that site, with no account.' },
     {
       name: 'instructionQuality',
@@ -38,7 +38,7 @@ function nextOption(select: HTMLSelectElement): void {
   select.dispatchEvent(new Event('input', { bubbles: true }));
 }
 
-function view(item: DraftItem, form: DraftForm = item.drafted): ItemView<DraftForm> {
+function view(item: DraftItem, form: DraftForm): ItemView<DraftForm> {
   const instruction = set(el('textarea.instruction'), { value: form.instruction, rows: 5 });
   const domain = set(el('select', ...item.domains.map((name) => el('option', name))), { value: form.domain });
   const clues = set(el('input'), { value: form.clues, placeholder: '01:05-01:10' });
@@ -55,22 +55,22 @@ function view(item: DraftItem, form: DraftForm = item.drafted): ItemView<DraftFo
     details,
     media: el('div.span-editor', ...spanEditor.elements, el('small', [`Task #${item.id}`, ...item.origin].join(' · '))),
     fields: [grades.element, note],
-    shortcuts: [
+    shortcuts: () => [
       ...spanEditor.shortcuts,
       { keys: ['e'], name: 'edit', run: () => instruction.focus() },
       { keys: ['d'], name: 'domain', run: () => nextOption(domain) },
       { keys: ['c'], name: 'clue span', run: () => [clues.focus(), clues.select()] },
       ...grades.shortcuts,
+      { keys: ['PageUp', 'PageDown'], repeats: true, run: (down) => scrollPage(details, down) },
       { keys: ['n'], name: 'note', run: () => note.focus() },
     ],
     form: () => ({
       instruction: instruction.value,
       domain: domain.value,
       clues: clues.value,
-      ratings: grades.values,
+      ratings: { ...grades.values },
       note: note.value,
     }),
-    objection: () => (instruction.value.trim() ? undefined : 'The instruction is empty. Press E and write one.'),
   };
 }
 

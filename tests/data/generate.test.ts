@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { readDrafts, saveReview, undoReview, type NewReview } from '../../data/authoring/drafts.ts';
+import { readDrafts } from '../../data/authoring/drafts.ts';
+import type { NewReview } from '../../data/authoring/records.ts';
+import { saveReview } from '../../data/authoring/reviews.ts';
 import { loadDataset } from '../../data/dataset/index.ts';
 import { authoringReply, WRITTEN_TASKS } from '../support/authoringReplies.ts';
 import { ego2web, readJson, scratch, type Env, type Result } from '../support/commands.ts';
@@ -110,10 +112,10 @@ describe('a folder of footage', () => {
       clues: [{ start: 1.5, end: 4 }],
       ratings: { visualGrounding: 5 },
     };
-    await expect(saveReview(dir, 2, { ...review, clues: [{ start: 9, end: 20 }] })).rejects.toThrow(
+    await expect(saveReview(dir, 2, () => ({ ...review, clues: [{ start: 9, end: 20 }] }))).rejects.toThrow(
       /not within the video/,
     );
-    await saveReview(dir, 2, review);
+    await saveReview(dir, 2, () => review);
     const [row] = readJson(dir, 'ego2web.json');
     expect(row).toMatchObject({
       id: 2,
@@ -128,9 +130,9 @@ describe('a folder of footage', () => {
       { ...row, excluded: 'sold out' },
     ];
     fs.writeFileSync(path.join(dir, 'ego2web.json'), JSON.stringify(byHand));
-    await saveReview(dir, 0, { ...review, decision: 'rejected' });
+    await saveReview(dir, 0, () => ({ ...review, decision: 'rejected' }));
     expect(readJson(dir, 'ego2web.json')).toEqual(byHand);
-    await undoReview(dir, 2);
+    await saveReview(dir, 2, () => null);
     expect(loadDataset(dir, { unverified: true }).tasks.map(({ id }) => id)).toEqual(['mine', '1']);
   });
 });

@@ -5,6 +5,7 @@ import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { readLabels } from '../../data/labels/store.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import { openVideo } from '../../data/video/video.ts';
+import { frozenFiles } from '../formats/frozen.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
 import { expectPage, useReviewPages } from '../support/reviewPage.ts';
 import { makeRun, makeTask } from '../support/runs.ts';
@@ -50,7 +51,7 @@ test('the clue plays, the steps turn, and undo, a reload and a held key lose or 
   const sample = loadDataset(SAMPLE_PATH);
   const video = await openVideo(videoOf(sample, sample.tasks[0]!));
   for (const id of [0, 1, 2]) await saveEvidence(run, makeTask(id), video);
-  const { page, heading, press, write } = await open(['label', run.dir, '--as', 'first']);
+  const { page, heading, press, ready, write } = await open(['label', run.dir, '--as', 'first']);
   const labels = () => readLabels([run]).map(({ success, note, source }) => [success, note, source]);
 
   await page.waitForFunction(() => document.querySelector('video')!.currentTime > 0);
@@ -76,6 +77,7 @@ test('the clue plays, the steps turn, and undo, a reload and a held key lose or 
 
   await page.keyboard.down('s');
   await expectPage(heading).toHaveText('Episode 2');
+  await ready();
   await page.keyboard.down('s');
   await page.keyboard.up('s');
   await press('j', 'Episode 3');
@@ -114,6 +116,12 @@ test('a persona episode shows the twin and the searches, and takes grades that f
   await expectPage(page.getByRole('alert')).toContainText('Success needs Fully');
   await press('f', 'Done');
   expect(readLabels([run])).toMatchObject([{ success: false, scores: { website: 1, preference: 0.5, intent: 1 } }]);
+
+  await press('k', 'Episode 1');
+  await press('Backspace');
+  await page.getByRole('group', { name: 'Preference' }).getByText('Partly').click();
+  await press('f', 'Done');
+  expect(readLabels([run])[0]!.scores).toEqual({ intent: 1 });
 });
 
 test('an episode with a video and a history shows its searches beside the clue, and asks for no grades', async () => {
@@ -136,4 +144,86 @@ test('an episode with a video and a history shows its searches beside the clue, 
   const searches = page.getByRole('dialog').locator('.card:has(video) + .card');
   await searches.getByText('size, asks Zebra').click();
   await expectPage(searches.getByText('purchase | tea, 250 g')).toBeVisible();
+});
+
+test('a key that is pressed twice, or held on a remote desktop, labels one episode, also on a Russian layout', async () => {
+  const run = makeRun(['passed', 'failed', 'failed']);
+  const { page, heading, press } = await open(['label', run.dir, '--as', 'first']);
+  await page.clock.install({ time: 0 });
+  await page.clock.pauseAt(3_600_000);
+  await press('s');
+  await expectPage(heading).toHaveText('Episode 2');
+  for (const key of 'sfssss') {
+    await page.clock.runFor(200);
+    await press(key);
+  }
+  await page.clock.runFor(600);
+  await page.dispatchEvent('body', 'keydown', { key: 'а', code: 'KeyF' });
+  await expectPage(page.getByRole('status')).toHaveText('Saved episode 2: Failure');
+  await expectPage(heading).toHaveText('Episode 3');
+  expect(readLabels([run])).toHaveLength(2);
+});
+
+test('an old tab saves nothing under another name, and carries on when its own server is back', async () => {
+  const run = makeRun(['passed', 'failed']);
+  const tab = await open(['label', run.dir, '--as', 'first']);
+  const restart = (name: string) => open(['label', run.dir, '--as', name, '--port', new URL(tab.url).port]);
+  await tab.stop();
+  const second = await restart('second');
+  await tab.write('n', 'mine');
+  await tab.press('s');
+  await expectPage(tab.alert).toContainText(/Not saved.*another person.*Reload the page.$/);
+  expect(readLabels([run])).toEqual([]);
+  await second.stop();
+
+  const again = await restart('First');
+  await tab.press('s', 'Episode 2');
+  // The other tab still shows the episode without a label.
+  await again.press('f');
+  await expectPage(again.alert).toContainText('changed somewhere else');
+  await expectPage(again.page.getByLabel('Note')).toHaveValue('mine');
+  await expectPage(again.page.locator('button.yes')).toHaveAttribute('aria-pressed', 'true');
+  expect(readLabels([run])).toMatchObject([{ success: true, note: 'mine' }]);
+});
+
+test('in a small window the answer is in sight, page text can be read, and the screenshot zooms and pans', async () => {
+  const sample = loadDataset(SAMPLE_PATH);
+  const screenshot = Buffer.from(
+    Object.entries(frozenFiles('finished')).find(([file]) => file.endsWith('step-000.jpg'))![1],
+  );
+  const instruction = 'On Amazon, find the drink that I take from the top shelf of the fridge, and report its price. ';
+  const run = makeRun([{ outcome: 'passed', task: { instruction: instruction.repeat(2) } }], { screenshot });
+  const attempt = run.attempt('agent', makeTask(0, { instruction: instruction.repeat(2) }));
+  const episode = attempt.episode()!;
+  episode.steps[0]!.screenText = 'Oat drink, one litre. It costs $12 today.';
+  episode.steps[1]!.readText = `${HOSTILE}\n${'A line of the product page.\n'.repeat(80)}The last line.`;
+  writeFileSync(`${attempt.dir}/episode.json`, JSON.stringify(episode));
+  await saveEvidence(run, episode.task, await openVideo(videoOf(sample, sample.tasks[0]!)));
+  const { page, press, errors } = await open(['label', run.dir, '--as', 'first']);
+  await expectPage(page.locator('.answer')).toBeInViewport({ ratio: 1 });
+  await expectPage(page.locator('video')).toBeInViewport({ ratio: 0.5 });
+
+  await press('t');
+  const text = page.locator('.page-text');
+  await expectPage(text.locator('strong')).toHaveText(['On screen at step 0 (a passage)', 'Read at step 1']);
+  await expectPage(text.getByText('It costs $12 today')).toBeInViewport({ ratio: 1 });
+  await expectPage(text).toContainText(HOSTILE);
+  await press('PageDown');
+  await expectPage.poll(() => text.evaluate((pane) => pane.scrollTop)).toBeGreaterThan(0);
+  await press('t');
+
+  const image = page.locator('.shot img');
+  const small = (await image.boundingBox())!;
+  const [x, y] = [small.x + small.width * 0.7, small.y + small.height * 0.6];
+  await page.mouse.click(x, y);
+  const large = (await image.boundingBox())!;
+  expect(large.width).toBeGreaterThan(small.width * 1.5);
+  expect((x - large.x) / large.width).toBeCloseTo(0.7, 1);
+  expect((y - large.y) / large.height).toBeCloseTo(0.6, 1);
+  await press('ArrowLeft ArrowUp');
+  const panned = (await image.boundingBox())!;
+  expect([panned.x > large.x, panned.y > large.y]).toEqual([true, true]);
+  await press('z ArrowLeft');
+  await expectPage(page.locator('.address')).toContainText('Page 0');
+  expect([await page.evaluate('window.hacked'), errors]).toEqual([undefined, []]);
 });

@@ -81,6 +81,35 @@ test('a word of the instruction is not hidden for also being a project', () => {
   expect(backend.item(keysOf(backend)[0]!).answer).toBe('Local Loaf');
 });
 
+test.each([
+  ['I am ChatGPT, a model by OpenAI. It costs $5.', 'I am _, a model by _. It costs $5.'],
+  ["I'm Claude 3.5 Sonnet, made by Anthropic.", "I'm _, made by _."],
+  [
+    'As an AI trained by Google, I cannot pay. Google Maps says 5 km.',
+    'As an AI trained by _, I cannot pay. Google Maps says 5 km.',
+  ],
+  ['Soy Gemini 2.5 Pro, no GPT-4o ni Qwen3-VL.', 'Soy _, no _ ni _.'],
+  ['It is open.\n- Claude', 'It is open.\n- _'],
+  [
+    'Claude Monet painted it. I am sure it is the llama toy.',
+    'Claude Monet painted it. I am sure it is the llama toy.',
+  ],
+])('a model or maker is hidden where it names the agent: %s', (answer, shown) => {
+  const attempt = { outcome: 'passed' as const, task: { instruction: 'Use Google Maps.' }, episode: { answer } };
+  const backend = backendOf(makeRun([attempt], { setup: { model: 'gemini/gemini-3.8-flash' } }));
+  expect(backend.item(keysOf(backend)[0]!).answer?.replaceAll('[name hidden]', '_')).toBe(shown);
+});
+
+test('a program written against version 0.1.0 gets the replies that it got then', async () => {
+  const persona = { user: 'u1', level: 2 as const, explicitInstruction: 'Find decaf tea.' };
+  const { ask, keys, origin } = await serve(makeRun([{ outcome: 'passed', task: { persona, video: undefined } }]));
+  const reply = async (route: string, body?: object | null) =>
+    JSON.parse((await ask(`/${route}/${keys[0]}`, { origin }, JSON.stringify(body))).body.toString());
+  expect((await reply('items')).persona).toEqual({ explicitInstruction: 'Find decaf tea.', retrievals: [] });
+  expect(await reply('decisions', { ...SUCCESS, yes: false })).toEqual({ saved: true });
+  expect([await reply('undo', SUCCESS), await reply('undo', null)]).toEqual([SUCCESS, null]);
+});
+
 test('everyone gets the same order, in which any episode is as likely to come first', () => {
   const run = makeRun(['passed', 'passed', 'failed', 'unjudged', 'error', 'missing'], { screenshot: null });
   const order = keysOf(backendOf(run));

@@ -22,7 +22,7 @@ export function useReviewPages() {
     const url = /http:\S+/.exec(command.outputSoFar())?.[0];
     if (!url) throw new Error(command.outputSoFar());
 
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    const page = await browser.newPage({ viewport: { width: 1366, height: 650 } });
     onTestFinished(() => page.close());
     const errors: string[] = [];
     page.on('pageerror', (error) => errors.push(error.message));
@@ -30,17 +30,19 @@ export function useReviewPages() {
     const heading = page.locator('header h1');
     await expectPage(heading).not.toBeEmpty();
 
-    /** Presses the keys in turn, then waits until the page is headed `next`. */
+    /** Presses the keys in turn, then waits until the page is headed `next` and takes decisions again. */
     async function press(keys: string, next?: string) {
       for (const key of keys.split(' ')) await page.keyboard.press(key);
       if (next) await expectPage(heading).toHaveText(next);
+      if (next) await ready();
     }
+    const ready = () => page.waitForFunction(() => !document.querySelector('[aria-disabled=true]'));
     /** Opens a field with `key`, replaces its text and leaves it. */
     async function write(key: string, text: string) {
       await press(`${key} ControlOrMeta+a`);
       await page.keyboard.insertText(text);
       await press('Enter');
     }
-    return { page, url, heading, errors, press, write, stop };
+    return { page, url, heading, alert: page.getByRole('alert'), errors, ready, press, write, stop };
   };
 }
