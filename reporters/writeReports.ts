@@ -4,6 +4,7 @@ import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
+import { readExamKey } from '../data/sample/exam/key.ts';
 import { readSpending, type CostSplit } from './cost.ts';
 import { episodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
@@ -63,6 +64,7 @@ export async function writeReports(
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
   writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
-  writeAtomically(out.path('report.html'), reportPage(summary, rows));
+  const [exam] = runs.length === 1 ? runs.map(readExamKey) : [];
+  writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
   return summary;
 }

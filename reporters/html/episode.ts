@@ -3,7 +3,6 @@ import { formatSpan } from '../../data/dataset/clues.ts';
 import type { Label } from '../../data/labels/store.ts';
 import { html, type Content, type Markup } from '../../data/util/markup.ts';
 import { hashOf } from '../../data/util/names.ts';
-import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
@@ -11,7 +10,8 @@ import type { TaskResult } from '../../data/run/results.ts';
 import { factsOf, userOf } from '../benchmarks.ts';
 import { totalCost } from '../cost.ts';
 import { clock, decimal, plural } from '../format.ts';
-import { isGoalCheck, type ResultRow } from '../resultRow.ts';
+import { judgesOf } from '../judges.ts';
+import { isGoalCheck, isSameJudge, type ResultRow } from '../resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import { addressOf } from './address.ts';
 import { TranscriptView } from './transcript/view.ts';
@@ -67,7 +67,9 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
 const scoreFacts = (scores: Record<string, number> = {}): [string, Content][] =>
   Object.entries(scores).map(([name, score]) => [name, decimal(score, 2)]);
 
-function verdictCard(verdict: Verdict, isScoring: boolean): Markup {
+function verdictCard(verdict: Verdict, result: TaskResult): Markup {
+  const isScoring = verdict === result.verdict;
+  const named = judgesOf(result.verdicts).find(({ judge }) => isSameJudge(judge, verdict.judge));
   const { judge, outcome, reasoning, keyPoints = [], failureType, scores, rawReply, screenshots = [] } = verdict;
   const points = keyPoints.map(
     ({ text, met, reason }) =>
@@ -79,7 +81,7 @@ function verdictCard(verdict: Verdict, isScoring: boolean): Markup {
   const seen = screenshots.map(
     ({ step, score, summary, kept }) => `Step ${step}, ${score} of 5, ${kept ? 'kept' : 'dropped'}: ${summary}`,
   );
-  return card(isGoalCheck(judge) ? 'Goal check' : `Judge: ${judgeLabel(judge)}`, [
+  return card(isGoalCheck(judge) ? 'Goal check' : `Judge: ${named?.label}`, [
     html`<div class="counts">
       ${pill(outcome)}<small>${isScoring ? 'decides the outcome' : 'stands beside the outcome'}</small>
     </div>`,
@@ -212,7 +214,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     // The clue and the retrieved records together say what the task means, so they stand together.
     hasVideo && searches,
     answerCard(result),
-    verdicts.map((verdict) => verdictCard(verdict, verdict === result.verdict)),
+    verdicts.map((verdict) => verdictCard(verdict, result)),
     labelsCard(row.labels),
     transcript.card(),
     pageTextCard(result),

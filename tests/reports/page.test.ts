@@ -7,6 +7,7 @@ import { findChromium } from '../../agents/browser/chromium.ts';
 import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
+import { writeRecord } from '../../data/util/files.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
@@ -218,6 +219,20 @@ test('at 390 px nothing is cut off, and every agent and outcome shows', async ()
   await rows.first().getByRole('link').click();
   await expect(episode).toContainText('Find item 0');
   expect(await cutOff('dialog')).toEqual([]);
+});
+
+test("the exam's report shows each judge's mistakes by kind, and no agent's score", async () => {
+  const passedBySecond = { others: [{ judge: SECOND, outcome: 'passed' as const }] };
+  const run = makeRun([{ outcome: 'passed', ...passedBySecond }, { outcome: 'failed', ...passedBySecond }, 'failed'], {
+    setup: { judge: { name: 'goal' } },
+  });
+  const kinds = { 0: 'direct', 1: 'look-alike', 2: 'wrong-size' };
+  writeRecord(run.path('exam.json'), { formatVersion: 1, seed: 1, edition: 'e', kinds });
+  const { page, rows } = await open(run);
+  await expect(page.locator('#scores')).toContainText(/no verdict on 1 episode[^]*look-alike\s*1\/1[^]*direct\s*0\/1/);
+  await expect(page.locator('.leaderboard, #paper')).toHaveCount(0);
+  await page.getByRole('link', { name: 'look-alike' }).click();
+  await expect(rows).toHaveText([/#1/]);
 });
 
 test('a report without footage opens whole after it is moved', async () => {
