@@ -20,12 +20,9 @@ export interface Screen {
 export async function screenOf({ screenshot, viewport }: Observation, largest = LARGEST): Promise<Screen> {
   const scale = Math.min(1, largest.width / viewport.width, largest.height / viewport.height);
   const size = { width: Math.round(viewport.width * scale), height: Math.round(viewport.height * scale) };
+  if (screenshot && scale === 1) return { jpeg: screenshot, size, viewport };
   if (screenshot)
-    return {
-      jpeg: scale < 1 ? await rescale(screenshot, `scale=${size.width}:${size.height}`) : screenshot,
-      size,
-      viewport,
-    };
+    return { jpeg: (await rescale([screenshot], `scale=${size.width}:${size.height}`))[0]!, size, viewport };
   return { jpeg: await toJpeg(['-f', 'lavfi', '-i', `color=gray:${size.width}x${size.height}`]), size, viewport };
 }
 

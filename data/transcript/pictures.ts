@@ -6,7 +6,6 @@ import type { RunFolder } from '../run/runFolder.ts';
 import type { Task } from '../task.ts';
 import { listFolder, writeAtomically } from '../util/files.ts';
 import { hashOf } from '../util/names.ts';
-import { ignore } from '../util/timeouts.ts';
 import { fitWithin } from '../video/ffmpeg.ts';
 import { rescale } from '../video/rescale.ts';
 import { PICTURES_DIR, type Media, type Place } from './format.ts';
@@ -18,7 +17,7 @@ export interface CopySize {
 }
 
 /** Sixteen keyframes as they were sent would add half to a run folder. */
-export const SMALL_COPY: CopySize = { bytes: 30_000, side: 640 };
+export const SMALL_COPY: CopySize = { bytes: 12_000, side: 640 };
 /** A captioner is sent over a hundred frames of a three-minute video. */
 export const THUMBNAIL: CopySize = { bytes: 5000, side: 224 };
 const COPY_QUALITY = 10;
@@ -38,7 +37,8 @@ export class Pictures {
   readonly #attemptDir: string;
   readonly #hashed = new Set<string>();
   readonly #held = new Map<string, Place>();
-  readonly #copying = new Map<string, Promise<void>>();
+  /** In batches of one format and size. */
+  readonly #unstored = new Map<string, { side?: number; files: Map<string, Buffer> }>();
 
   constructor(run: RunFolder, task: Task, attemptDir: string) {
     this.#run = run;
@@ -56,7 +56,12 @@ export class Pictures {
     const reduced = data.length > bytes || undefined;
     const extension = ['png', 'webp', 'gif'].includes(type) ? type : 'jpg';
     const runFile = `${PICTURES_DIR}/${reduced ? `${hash}-${side}.jpg` : `${hash}.${extension}`}`;
-    this.#store(this.#run.path(runFile), data, reduced && side);
+    if (!fs.existsSync(this.#run.path(runFile))) {
+      const kind = [reduced && side, type, width, height].join();
+      const batch = this.#unstored.get(kind) ?? { side: reduced && side, files: new Map<string, Buffer>() };
+      this.#unstored.set(kind, batch);
+      batch.files.set(this.#run.path(runFile), data);
+    }
     return { ...sent, runFile, reduced };
   }
 
@@ -66,20 +71,16 @@ export class Pictures {
     return { type: 'video', hash, runFile: clip?.hash === hash ? this.#inRun(clip.path) : undefined };
   }
 
-  /** Copies are made beside the call, so that they take none of the agent's time. This throws if one was not stored. */
-  async stored(): Promise<void> {
-    const failed = (await Promise.allSettled(this.#copying.values())).find((each) => each.status === 'rejected');
-    if (failed) throw failed.reason;
-  }
-
-  #store(file: string, data: Buffer, side: number | undefined): void {
-    if (this.#copying.has(file) || fs.existsSync(file)) return;
-    if (!side) return writeAtomically(file, data);
-    // What ffmpeg cannot read is kept as it is.
-    const copy = rescale(data, fitWithin(side), COPY_QUALITY).catch(() => data);
-    const writing = copy.then((content) => writeAtomically(file, content));
-    this.#copying.set(file, writing);
-    writing.catch(ignore);
+  /** Writes the pictures that have been named and that the run folder lacks. */
+  async store(): Promise<void> {
+    const batches = [...this.#unstored.values()];
+    this.#unstored.clear();
+    for (const { side, files } of batches) {
+      const pictures = [...files.values()];
+      // What ffmpeg cannot read is kept as it is.
+      const copies = side ? await rescale(pictures, fitWithin(side), COPY_QUALITY).catch(() => pictures) : pictures;
+      for (const [at, file] of [...files.keys()].entries()) writeAtomically(file, copies[at]!);
+    }
   }
 
   #hashNewFiles(): void {

@@ -74,15 +74,17 @@ export class TranscriptWriter {
     this.#saveLog();
   }
 
-  async flush(): Promise<void> {
+  /** Writes what is not yet on disk. */
+  flush(): void {
     if (!this.#packer) this.#saveCalls();
     this.#saveLog();
-    await this.#pictures.stored().catch((error: unknown) => this.#warn(error));
   }
 
   async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
     const maker = new PieceMaker(this.#pictures, purpose === 'video' ? THUMBNAIL : SMALL_COPY);
     const sent = this.#orWarn(() => maker.request(request));
+    // Beside the call, which nearly always takes longer.
+    const storing = this.#storePictures();
     const [started, afterStep, failedTries] = [new Date(), this.afterStep, [] as string[]];
     const keep = (end: () => Pick<Call, 'reply' | 'outcome' | 'error'>): void =>
       this.#orWarn(() => {
@@ -103,7 +105,14 @@ export class TranscriptWriter {
     } catch (error) {
       keep(() => ({ reply: [], error: messageOf(error) }));
       throw error;
+    } finally {
+      // A reply can hold pictures too.
+      await Promise.all([storing, this.#storePictures()]);
     }
+  }
+
+  #storePictures(): Promise<void> {
+    return this.#pictures.store().catch((error: unknown) => this.#warn(error));
   }
 
   #outcomeOf({ id }: Model, reply: ModelReply): Call['outcome'] {

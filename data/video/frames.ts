@@ -25,7 +25,7 @@ const MAX_FRAMES_PER_SEEK = 32;
 /** The end of one JPEG, and the start of the next. */
 const BETWEEN_JPEGS = Buffer.from('ffd9ffd8', 'hex');
 
-function splitJpegs(output: Buffer): Buffer[] {
+export function splitJpegs(output: Buffer): Buffer[] {
   const end = output.indexOf(BETWEEN_JPEGS) + 2;
   if (end < 2) return output.length > 0 ? [output] : [];
   return [output.subarray(0, end), ...splitJpegs(output.subarray(end))];

@@ -2,19 +2,27 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { ffmpeg } from './ffmpeg.ts';
+import { splitJpegs } from './frames.ts';
 
-/** One JPEG from ffmpeg's input and filter arguments. `quality` goes from 2, the best, to 31. */
-export async function toJpeg(source: string[], quality = 3): Promise<Buffer> {
-  return (await ffmpeg([...source, '-frames:v', '1', '-q:v', String(quality), '-f', 'mjpeg', '-'])).stdout;
+/** One JPEG from ffmpeg's input arguments. */
+export async function toJpeg(source: string[]): Promise<Buffer> {
+  return (await ffmpeg([...source, '-frames:v', '1', '-q:v', '3', '-f', 'mjpeg', '-'])).stdout;
 }
 
-/** A picture as a JPEG, after an ffmpeg filter that scales it. */
-export async function rescale(picture: Buffer, filter: string, quality?: number): Promise<Buffer> {
+/**
+ * Pictures of one size and format as JPEGs, after an ffmpeg filter that scales them. `quality` goes from 2, the best,
+ * to 31. They share one process, because starting ffmpeg takes longer than scaling a picture.
+ */
+export async function rescale(pictures: Buffer[], filter: string, quality = 3): Promise<Buffer[]> {
   const dir = await fs.mkdtemp(path.join(os.tmpdir(), 'ego2web-'));
   try {
-    const file = path.join(dir, 'picture');
-    await fs.writeFile(file, picture);
-    return await toJpeg(['-format_whitelist', 'jpeg_pipe,png_pipe,webp_pipe', '-i', file, '-vf', filter], quality);
+    const file = path.join(dir, 'pictures');
+    await fs.writeFile(file, Buffer.concat(pictures));
+    const input = ['-format_whitelist', 'jpeg_pipe,mjpeg,png_pipe,webp_pipe', '-i', file];
+    const { stdout } = await ffmpeg([...input, '-vf', filter, '-q:v', String(quality), '-f', 'mjpeg', '-']);
+    const scaled = splitJpegs(stdout);
+    if (scaled.length === pictures.length) return scaled;
+    throw new Error(`ffmpeg scaled ${scaled.length} of ${pictures.length} pictures.`);
   } finally {
     await fs.rm(dir, { recursive: true, force: true });
   }

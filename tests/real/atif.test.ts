@@ -28,7 +28,8 @@ function reply(call: Call): Reply | undefined {
   if (call.body.tools) return call.turn === 0 ? { toolCalls: [navigate(url)] } : { text: 'It is open.' };
   if (!isAgentCall(call)) return judgeReply(call);
   return (
-    [move('watch', { text: '0-2' }), move('goto', { text: url })][call.turn] ?? move('answer', { text: 'It is open.' })
+    [move('watch', { text: '{"start":0,"end":2}' }), move('navigate', { text: url })][call.turn] ??
+    move('answer', { text: 'It is open.' })
   );
 }
 

@@ -23,7 +23,7 @@ async function runWithCalls() {
   const parts = [text('Private prompt.'), image(FRAME), image(PIXEL)];
   await writer.wrap(saying('Private reply.'), 'agent').generate({ messages: [{ role: 'user', parts }] });
   writer.log(`Private log of ${FRAME.toString('base64')}`);
-  await writer.flush();
+  writer.flush();
   return opened;
 }
 

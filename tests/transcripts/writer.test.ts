@@ -92,7 +92,7 @@ test('a password leaves the files the moment that it is typed, in every spelling
   await writer.wrap(reply, 'agent').generate(asking(`${common}${password.slice(0, 2)} is a word.`));
   await writer.wrap(reply, 'agent').generate(asking(`${common}${password} is the password.`));
   writer.log(`typing ${password}\n`);
-  await writer.flush();
+  writer.flush();
   expect(await filesHolding(run.dir, 'okka')).toHaveLength(2);
 
   for (let length = 1; length <= password.length; length++) passwords.update('field', password.slice(0, length));
@@ -119,7 +119,7 @@ test("a picture is stored once, also from inside each provider's own items, and 
   const { writer, attempt, run } = openWriter();
   const messages: Message[] = [{ role: 'user', native, parts: [PIXEL, large].map(image) }];
   for (const _ of [1, 2]) await writer.wrap(saying('ok'), 'agent').generate({ messages });
-  await writer.flush();
+  writer.flush();
 
   const transcript = readTranscript(attempt.dir);
   const pictures = picturesOf(transcript.calls[1]!);
@@ -135,7 +135,7 @@ test("a picture is stored once, also from inside each provider's own items, and 
 test('a log keeps its start and its end, and no half of a line', async () => {
   const { writer, attempt } = openWriter();
   for (let line = 0; line < 50_000; line++) writer.log(`\u001b[31mline ${line} ends\u001b[0m\n`);
-  await writer.flush();
+  writer.flush();
   const lines = readTranscript(attempt.dir).log!.trimEnd().split('\n');
   expect([lines[0], lines.at(-1)]).toEqual(['line 0 ends', 'line 49999 ends']);
   expect(lines.filter((line) => !/^line \d+ ends$/.test(line))).toEqual([expect.stringMatching(/characters left out/)]);
