@@ -22,7 +22,9 @@ import { examMarks } from './examMarks.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
-const STYLES = ['page.css', 'charts.css', 'tasks.css'];
+const STYLES = ['page.css', 'charts.css', 'tasks.css', 'transcript/style.css'];
+/** Each is a module of its own, with its own names. */
+const SCRIPTS = ['client.js', 'transcript/client.js'];
 
 const NO_LABELS = html`<p class="lede">
   Nobody has labelled these episodes, so how often people would agree with their verdicts is unknown. To measure it, run
@@ -126,15 +128,17 @@ const EPISODE_DIALOG = html`<dialog id="episode" aria-label="Episode">
 </dialog>`;
 
 /** Whatever the text of an episode holds, the page can reach no network and run no script but ours. */
-function securityPolicy(script: string): string {
-  const hash = createHash('sha256').update(script).digest('base64');
+function securityPolicy(scripts: string[]): string {
+  const hashes = scripts.map((script) => `'sha256-${createHash('sha256').update(script).digest('base64')}'`);
   const local = "'self' file:";
-  return `default-src 'none'; img-src ${local} data:; media-src ${local}; style-src 'unsafe-inline'; script-src ${local} 'sha256-${hash}'`;
+  return `default-src 'none'; img-src ${local} data:; media-src ${local}; style-src 'unsafe-inline'; script-src ${local} ${hashes.join(' ')}`;
 }
 
 export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey): string {
   const style = STYLES.map((name) => fs.readFileSync(packagePath('reporters/html', name), 'utf8')).join('');
-  const script = fs.readFileSync(packagePath('dist/reporters/html/client.js'), 'utf8').replaceAll('\r', '');
+  const scripts = SCRIPTS.map((name) =>
+    fs.readFileSync(packagePath('dist/reporters/html', name), 'utf8').replaceAll('\r', ''),
+  );
   const parts = exam ? examSections(summary, rows, exam) : sections(summary, rows);
   return String(
     html`<!doctype html>
@@ -142,7 +146,7 @@ export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey):
         <head>
           <meta charset="utf-8" />
           <meta name="viewport" content="width=device-width, initial-scale=1" />
-          <meta http-equiv="Content-Security-Policy" content="${securityPolicy(script)}" />
+          <meta http-equiv="Content-Security-Policy" content="${securityPolicy(scripts)}" />
           <link rel="icon" href="data:," />
           <title>${headline(summary)}</title>
           ${new Markup(`<style>${style}</style>`)}
@@ -159,7 +163,7 @@ export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey):
                 </section>`,
             )}
           </main>
-          ${EPISODE_DIALOG} ${new Markup(`<script type="module">${script}</script>`)}
+          ${EPISODE_DIALOG} ${scripts.map((script) => new Markup(`<script type="module">${script}</script>`))}
         </body>
       </html>`,
   );
