@@ -67,7 +67,7 @@ export function subsetOf<T extends Orderable & Pick<Task, 'excluded'>>(
   };
 }
 
-/** Whether a project's tasks are still this subset, and were not added to by another seed, limit or selection. */
+/** Whether a project's tasks are still this subset. A run with another seed, limit or selection may have added more. */
 export function holdsAll({ limit, order }: Subset, tasks: Task[]): boolean {
   const runnable = tasks.filter(({ excluded }) => excluded === undefined);
   const ids = new Set(order);

@@ -4,18 +4,18 @@ const PREFIXES = ['EGO2WEB', 'PERSONA2WEB'];
 
 const sorted = (text: string): string => Array.from(text).sort().join('');
 
-/** How many slips turn one word into the other. Letters or words in the wrong order are one slip. */
-function slipsBetween(typed: string, known: string): number {
+/** How many typing mistakes turn one word into the other. Letters or words in the wrong order count as one. */
+function typosBetween(typed: string, known: string): number {
   return typed !== known && sorted(typed) === sorted(known) ? 1 : distance(typed, known);
 }
 
-/** The name in capitals without underscores, after its prefix. Nothing, if the prefix is not nearly one of ours. */
+/** The part after the prefix, in capitals and without underscores. Gives nothing if the prefix is not close to ours. */
 function afterPrefix(name: string): string | undefined {
   const upper = name.toUpperCase();
   const [first = ''] = upper.split('_');
   const prefix =
     PREFIXES.find((each) => upper.startsWith(each)) ??
-    (PREFIXES.some((each) => slipsBetween(first, each) <= 1) && first);
+    (PREFIXES.some((each) => typosBetween(first, each) <= 1) && first);
   return prefix ? upper.slice(prefix.length).replace(/[_-]/g, '') : undefined;
 }
 
@@ -26,9 +26,9 @@ export function intendedVariable(name: string, known: readonly string[]): string
   const [nearest] = known
     .map((variable) => {
       const rest = afterPrefix(variable) ?? '';
-      return { variable, slips: slipsBetween(typed, rest), allowed: rest.length > 6 ? 2 : 1 };
+      return { variable, typos: typosBetween(typed, rest), allowed: rest.length > 6 ? 2 : 1 };
     })
-    .filter(({ slips, allowed }) => slips <= allowed)
-    .sort((a, b) => a.slips - b.slips || distance(name, a.variable) - distance(name, b.variable));
+    .filter(({ typos, allowed }) => typos <= allowed)
+    .sort((a, b) => a.typos - b.typos || distance(name, a.variable) - distance(name, b.variable));
   return nearest?.variable;
 }

@@ -11,8 +11,8 @@ import { continueUnderJudge } from './changedPrompt.ts';
 import { identityOf } from './judgeEpisode.ts';
 
 /**
- * The judge in the project's plan. An imported project has none, so its own is the one that its episodes are bound to,
- * or else the first to pass or fail one.
+ * The judge in the project's plan. An imported project has no planned judge. Its judge is the one that its episodes
+ * name, or else the first judge that passed or failed one of them.
  */
 function ownJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | undefined {
   if (planned.setup.judge) return planned.setup.judge;
@@ -26,7 +26,7 @@ function ownJudge(run: RunFolder, planned: PlannedProject): JudgeIdentity | unde
   return first?.judge;
 }
 
-/** Binds an imported project's episodes to its own judge, so that its score never mixes several judges' verdicts. */
+/** Records an imported project's judge with each episode, so that its score never mixes several judges' verdicts. */
 export function bindToOwnJudge(run: RunFolder, planned: PlannedProject): void {
   const judge = planned.setup.judge ? undefined : ownJudge(run, planned);
   if (!judge) return;
@@ -35,7 +35,7 @@ export function bindToOwnJudge(run: RunFolder, planned: PlannedProject): void {
   }
 }
 
-/** Goals are checked as a run goes, so whoever judges such a run afterwards wants the benchmark's judge. */
+/** A run checks its goals while it runs. Someone who judges it afterwards therefore wants the benchmark's judge. */
 function defaultJudge({ project, dataset }: PlannedProject, earlier: JudgeIdentity | undefined): Judge {
   const name = earlier && earlier.name !== GOAL_CHECK.name ? earlier.name : dataset.benchmark;
   const judge = builtInJudge(name);
@@ -43,7 +43,7 @@ function defaultJudge({ project, dataset }: PlannedProject, earlier: JudgeIdenti
   throw new InputError(`"${project}" was judged by "${name}", which is not built in. Give its module with --judge.`);
 }
 
-/** Whatever the user left open stays as it was in the run, so that a bare command finishes the run's own judging. */
+/** Without --judge or --model, the run's own are used, so the command finishes the judging that the run began. */
 export function assignJudge(
   run: RunFolder,
   planned: PlannedProject,
@@ -62,7 +62,7 @@ interface PromptChange {
   adopt?: () => void;
 }
 
-/** Absent unless the assigned judge is the project's own with a changed prompt. */
+/** Gives nothing unless the assigned judge is the project's own judge and its prompt has changed. */
 export function changeOfPrompt(run: RunFolder, { planned, judge, model }: Assignment): PromptChange | undefined {
   const under = (identity?: JudgeIdentity): PlannedProject => ({
     ...planned,

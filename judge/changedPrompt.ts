@@ -10,8 +10,8 @@ export interface Continuation {
 }
 
 /**
- * The plan under which a run goes on. If its judge's prompt has changed since `earlier`, a finished run keeps the old
- * judge and so its score. Any other moves to the new prompt, so that one judge scores all its episodes.
+ * Gives the plan with which a run continues. If the judge's prompt has changed since `earlier`, a finished run keeps
+ * the old prompt and its score. An unfinished run moves to the new prompt, so that one judge scores all its episodes.
  */
 export function continueUnderJudge(run: RunFolder, earlier: PlannedProject, wanted: PlannedProject): Continuation {
   const plan = { ...wanted, replacedPrompts: earlier.replacedPrompts };

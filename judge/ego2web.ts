@@ -42,7 +42,9 @@ const VIDEO_KEY_POINT = 'What the agent found on the web matches what the video 
 /** The Ego2Web paper's method, in our own prompts. */
 export const ego2webJudge: Judge = threeStageJudge({ ...DESIGN, name: 'ego2web', videoKeyPoint: VIDEO_KEY_POINT });
 
-/** Ego2WebJudge for a model that takes more images, or fewer, than its provider's name suggests. */
+/**
+ * Ego2WebJudge with other image limits, for a model that takes more or fewer images than we assume for its provider.
+ */
 export function ego2webJudgeWith(limits: ImageLimits): Judge {
   if (![limits.screenshots, limits.frames].every((count) => Number.isInteger(count) && count > 0)) {
     throw new InputError('Give both limits as whole numbers above 0, such as { screenshots: 20, frames: 8 }.');
@@ -51,7 +53,7 @@ export function ego2webJudgeWith(limits: ImageLimits): Judge {
   return threeStageJudge({ ...DESIGN, name, videoKeyPoint: VIDEO_KEY_POINT, limits });
 }
 
-/** Ego2WebJudge on the user's own criteria, in place of those drawn from the instruction. */
+/** Ego2WebJudge with the user's own criteria. It does not derive key points from the instruction. */
 export function keyPointsJudge(keyPoints: string[]): Judge {
   if (keyPoints.length === 0 || keyPoints.some((point) => point.trim() === '')) {
     throw new InputError("Give at least one key point and no empty one, such as ['The cart holds one red mug'].");

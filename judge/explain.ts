@@ -8,7 +8,7 @@ const HEADLINES: Record<Verdict['outcome'], string> = {
   unjudged: 'gave no verdict, so this episode is neither a pass nor a failure',
 };
 
-/** A model's words, without the control characters that would drive a terminal. */
+/** Removes control characters from a model's text, because a terminal would act on them. */
 const printable = (value: string): string => oneLine(value, 2000);
 
 /** A verdict as a person reads it in a failed assertion. */

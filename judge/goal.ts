@@ -35,8 +35,8 @@ function checkCart(items: string[], cart: string[]): Check {
 const plain = (text: string): string => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ');
 
 /**
- * A number may stand in a sentence, as long as no other number of the same form does: listing candidates fails.
- * Rival words cannot be told by their form, so any other goal must be the whole answer.
+ * A number may be part of a sentence, if the sentence has no other number of the same form. A list of guesses therefore
+ * fails. Wrong words cannot be recognised by their form, so any other goal must be the whole answer.
  */
 function states(answer: string, expected: string): boolean {
   if (!/^[\d ]+$/.test(expected)) return answer === expected;

@@ -20,7 +20,7 @@ export interface JudgeRequest {
   attempt: Attempt;
   episode: Episode;
   judge: Judge;
-  /** Not yet metered. A judge that calls no model needs none. */
+  /** The model, not yet wrapped by the meter. A judge that calls no model needs none. */
   model?: Model;
   meter: Meter;
   signal: AbortSignal;
@@ -32,7 +32,9 @@ export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: str
   return { name, model: usesModel === false ? undefined : modelId, promptHash };
 }
 
-/** The pass or failure that this judge has already given. An `unjudged` one is worth another try. */
+/**
+ * The pass or failure that this judge has already given. An `unjudged` verdict does not count, so it is tried again.
+ */
 export function settledVerdict(verdicts: Verdict[], identity: JudgeIdentity): Verdict | undefined {
   return verdicts.find(({ judge, outcome }) => outcome !== 'unjudged' && judgeKey(judge) === judgeKey(identity));
 }
@@ -72,7 +74,7 @@ async function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: 
   };
 }
 
-async function conclude(judge: Judge, input: JudgeInput): Promise<Judgement> {
+async function callJudge(judge: Judge, input: JudgeInput): Promise<Judgement> {
   // Only `agentErrors: 'fail'` stores such an episode.
   if (input.episode.notableEnding === 'crash') return { outcome: 'failed', reasoning: 'The agent crashed.' };
   try {
@@ -101,7 +103,7 @@ export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
   const name = `judge-${judgeKey(identity)}-${randomUUID().slice(0, 8)}`;
   const transcript = new TranscriptWriter({ run, attempt, task: episode.task, name, judge: identity, scrub });
   const input = await inputFor(request, modelFor(request, transcript, reported));
-  const judgement = await conclude(judge, input).finally(() => transcript.flush());
+  const judgement = await callJudge(judge, input).finally(() => transcript.flush());
   const verdict: Verdict = {
     formatVersion: FORMAT_VERSION,
     episodeId: episode.id,

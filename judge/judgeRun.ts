@@ -31,7 +31,7 @@ export interface Job extends Assignment {
 export interface JudgeRunOptions {
   /** Episodes at a time. */
   concurrency: number;
-  /** For everything in the run's ledger. */
+  /** The spending limit. It covers every call in the run's ledger, also those of earlier commands. */
   maxUsd?: number;
   signal: AbortSignal;
   onResult(job: Job, result: Verdict | { outcome: 'error'; reasoning: string }): void;
@@ -47,7 +47,7 @@ export function listJobs(run: RunFolder, assignment: Assignment): Job[] {
   return jobs;
 }
 
-/** Every later episode would meet the same error. */
+/** These errors would also happen for every later episode. */
 function stopsTheRun(error: unknown): boolean {
   return (
     isDiskFull(error) ||
@@ -57,7 +57,9 @@ function stopsTheRun(error: unknown): boolean {
   );
 }
 
-/** One episode's error loses no other. An error that would repeat is thrown, once the episodes under way have ended. */
+/**
+ * An error in one episode does not stop the others. An error that would repeat is thrown after running episodes end.
+ */
 export async function judgeRun(run: RunFolder, jobs: Job[], options: JudgeRunOptions): Promise<void> {
   const { concurrency, maxUsd, signal } = options;
   await mapConcurrently(jobs, concurrency, async (job) => {

@@ -12,20 +12,20 @@ import { videoParts } from './parts/video.ts';
 import { retrievalParts } from './parts/retrievals.ts';
 import { pageTextParts } from './parts/pageText.ts';
 
-/** What sets one three-stage judge apart. All of it goes into the prompt hash. */
+/** The settings in which three-stage judges differ. All of them go into the prompt hash. */
 export interface Design {
   name: string;
   verdictPrompt: string;
   seesVideo: boolean;
   seesAnswer: boolean;
-  /** Stands in for stage 1. */
+  /** If these are given, stage 1 is skipped. */
   keyPoints?: string[];
   /** Checked after the others whenever the task has a video. */
   videoKeyPoint?: string;
   /** Shows what the agent retrieved whenever the task has a history. */
   seesHistory?: boolean;
   seesPageText?: boolean;
-  /** In place of those that suit the model. */
+  /** Replaces the model's default limits. */
   limits?: ImageLimits;
 }
 

@@ -2,7 +2,7 @@ import { hashOf } from '../data/util/names.ts';
 import type { Judge } from './judge.ts';
 import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
 import { IMAGE_LIMITS } from './parts/limits.ts';
-import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from './parts/screenshots.ts';
+import { lastScreenshots } from './parts/screenshots.ts';
 import { answerPart, instructionPart } from './parts/episodeText.ts';
 import { askVerdict, replyFormat } from './parts/verdict.ts';
 
@@ -24,7 +24,7 @@ export const webVoyagerJudge: Judge = {
   name: 'webvoyager',
   promptHash: hashOf([VERDICT_PROMPT, FAILURE_TYPE_PROMPT, LAST_SCREENSHOTS, IMAGE_LIMITS]),
   async judge(input) {
-    const { episode, model } = input;
+    const { episode } = input;
     if (!episode.answer?.trim()) {
       return {
         outcome: 'failed',
@@ -32,9 +32,7 @@ export const webVoyagerJudge: Judge = {
         failureType: 'other',
       };
     }
-    const last = await loadScreenshots(input.screenshots.slice(-screenshotLimit(model, LAST_SCREENSHOTS)));
-    const shown = selectScreenshots(last.toReversed(), last.length);
-    const parts = [instructionPart(episode), ...screenshotParts(shown), answerPart(episode)];
+    const parts = [instructionPart(episode), ...(await lastScreenshots(input, LAST_SCREENSHOTS)), answerPart(episode)];
     return askVerdict(input, { system: VERDICT_PROMPT, parts, keyPoints: [] });
   },
 };

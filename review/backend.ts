@@ -23,7 +23,7 @@ export function sessionOf(page: ReviewBackend['page'], person: string, dir: stri
   return hashOf([page, personKey(person), fs.realpathSync(dir)]);
 }
 
-/** A request that is turned down, with a reason that is safe to show on the page. */
+/** A refused request. Its message is safe to show on the page. */
 export class HttpError extends Error {
   override name = 'HttpError';
   readonly status: number;

@@ -36,7 +36,7 @@ function shell(page: ReviewBackend['page']): string {
 function requireOwnPage({ headers: { host = '', origin }, method }: IncomingMessage): void {
   const isLoopback = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/.test(host);
   const isOwnOrigin = origin === undefined ? method === 'GET' : origin === `http://${host}`;
-  if (!isLoopback || !isOwnOrigin) throw new HttpError(403, 'Only the review page on this machine may ask.');
+  if (!isLoopback || !isOwnOrigin) throw new HttpError(403, 'This server answers only its own page on this machine.');
 }
 
 async function readDecision(request: IncomingMessage): Promise<unknown> {
@@ -100,7 +100,7 @@ function httpErrorFor(error: unknown, page: ReviewBackend['page']): HttpError {
   if (page === 'verify' && error instanceof InputError) return new HttpError(500, error.message);
   const code = codeOf(error);
   const problem = code === 'ENOSPC' ? 'The disk is full' : `Reading or writing failed${code ? ` (${code})` : ''}`;
-  return new HttpError(500, `${problem}: the terminal has the details.`);
+  return new HttpError(500, `${problem}. The terminal has the details.`);
 }
 
 /** Serves `backend` on loopback. Port 0 takes a free one. */

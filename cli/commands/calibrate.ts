@@ -37,7 +37,7 @@ interface Options extends JudgingOptions {
   json?: boolean;
 }
 
-/** A task on live sites has no goal, so a judge that used one here would get marks that say nothing of real runs. */
+/** Hides the goal from the judge. Tasks on live sites have none, so a judge that used it would score too well here. */
 function withoutGoals(judge: Judge): Judge {
   if (judge === goalJudge) return judge;
   const { name, promptHash, usesModel } = judge;

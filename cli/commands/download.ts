@@ -63,10 +63,10 @@ async function download(
   const out = path.resolve(options.out ?? downloadFolder(benchmark));
   if (benchmark === 'ego2web') await requireFfmpeg();
   const present = listFolder(out).length > 0 && (await source.check(out).catch(() => undefined));
-  if (present) return console.log(`${displayPath(out)} already holds ${present}. Remove it to download afresh.`);
+  if (present) return console.log(`${displayPath(out)} already holds ${present}. Remove it to download it again.`);
 
   const status = new StatusLine();
-  status.print(`Downloading ${source.repo} to ${displayPath(out)}. If it stops, the same command carries on.`);
+  status.print(`Downloading ${source.repo} to ${displayPath(out)}. If it stops, run the same command to continue.`);
   const onProgress = (progress: DownloadProgress): void => status.update(describe(progress));
   let waitingUntil = 0;
   const onWait = (seconds: number): void => {

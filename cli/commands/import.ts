@@ -14,7 +14,7 @@ type Options = Omit<ImportOptions, 'dataset'> & { out: string; data?: string };
 
 const SOURCES_NAMED = 3;
 
-/** One problem often strikes every trajectory, and is then printed once. */
+/** The same problem often affects every trajectory. It is then printed only once. */
 function printNotes(results: Imported[]): void {
   const notes = results.flatMap(({ source, status, notes: texts }) =>
     texts.map((text) => ({
@@ -55,7 +55,7 @@ function printOutcome(results: Imported[], datasetName: string | undefined): voi
   const read = results.filter(({ status }) => status !== 'failed');
   const joined = read.filter(({ isJoined }) => isJoined).length;
   if (datasetName === undefined)
-    console.log('No dataset to join them to: name one with --data to get videos and domains.');
+    console.log('They were not matched to a dataset. Name one with --data to add videos and domains.');
   else
     console.log(
       `Joined ${joined} of ${read.length} to rows of ${datasetName}.${joined < read.length ? ' The rest have no video.' : ''}`,

@@ -29,7 +29,7 @@ async function judgeCommand(dir: string, options: Options): Promise<void> {
   const changes = assignments.map((assignment) => ({ ...assignment, change: changeOfPrompt(run, assignment) }));
   for (const { planned, change } of changes) {
     const keepsScore = change && !change.adopt;
-    // Naming the judge asks for its verdicts, also on a finished run.
+    // With --judge, the user wants that judge's verdicts even if the run is finished.
     if (!change || (keepsScore && judge)) continue;
     console.log(`${planned.project}: ${change.notice}`);
     if (keepsScore) for (const job of jobs) job.isSettled ||= job.planned === planned;

@@ -32,7 +32,7 @@ const WORK_FOLDER = '.generator';
 
 const recipeSchema = z.object({ formatVersion, flags: z.string() });
 
-/** Other settings would write other users over the ones that are there, and that runs may already cite. */
+/** Refuses a folder that was made with other settings. They would overwrite users that existing runs may refer to. */
 function claimFolder(out: string, flags: string): void {
   const file = path.join(out, WORK_FOLDER, 'recipe.json');
   const earlier = readRecord(file, recipeSchema)?.flags;
@@ -62,7 +62,7 @@ async function personas({ out, users, model: chosen, ...recipe }: Options): Prom
     });
     console.log(
       `${user}: ${plural(tasks, 'task')} at 3 levels, ${plural(records, 'record')} (${integer(noise)} noise); ` +
-        `${integer(dropped)} dropped for spelling a preference out. Cost so far: ${spent()}`,
+        `${integer(dropped)} dropped for spelling out a preference. Cost so far: ${spent()}`,
     );
   }
   console.log('A model wrote these tasks, and nobody has tried them on their sites. Run them with:');

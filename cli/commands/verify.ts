@@ -9,7 +9,7 @@ import { personOf, showPage, withPageOptions, type PageOptions } from '../review
 async function verify(dir: string, options: PageOptions & { screenedOut?: boolean }): Promise<void> {
   const person = personOf(options);
   const backend = new VerifyBackend(dir, { ...options, person });
-  // A kill between storing a review and rewriting the task files leaves them a step behind.
+  // If an earlier command was killed just after it stored a review, the task files still lack that review.
   await writeDataset(dir);
   console.log(`Verifying ${displayPath(dir)} as ${person}.`);
   await showPage(backend, options);

@@ -45,13 +45,13 @@ export function videoDraftsFor(segment: Segment, stored: VideoDrafts[]): VideoDr
   );
 }
 
-/** Whether a failure is one video's own, so that the others can go on. */
+/** Whether a failure concerns only one video, so that the others can continue. */
 function isOneVideosFault(error: unknown): error is Error {
   if (error instanceof FatalModelError || error instanceof CapReachedError) return false;
   return [VideoError, FfmpegError, ModelError, UnreadableReplyError].some((kind) => error instanceof kind);
 }
 
-/** One encoder uses every core. Taking turns lets the first clip reach the model while the others are cut. */
+/** One encoder uses every core. Cutting one clip at a time lets the first reach the model while the others wait. */
 const oneAtATime = pLimit(1);
 
 const isKept = ({ review, rejection }: Draft): boolean => (review ? review.decision === 'accepted' : !rejection);
@@ -62,13 +62,13 @@ export async function generate(
   generation: Generation,
   onResult: (segment: Segment, result: VideoDrafts | Error) => void,
 ): Promise<void> {
-  const underWay = new Map<Segment, Domain[]>();
+  const inProgress = new Map<Segment, Domain[]>();
   const claimDomains = (segment: Segment): Domain[] => {
     const kept = readDrafts(generation.out)
       .filter(isKept)
       .map((draft) => (draft.review ?? draft).domain);
-    const domains = nextDomains(generation.plan, [...kept, ...[...underWay.values()].flat()]);
-    underWay.set(segment, domains);
+    const domains = nextDomains(generation.plan, [...kept, ...[...inProgress.values()].flat()]);
+    inProgress.set(segment, domains);
     return domains;
   };
   await mapConcurrently(segments, generation.concurrency, async (segment) => {
@@ -78,7 +78,7 @@ export async function generate(
       if (!isOneVideosFault(error)) throw error;
       onResult(segment, error);
     } finally {
-      underWay.delete(segment);
+      inProgress.delete(segment);
     }
   });
 }
@@ -115,11 +115,15 @@ async function draftSegment(
     settingsHash: settingsHashOf(generation),
     unsuitable,
     profile: captionsOf(profile).split('\n'),
-    drafts: numberAndFold(screened, earlier.filter(isKept), firstId),
+    drafts: numberAndRejectDuplicates(screened, earlier.filter(isKept), firstId),
   }));
 }
 
-function numberAndFold(candidates: UnscreenedDraft[], earlier: StoredDraft[], firstId: number): StoredDraft[] {
+function numberAndRejectDuplicates(
+  candidates: UnscreenedDraft[],
+  earlier: StoredDraft[],
+  firstId: number,
+): StoredDraft[] {
   const kept = [...earlier];
   return candidates.map((candidate, index) => {
     const draft = { id: firstId + index, ...candidate, rejection: candidate.rejection ?? duplicateOf(candidate, kept) };

@@ -53,7 +53,7 @@ function segmentsOf(recording: Video): Segment[] {
   }));
 }
 
-/** The segments of every recording, a file and its copies once, and what is wrong with the files that cannot be read. */
+/** Gives the segments of every recording, and the problems of unreadable files. Copies of a file count once. */
 export async function openRecordings(
   paths: string[],
   out: string,

@@ -29,8 +29,8 @@ type Rule = (draft: UnscreenedDraft, screening: Screening) => string | undefined
 
 const site: Rule = ({ site: name, instruction }, { plan }) => {
   const allowed = plan.sites.map((each) => siteTag(each.name));
-  const stranger = [siteTag(name), ...detectSites(instruction)].find((tag) => !allowed.includes(tag));
-  if (stranger !== undefined) return `"${stranger}" is not on the list of sites`;
+  const unlisted = [siteTag(name), ...detectSites(instruction)].find((tag) => !allowed.includes(tag));
+  if (unlisted !== undefined) return `"${unlisted}" is not on the list of sites`;
   return namesSite(instruction, name) ? undefined : `the instruction does not name its site, ${name}`;
 };
 
@@ -70,7 +70,7 @@ const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
   return confirmed ? undefined : `a model shown the span did not confirm the cues. It saw: ${seen}`;
 };
 
-/** The free rules come first, so that a draft which fails one costs nothing more. */
+/** The rules that call no model come first, so that a draft which fails one of them costs nothing more. */
 const CHECKS: [Rejection['rule'], Rule][] = [
   ['span', ({ clues }, { video }) => spanProblem(clues, video.seconds)],
   ['site', site],
@@ -80,7 +80,7 @@ const CHECKS: [Rejection['rule'], Rule][] = [
   ['unconfirmed', unconfirmed],
 ];
 
-/** The first rule that a draft breaks. A check that gives no readable reply has not been passed. */
+/** Gives the first rule that a draft breaks. A check whose reply cannot be read counts as failed. */
 export async function screen(draft: UnscreenedDraft, screening: Screening): Promise<Rejection | undefined> {
   for (const [rule, check] of CHECKS) {
     try {
@@ -94,13 +94,15 @@ export async function screen(draft: UnscreenedDraft, screening: Screening): Prom
   return undefined;
 }
 
-/** The last rule, across all videos: the same thing asked about in like words on the same site. */
+/**
+ * The last rule, which looks across all videos: a duplicate has the same site, and a similar target and instruction.
+ */
 export function duplicateOf(draft: UnscreenedDraft, kept: StoredDraft[]): Rejection | undefined {
-  const twin = kept.find(
+  const original = kept.find(
     (other) =>
       siteTag(other.site) === siteTag(draft.site) &&
       similarity(other.target, draft.target) > ALIKE &&
       similarity(other.instruction, draft.instruction) > ALIKE,
   );
-  return twin && { rule: 'duplicate', reason: `it is nearly the same as draft ${twin.id}` };
+  return original && { rule: 'duplicate', reason: `it is nearly the same as draft ${original.id}` };
 }

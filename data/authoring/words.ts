@@ -6,7 +6,7 @@ const FILLER = new Set(
 
 const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
 
-/** Crude, but the same on both sides: `berries` and `berry`, `tomatoes` and `tomato`. */
+/** A rough stem. It is enough to match `berries` with `berry`, and `tomatoes` with `tomato`. */
 function stem(word: string): string {
   return word.length > 3
     ? word
@@ -40,7 +40,7 @@ export function similarity(a: string, b: string): number {
   return shared / (first.size + second.size - shared || 1);
 }
 
-/** By address or by name, whether or not it is one of the paper's sites. */
+/** Whether the instruction names the site by its address or its name. It need not be one of the paper's sites. */
 export function namesSite(instruction: string, site: string): boolean {
   const tag = siteTag(site);
   return detectSites(instruction).includes(tag) || mentions(instruction, tag);

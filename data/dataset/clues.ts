@@ -36,8 +36,8 @@ function spanBetween(from: string, to: string): Span {
 }
 
 /**
- * The spans in text such as `01:05-01:10` or `the cup, 1:05 to 1:10 and at 00:02:00`. A lone time is a span too.
- * `doubtful` is a range that was passed over: `size 8-10` is no time, but `lid 65-70` is.
+ * Finds the spans in text such as `01:05-01:10` or `the cup, 1:05 to 1:10 and at 00:02:00`. A single time is a span
+ * too. `doubtful` is a range that was not read as a time, but may be one: `size 8-10` is not, but `lid 65-70` is.
  */
 export function readSpans(written: string): { spans: Span[]; doubtful?: string } {
   const text = written.normalize('NFKC').replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '));
@@ -61,7 +61,7 @@ export function readSpans(written: string): { spans: Span[]; doubtful?: string }
   return { spans, doubtful: new RegExp(RANGE, 'i').exec(unread.join())?.[0] };
 }
 
-/** For a field that holds nothing but spans, where a doubt is a mistake. */
+/** Reads a field that should hold only spans, so a range that may or may not be a time is an error. */
 export function parseSpans(written: string): Span[] {
   const { spans, doubtful } = readSpans(written);
   if (doubtful) throw new InputError(`has ${doubtful}, which may be another time`);

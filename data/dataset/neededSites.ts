@@ -59,5 +59,5 @@ export function neededSites({ instruction, sites, persona }: Task, startUrl: str
   ];
 }
 
-/** Asked only when nothing at all has answered, to tell a dead network from an invented address. */
+/** This site is tried only when no other has answered. It shows whether the network is down or the address is wrong. */
 export const REFERENCE_SITE = siteNamed('wikipedia');

@@ -17,7 +17,7 @@ const NAMES: [Domain, string[]][] = [
 /** The sites that the official tasks use. */
 export const PAPER_SITES: Site[] = NAMES.flatMap(([domain, names]) => names.map((name) => ({ name, domain })));
 
-/** Also a brand or an ordinary word, so it counts only where the sentence treats it as a place. */
+/** For a name that is also a brand or an ordinary word. It counts only where the sentence uses it as a place. */
 const asPlace = (name: string): string =>
   `(?:on|at|from|via|visit|search|use|using|go to|open) ${name}(?!['’]s)|${name}(?:['’]s)?(?: official| online)? (?:website|site|store)`;
 

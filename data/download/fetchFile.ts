@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../util/errors.ts';
 import { authorization, hubFetch, networkReason, refusal, type HubFile, type OnWait } from './hub.ts';
 
-/** Tries in a row that bring the file no further. */
+/** The download stops after this many tries in a row that add no bytes. */
 const MAX_TRIES = 4;
 
 interface Listeners {
@@ -40,7 +40,7 @@ async function fetchRest(remote: HubFile, partial: string, { onBytes, onWait }: 
   }
 }
 
-/** `target` appears only once its checksum is the hub's. Until then the bytes wait beside it, to be resumed. */
+/** `target` is created only when its checksum is right. Until then the bytes are in a `.part` file, for resuming. */
 export async function fetchFile(remote: HubFile, target: string, listeners: Listeners): Promise<void> {
   const partial = `${target}.part`;
   let [tries, furthest] = [0, sizeOf(partial)];
@@ -51,7 +51,9 @@ export async function fetchFile(remote: HubFile, target: string, listeners: List
     tries = sizeOf(partial) > furthest ? 1 : tries + 1;
     furthest = Math.max(furthest, sizeOf(partial));
     if (tries === MAX_TRIES) {
-      throw new InputError(`${remote.path} did not arrive (${problem}). Run the command again to carry on from here.`);
+      throw new InputError(
+        `${remote.path} did not arrive (${problem}). Run the command again to continue the download.`,
+      );
     }
     await sleep(250 * 2 ** (tries - 1));
   }

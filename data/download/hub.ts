@@ -36,7 +36,7 @@ export function authorization(): Record<string, string> {
   return token ? { authorization: `Bearer ${token}` } : {};
 }
 
-/** An answer that asking again will not change. The hub's own words are left out, as they may echo the token. */
+/** The error for a status that a retry will not change. The hub's own text is left out, as it may contain the token. */
 export function refusal(status: number | undefined, what: string): InputError | undefined {
   if (status === 404) return new InputError(`${hubUrl()} has no ${what}. Check the name and HF_ENDPOINT.`);
   if (status !== 401 && status !== 403) return undefined;
@@ -51,7 +51,7 @@ export function networkReason(error: unknown): string {
   return messageOf(error instanceof Error && error.cause instanceof Error ? error.cause : error);
 }
 
-/** Told of each wait for the hub's rate limit. */
+/** Is called before each wait for the hub's rate limit. */
 export type OnWait = (seconds: number) => void;
 
 /** The hub's limits run in five-minute windows. */
@@ -81,7 +81,7 @@ export function hubFetch(onWait: OnWait): typeof fetch {
       if (waits === MOST_WAITS || seconds > LONGEST_WAIT_SECONDS) {
         throw new InputError(
           `${hubUrl()} is limiting requests, and asks for a wait of ${seconds} s. ` +
-            'Run the command again later to carry on. With HF_TOKEN set, the limit is higher.',
+            'Run the command again later to continue. With HF_TOKEN set, the limit is higher.',
         );
       }
       onWait(seconds);

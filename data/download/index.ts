@@ -42,8 +42,8 @@ export async function downloadDataset(download: Download): Promise<void> {
     await download.check(tree).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(
-        `${download.repo} arrived whole, but cannot be run as it is. Its files are in ${displayPath(tree)}: ` +
-          `mend them there and move that folder to ${displayPath(out)}.\n${error.message}`,
+        `${download.repo} was downloaded completely, but cannot be run as it is. Its files are in ${displayPath(tree)}: ` +
+          `correct them there, then move that folder to ${displayPath(out)}.\n${error.message}`,
       );
     });
     install(tree, out);
@@ -51,7 +51,7 @@ export async function downloadDataset(download: Download): Promise<void> {
   });
 }
 
-/** Files wait under their checksums, so bytes of two revisions never mix. */
+/** Files are stored under their checksums, so that the bytes of two revisions never mix. */
 async function fetchAll(download: Download, files: HubFile[], blobs: string): Promise<void> {
   fs.mkdirSync(blobs, { recursive: true });
   const distinct = [...new Map(files.map((file) => [file.checksum, file])).values()];
@@ -102,7 +102,7 @@ async function assemble(download: Download, files: HubFile[], blobs: string, tre
   }
 }
 
-/** A folder that is already there gets its videos replaced and its gaps filled. Task files may hold edits, and stay. */
+/** In an existing folder, videos are replaced and missing files are added. Task files stay, as they may hold edits. */
 function install(tree: string, out: string): void {
   if (fs.existsSync(out) && fs.readdirSync(out).length === 0) fs.rmdirSync(out);
   if (!fs.existsSync(out)) return fs.renameSync(tree, out);

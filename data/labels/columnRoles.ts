@@ -5,7 +5,7 @@ import { bare, COLUMNS_FLAG, findColumns, headersFor, type Columns, type TableKi
 import { SCORE_NAMES } from './label.ts';
 import { answerIn, cellOf, mostly, numberIn } from './values.ts';
 
-/** A column of successes and failures, and whose they are where its header says so. */
+/** A column of successes and failures. Its header may name the agent or the person that they belong to. */
 export interface AnswerColumn {
   header: string;
   agent?: string;
@@ -86,7 +86,9 @@ export function assumptions({ columns, answers, unused }: ColumnRoles, named: Co
   return [
     ...guessed.map((field) => `the ${field} is read from the column ${quoted(columns[field])}`),
     ...Object.values(named).flatMap((wanted) => (isUsed(wanted) ? [] : `no column is called ${quoted(wanted)}`)),
-    ...(agents.length === 0 && !columns.agent ? ['no column names the agent, so every row is of one agent'] : []),
+    ...(agents.length === 0 && !columns.agent
+      ? ['no column names the agent, so all rows count as the same agent']
+      : []),
     ...(agents.length > 0 ? [`read as one column per agent: ${agents.map(quoted).join(', ')}`] : []),
     ...(agents.length > 0 && unused.length > 0 ? [`not taken for agents: ${unused.map(quoted).join(', ')}`] : []),
   ];

@@ -3,7 +3,7 @@ import { columnKey, quoted } from '../table/index.ts';
 
 export type TableKind = 'label' | 'verdict';
 
-/** The headers that each field goes by, most telling first. They are compared without case, spaces or punctuation. */
+/** The usual headers of each field, best match first. Case, spaces and punctuation are ignored. */
 const HEADERS = {
   task_id: ['task_id', 'task_no', 'task_number', 'id', 'task'],
   agent: ['agent', 'agent_name', 'agent_id', 'project', 'model_name', 'model', 'system'],
@@ -46,17 +46,17 @@ export function parseColumnsFlag(flag = ''): Columns {
   );
 }
 
-/** The headers that could hold a field, most telling first. */
+/** The headers that could hold a field, best match first. */
 export function headersFor(field: Field, headers: string[]): string[] {
   return HEADERS[field].flatMap((name) => headers.filter((header) => bare(header) === bare(name)));
 }
 
-/** What tells the header row from a title above it. */
+/** These headers identify the header row when the table has a title above it. */
 export function expectedHeaders(named: Columns): string[] {
   return [...Object.values(named).map(columnKey), ...HEADERS.task_id, 'taskid', 'agent', 'label', 'verdict'];
 }
 
-/** A named header that is absent gives way to the usual ones, and a note says so. */
+/** If a header that the user named is absent, the usual headers are tried, and a note says so. */
 export function findColumns(headers: string[], named: Columns): Columns {
   const find = (name?: string): string | undefined => headers.find((header) => name && bare(header) === bare(name));
   const taken = Object.values(named).map(find);

@@ -57,7 +57,7 @@ function successIn(row: TableRow, { header, agent }: AnswerColumn, remark: Remar
   return answerIn(text) ?? refuse(row, header, '1 or 0, yes or no, success or failure, or leave it empty');
 }
 
-/** Without a column for it, success is Persona2Web's: every score perfect. */
+/** If the table has no success column, Persona2Web's rule applies: success means that every score is 1. */
 function successOf(scores: Scores = {}): boolean | 'undecided' {
   if (Object.values(scores).some((score) => score < 1)) return false;
   return SCORE_NAMES.every((name) => name in scores) || 'undecided';
@@ -92,7 +92,7 @@ function answersIn(row: TableRow, { columns, answers }: ColumnRoles, remark: Rem
   );
 }
 
-/** Nobody votes twice. Where labels name nobody, several rows for one attempt can only be several people. */
+/** Keeps one vote for each person and attempt. Rows that name no person count as different people. */
 function withoutRepeats(rows: LabelRow[], kind: TableKind, remark: Remark): LabelRow[] {
   const earlier = new Map<string, LabelRow[]>();
   return rows.flatMap((row) => {

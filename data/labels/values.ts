@@ -14,7 +14,7 @@ export function cellOf(row: TableRow, header: string | undefined): string {
   return header === undefined ? '' : cellText(row.cells[columnKey(header)]);
 }
 
-/** A few typing slips must not hide a column: they are reported later, by line. */
+/** Whether more than half of the cells fit. A few typing mistakes must not hide a column. They are reported later. */
 export function mostly(cells: string[] | undefined, fits: (text: string) => boolean): boolean {
   return cells !== undefined && cells.filter(fits).length * 2 > cells.length;
 }
@@ -30,7 +30,7 @@ export function numberIn(text: string): number | undefined {
   return digits === undefined ? undefined : Number(digits.replace(',', '.')) / (percent ? 100 : 1);
 }
 
-/** Whole words only, so "unsuccessful" never passes for a success. Undefined for text that is no answer at all. */
+/** Matches whole words only, so "unsuccessful" is never read as a success. Gives undefined for any other text. */
 export function answerIn(text: string): boolean | 'undecided' | undefined {
   const [number, word] = [
     numberIn(text),

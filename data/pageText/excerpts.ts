@@ -13,7 +13,7 @@ export interface PageExcerpt {
 }
 
 export interface ExcerptLimits {
-  /** For all the reads that are shown whole. */
+  /** The total length of the `read` results that are shown whole. */
   readCharacters: number;
   passages: number;
 }
@@ -32,7 +32,10 @@ export function pageTextsOf({ steps, lastPageText }: Episode): (PageExcerpt & { 
   );
 }
 
-/** What the agent read, latest first as far as it fits, and of all the other text the passages that bear on its answer. */
+/**
+ * Gives the texts that the agent read, keeping the latest if not all fit. From all other text, it gives the passages
+ * that match the answer best.
+ */
 export function pageExcerpts(episode: Episode, limits = EXCERPT_LIMITS): PageExcerpt[] {
   const texts = pageTextsOf(episode);
   const whole = new Map<string, PageExcerpt>();

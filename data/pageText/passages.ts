@@ -1,7 +1,7 @@
 import { linesAbove } from './lines.ts';
 
 const LONGEST_LINE = 500;
-/** A figure in an answer is what most needs checking. The instruction's words find a page that contradicts it. */
+/** Numbers in an answer need checking most. The instruction's words help to find a page that contradicts the answer. */
 const WEIGHTS = { figure: 4, word: 1, asked: 0.5 };
 /** A line that scores far below the best one shares a word by chance. */
 const LEAST_SHARE_OF_BEST = 0.3;
@@ -48,7 +48,7 @@ export function bestPassages<Source extends { text: string }>(
   const weights = new Map([...wordsIn(instruction)].map((word) => [word, WEIGHTS.asked]));
   for (const word of wordsIn(answer)) weights.set(word, /\d/.test(word) ? WEIGHTS.figure : WEIGHTS.word);
 
-  // A line that is on many screens, such as a menu, counts once. What precedes it tells two bare figures apart.
+  // A line that is on many screens, such as a menu, counts once. The line before it tells two equal numbers apart.
   const distinct = new Map<string, { source: Source; lines: string[]; index: number; words: string[] }>();
   for (const source of sources) {
     const lines = shortLines(source.text);

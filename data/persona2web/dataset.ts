@@ -16,14 +16,16 @@ const REMEDY =
   'Set PERSONA2WEB_DATA to the folder that holds personalization_1 to _3, ' +
   'or fetch the official dataset with `npx ego2web download persona2web`.';
 
-/** One query for each id. Ground truth stands in for a level-0 task that no row gives. */
+/** Keeps one query for each id. A ground-truth row is used as the level-0 task only if no other row gives that task. */
 function distinctQueries(queries: Query[]): Map<string, Query> {
   const byId = new Map<string, Query>();
   for (const query of queries.toSorted((a, b) => Number(a.isGroundTruth) - Number(b.isGroundTruth))) {
     const earlier = byId.get(query.id);
     if (!earlier) byId.set(query.id, query);
     else if (!query.isGroundTruth && earlier.instruction !== query.instruction) {
-      throw new InputError(`${query.place}: task ${query.id} is also in ${earlier.place}, in other words. Keep one.`);
+      throw new InputError(
+        `${query.place}: task ${query.id} is also in ${earlier.place}, with another wording. Remove one of them.`,
+      );
     }
   }
   return byId;
@@ -98,6 +100,6 @@ export function requireTwins(tasks: Task[]): void {
   if (orphans.length === 0) return;
   throw new InputError(
     `${listProblems(orphans.map(({ id }) => `Task ${id} has no level-0 twin, which is its ground truth.`))}\n` +
-      'Put the twins in personalization_3, beside the folders of the other levels.',
+      'A twin is the same task with every detail stated. Put the twins in personalization_3, beside the folders of the other levels.',
   );
 }

@@ -1,4 +1,4 @@
-/** What a query's wording gives away. The published files carry no other ground truth. */
+/** What can be read from a query's wording. The published files have no other ground truth. */
 export interface Intent {
   /** Without the `Query:` prefix and the bold marks. */
   instruction: string;

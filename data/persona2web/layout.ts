@@ -47,8 +47,8 @@ function tablesUnder(dir: string, depth = MAX_DEPTH): string[] {
 }
 
 /**
- * The files that may hold tasks or their ground truth. Histories are large, so a listing leaves them unread, and the
- * neighbours of a file that was named alone are somebody else's unless their name or folder says otherwise.
+ * The files that may hold tasks or their ground truth. Histories are left out, because they are large. If the user
+ * named one file, the files beside it count only if their name or folder shows that they belong to the dataset.
  */
 export function taskTables(source: string, root: string): string[] {
   const others = tablesUnder(root).filter((file) => {
@@ -60,7 +60,9 @@ export function taskTables(source: string, root: string): string[] {
   return [...new Set([...others, ...(fs.statSync(source).isFile() ? [source] : [])])];
 }
 
-/** Finds a user's history: a file named after them, else one table of everybody's, else where it would belong. */
+/**
+ * Finds a user's history: a file named after them, or else one table for all users, or else the path it should have.
+ */
 export function historyFinder(root: string, historiesDir?: string): (user: string) => string {
   const base = historiesDir ?? root;
   const files = tablesUnder(base).filter((file) => !PROFILE_NAME.test(path.relative(base, file)));

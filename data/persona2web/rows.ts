@@ -33,7 +33,7 @@ const rowSchema = z.object({
 });
 type Cells = z.infer<typeof rowSchema>;
 
-/** One wording of a task. The wordings that share a `family` are each other's twins. */
+/** One wording of a task. Wordings with the same `family` are called twins: the same task at different levels. */
 export interface Query extends Pick<Cells, 'goal' | 'excluded' | 'unverified'> {
   file: string;
   place: string;
@@ -93,7 +93,7 @@ function toQueries({ cells: given, place }: TableRow, file: string): Query[] {
 
 const QUERY_COLUMNS = ['intent', 'query', 'original_query'];
 
-/** A file outside the level folders that holds no query, such as a hub's metadata, is not ours to judge. */
+/** A file outside the level folders is ignored if it holds no query. It may be the hub's metadata, for example. */
 export function readQueries(file: string): Query[] {
   const rows = readTable(file, QUERY_COLUMNS);
   const holdsQueries = rows.some(({ cells }) => QUERY_COLUMNS.some((column) => column in cells));

@@ -1,6 +1,6 @@
 import type { ScoreName } from '../labels/label.ts';
 
-/** The halves of the website and preference scores, which only the reasoning-aware rubric can tell apart. */
+/** The website and preference scores each have two parts: retrieval and use. Only the paper's rubric grades them. */
 export const HALVES = [
   'websiteRetrieval',
   'websiteUtilisation',
@@ -9,6 +9,6 @@ export const HALVES = [
 ] as const;
 export type RubricScore = ScoreName | (typeof HALVES)[number];
 
-/** In the order in which they can happen. A failure is put down to the first. */
+/** The causes in the order in which they can happen. A failure gets the first that applies. */
 export const FAILURE_CAUSES = ['not retrieved', 'not used', 'navigation'] as const;
 export type FailureCause = (typeof FAILURE_CAUSES)[number];

@@ -69,14 +69,14 @@ function findHeader(
   ).sort((a, b) => score(b) - score(a) || a.line - b.line || b.cells.length - a.cells.length)[0];
 }
 
-/** A quote that is left open runs on to the next quote in the file, and takes the cells and rows between with it. */
+/** An unclosed quote continues to the next quote in the file, and so swallows the cells and rows between them. */
 function hasRunawayQuote(cells: string[], written: string, delimiter: string, columns: number): boolean {
   if (!written.includes('"')) return false;
   const endsInsideAnotherCell = (cell: string): boolean =>
     cell.startsWith('"') &&
     (cell.includes('\n') || cell.replaceAll(' ', '').includes(`${delimiter}"`)) &&
     !written.includes(`"${cell.replaceAll('"', '""')}"`);
-  // An inch mark at the end of a later cell closes it properly. A comma in prose has a space after it.
+  // An inch mark at the end of a later cell looks like a closing quote. A comma in a sentence has a space after it.
   const isWholeRow = (line: string): boolean => line.replaceAll(`${delimiter} `, '').split(delimiter).length >= columns;
   const lines = written.split('\n').filter((line) => line.trim());
   return cells.some(endsInsideAnotherCell) || (columns > 2 && lines.length > 1 && lines.every(isWholeRow));

@@ -1,6 +1,6 @@
 export interface DecodedText {
   text: string;
-  /** It is neither UTF-8 nor UTF-16, and was read as Windows-1252, which any bytes fit. */
+  /** The file is neither UTF-8 nor UTF-16. It was read as Windows-1252, which accepts any bytes. */
   isGuess: boolean;
 }
 
@@ -24,7 +24,7 @@ const ACCENTED = '[À-ÖØ-öø-ÿŠŒŽšœžŸ]';
 const LETTER = `(?:[A-Za-z]|${ACCENTED})`;
 const SYMBOL = '[¢£¥§¬±²³µ¶¹¼½¾÷†‡‰‚°ªº]';
 
-/** What Western European text does not hold, and text in another encoding soon does when it is read as Windows-1252. */
+/** Patterns that are rare in Western European text, but common when another encoding is read as Windows-1252. */
 const NOT_WESTERN = new RegExp(
   [
     // Unused codes, and accents without a letter.

@@ -6,8 +6,8 @@ import { decode, isWesternText, type DecodedText } from './encoding.ts';
 const MEGABYTE = 2 ** 20;
 
 /**
- * Reads a text file as an editor or spreadsheet saved it, with `\n` for every line break. It refuses the file rather
- * than garble the part of a line that `matters`.
+ * Reads a text file as an editor or spreadsheet saved it, with `\n` for every line break. `matters` picks the part of
+ * each line that must be read correctly. If that part would be garbled, the file is refused.
  */
 export function readDecodedText(file: string, maxMegabytes: number, matters = /.*/s): DecodedText {
   const bytes = readBytes(file, maxMegabytes);

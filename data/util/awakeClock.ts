@@ -5,7 +5,7 @@ const TICK_MS = 200;
 const LONGEST_GAP_MS = 2000;
 const [LAST_TICK, SUSPENDED] = [0, 1];
 
-// A thread of its own keeps ticking while an agent blocks the main one, so that time stays the agent's.
+// The ticker has its own thread. Time in which an agent blocks the main thread therefore still counts as the agent's.
 const TICKER = `
   const times = require('node:worker_threads').workerData;
   setInterval(() => {

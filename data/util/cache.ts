@@ -9,7 +9,7 @@ import { hashOf } from './names.ts';
 /** Room for any ordinary reply. */
 const ROOM_BYTES = 65_536;
 
-/** The hash shows damage that leaves the JSON whole. The first release wrote none. */
+/** The hash detects damage that leaves the JSON valid. Version 0.1.0 stored no hash. */
 const entrySchema = z.object({ formatVersion, value: z.unknown(), hash: z.string().optional() });
 
 /** A damaged entry counts as absent, so it is made again. */
@@ -34,7 +34,7 @@ export function rememberIn(dir: string): Remember {
     return withLock(file, async () => {
       const madeMeanwhile = readEntry(file, schema);
       if (madeMeanwhile?.success) return madeMeanwhile.data;
-      // Room is held while the result is paid for, so that a full disk is met before and not after.
+      // Disk space is reserved first, so that a full disk is noticed before the result is paid for.
       const room = path.join(dir, `.${path.basename(file)}.room`);
       let value;
       try {

@@ -1,4 +1,4 @@
-/** A file, setting or missing program that the user can mend. It is shown without a stack, so the message says how. */
+/** A problem with a file, setting or program that the user can fix. No stack is shown, so the message says how. */
 export class InputError extends Error {
   override name = 'InputError';
 }

@@ -79,7 +79,7 @@ function readIfPresent(file: string): string | undefined {
   }
 }
 
-/** Half-written JSON counts as never written. Whole JSON of another shape is somebody's data, so it is an error. */
+/** Incomplete JSON is treated as absent. Valid JSON of another shape may be somebody's data, so that is an error. */
 export function parseRecord<T>(json: string, schema: z.ZodType<T>, file: string): T | undefined {
   let value: unknown;
   try {

@@ -7,8 +7,9 @@ import { codeOf } from './errors.ts';
 import { listFolder, withRoom } from './files.ts';
 import { hashOf } from './names.ts';
 
-// A lock is a folder with one empty file, whose name says who holds it. A rename onto a folder fails unless that is
-// empty, so one taker wins. A dead holder's file is removed by its name, so its successor's never is.
+// A lock is a folder with one empty file, whose name says who holds it. Renaming onto a folder fails unless that folder
+// is empty, so only one process can take the lock. A dead holder's file is removed by its name, so the file of a newer
+// holder is never removed by mistake.
 
 const HEARTBEAT_MS = 1000;
 const LONGEST_POLL_MS = 250;
@@ -23,8 +24,8 @@ function unlessFailing(read: () => string): string {
   }
 }
 
-/** The same for those who see the same processes and mean the same folder, which containers and copies do not. */
-function viewOf(dir: string): string {
+/** This value is equal for processes that share process ids and the folder. It differs in a container or a copy. */
+function scopeOf(dir: string): string {
   return hashOf([
     hostname(),
     unlessFailing(() => fs.readlinkSync('/proc/self/ns/pid')),
@@ -61,8 +62,8 @@ function holderOf(dir: string): Holder | undefined {
   const [file] = withoutRace(() => listFolder(dir)) ?? [];
   const beatMs = file && fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
   if (!file || !beatMs) return undefined;
-  const [view, pid, start = ''] = path.basename(file).split('_');
-  if (view !== viewOf(dir)) return { file, beatMs };
+  const [scope, pid, start = ''] = path.basename(file).split('_');
+  if (scope !== scopeOf(dir)) return { file, beatMs };
   if (isRunning(Number(pid), start)) return { file, pid: Number(pid), beatMs };
   free(file);
   return undefined;
@@ -109,7 +110,7 @@ function take(dir: string): Lock | undefined {
   const prepared = path.join(path.dirname(dir), `.${id}.tmp`);
   try {
     withRoom(() => fs.mkdirSync(prepared, { recursive: true }));
-    const name = [viewOf(dir), process.pid, startOf(process.pid), id].join('_');
+    const name = [scopeOf(dir), process.pid, startOf(process.pid), id].join('_');
     withRoom(() => fs.writeFileSync(path.join(prepared, name), ''));
     withoutRace(() => fs.rmdirSync(dir));
     return withoutRace(() => (fs.renameSync(prepared, dir), new Lock(path.join(dir, name))));
@@ -118,7 +119,9 @@ function take(dir: string): Lock | undefined {
   }
 }
 
-/** Takes the lock, unless `givesUp` first. Silence is timed here, as clocks differ between machines. */
+/**
+ * Takes the lock, unless `givesUp` first. The time without a heartbeat is measured here, as machines' clocks differ.
+ */
 async function acquire(file: string, givesUp: (holder: Holder, hasBeaten: boolean) => boolean): Promise<Lock | Holder> {
   const dir = path.join(path.dirname(file), `.${path.basename(file)}.lock`);
   let last: (Holder & { seenMs: number }) | undefined;
@@ -127,23 +130,26 @@ async function acquire(file: string, givesUp: (holder: Holder, hasBeaten: boolea
     const lock = holder ? undefined : take(dir);
     if (lock) return lock;
     if (holder) {
-      const isNews = holder.file !== last?.file || holder.beatMs !== last.beatMs;
-      if (givesUp(holder, isNews && last !== undefined)) return holder;
-      if (isNews || !last) last = { ...holder, seenMs: performance.now() };
+      const hasChanged = holder.file !== last?.file || holder.beatMs !== last.beatMs;
+      if (givesUp(holder, hasChanged && last !== undefined)) return holder;
+      if (hasChanged || !last) last = { ...holder, seenMs: performance.now() };
       else if (performance.now() - last.seenMs > SILENCE_MS) free(holder.file);
     }
     await sleep(pollMs);
   }
 }
 
-/** For work that must never be repeated. It gives the lock, or says who has it. A suspended process keeps it. */
+/** Gives the lock, or says who has it. Use it for work that must never be repeated: a suspended process keeps it. */
 export async function tryLock(file: string): Promise<Lock | string> {
   const result = await acquire(file, ({ pid }, hasBeaten) => pid !== undefined || hasBeaten);
   if (result instanceof Lock) return result;
   return result.pid === undefined ? 'on another machine' : `process ${result.pid}`;
 }
 
-/** Runs `work` while no other process does so for `file`. A silent holder is passed, so `work` must be safe to repeat. */
+/**
+ * Runs `work` while no other process does so for `file`. A holder whose heartbeat stops loses the lock, so `work` must
+ * be safe to repeat.
+ */
 export async function withLock<T>(file: string, work: () => Promise<T>): Promise<T> {
   const lock = await acquire(file, () => false);
   try {

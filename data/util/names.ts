@@ -26,9 +26,9 @@ export function fileNameFor(text: string): string {
   return readable && readable === text ? text : `${readable || 'x'}-${hashOf(text).slice(0, 8)}`;
 }
 
-/** Any text as one line of at most `length` characters, with nothing that a terminal would obey. */
+/** Any text as one line of at most `length` characters, without control characters. */
 export function oneLine(text: string, length: number): string {
-  // Keys go first, so that shortening cannot leave half of one.
+  // Keys are removed first, so that shortening cannot leave half of one.
   const line = (text.length > length ? redact(text) : text).replace(/[\s\p{Cc}]+/gu, ' ').trim();
   return line.length > length ? `${line.slice(0, length - 1).replace(/\p{Surrogate}$/u, '')}…` : line;
 }

@@ -3,7 +3,10 @@ import { suspendedMs } from './awakeClock.ts';
 /** What `within` gives for work that took too long. */
 export const LATE = Symbol('late');
 
-/** Stops waiting after `ms`, and starts anew if the process was suspended. The work itself goes on, and its later failure is ignored. */
+/**
+ * Stops waiting after `ms`. The wait starts again if the process was suspended. The work itself continues, and a later
+ * failure of it is ignored.
+ */
 export async function within<T>(ms: number, work: Promise<T>): Promise<T | typeof LATE> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<typeof LATE>((resolve) => {

@@ -8,7 +8,7 @@ import type { Span } from '../task.ts';
 import { MEDIA_VERSION } from './mediaCache.ts';
 import type { Video } from './video.ts';
 
-/** Stretches of a video, shown as so many frames or else as a clip. */
+/** Spans of a video. They are shown as this number of frames, or as a clip if `frames` is absent. */
 interface Footage {
   video: Video;
   spans: Span[];
@@ -31,7 +31,7 @@ async function partsOf({ video, spans, frames }: Footage): Promise<Part[]> {
   ]);
 }
 
-/** Pays for a question once: the reply is kept under everything that the model was shown. */
+/** Asks a question only once. The reply is cached by everything that the model was shown. */
 export function askOnce<T>(model: Model, remember: Remember, question: Question<T>): Promise<T> {
   const { system, prompt, schema, footage, signal } = question;
   const shown = footage && { ...footage, video: [MEDIA_VERSION, footage.video.hash] };

@@ -54,7 +54,7 @@ interface Job {
   signal?: AbortSignal;
 }
 
-/** A last scrap of under a second joins the window before it. */
+/** A remainder of less than a second is added to the window before it. */
 function windowsOf(seconds: number): Span[] {
   const count = Math.max(1, Math.ceil((seconds - 1) / WINDOW_SECONDS));
   return Array.from({ length: count }, (_, index) => ({
@@ -96,7 +96,7 @@ async function captionClip({ video, model, remember, signal }: Job, windows: Spa
 
 /** Captions from the footage itself where the model takes video; from frames otherwise, and for windows it skipped. */
 export async function profileVideo(video: Video, model: Model, signal?: AbortSignal): Promise<VideoProfile> {
-  // Neither is in the cache's key, so captions that are already paid for stay.
+  // The effort and the tier are not in the cache key, so captions that were already paid for are still found.
   const cheap = withOptions(model, { effort: 'low', tier: readSettings().tier });
   const job = { video, model: cheap, signal, remember: rememberIn(cachePath('captions')) };
   const windows = windowsOf(video.seconds);

@@ -37,7 +37,7 @@ function notFound(): InputError {
   return new InputError(`ffmpeg was not found. Install it with \`${install}\`, or set EGO2WEB_FFMPEG to its path.`);
 }
 
-/** An indented line would be one of the video's own tags. */
+/** Indented lines are skipped, because they are the video's own tags. */
 const DISK_FULL = /^(?:\S.*)?(?:No space left on device|Dis[ck] quota exceeded)/m;
 
 const diskFull = (file?: string): Error =>

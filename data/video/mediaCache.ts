@@ -5,7 +5,7 @@ import { listFolder, writeAtomically } from '../util/files.ts';
 import { hashOf } from '../util/names.ts';
 import { cachePath } from '../util/paths.ts';
 
-// A cached picture or clip has the hash of its bytes in its name, so damage of any kind shows.
+// The name of a cached picture or clip contains the hash of its bytes, so any damage is detected.
 
 /** Raise this when the same video would give another probe, frame or clip. Nothing made before is then reused. */
 export const MEDIA_VERSION = 2;
@@ -38,7 +38,7 @@ export async function findMedia(stem: string): Promise<HashedFile | undefined> {
   return undefined;
 }
 
-/** A picture gets its name only when whole, so workers can race for it without a lock. */
+/** A picture gets its name only when it is complete, so several workers can write it without a lock. */
 export function keepPicture(stem: string, jpeg: Buffer): string {
   const file = `${stem}.${hashOf(jpeg)}.jpg`;
   writeAtomically(file, jpeg);

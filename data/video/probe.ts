@@ -34,7 +34,7 @@ const DISCARD = 4;
 const PRIMING_PACKETS = 3;
 const NO_TIMESTAMP = '-9223372036854775808';
 
-/** Lists the packets without decoding them. Headers can lack a duration or outlive a cut-off file; packets cannot. */
+/** Lists the packets without decoding them. A header may have no duration, or a wrong one if the file was cut off. */
 export async function probe(file: string): Promise<Probe> {
   const { stdout, stderr } = await listPackets(file);
   const listing = stdout.toString();

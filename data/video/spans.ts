@@ -2,7 +2,7 @@ import type { Span } from '../task.ts';
 
 const SHORTEST_SPAN_SECONDS = 1;
 
-/** Spans as they can be shown: inside the video, at least a second long, in order and apart. None means all of it. */
+/** Fits spans into the video: sorted, merged, and at least a second long. An empty list means the whole video. */
 export function fitSpans(spans: Span[], seconds: number): Span[] {
   if (spans.length === 0) return [{ start: 0, end: seconds }];
   const inside = spans.map((span) => {

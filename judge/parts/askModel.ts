@@ -19,7 +19,7 @@ export function askModel<T>(
   return ask(model, { system, messages: [{ role: 'user', parts }], schema, effort, signal }, { readText, aliases });
 }
 
-/** Pays for a question once per run folder, whichever agent's episode or whichever judge raises it. */
+/** Asks a question only once for each run folder. Other agents' episodes and other judges reuse the reply. */
 export function askOnce<T>(input: JudgeInput, question: Question<T>): Promise<T> {
   const content = question.parts.map((part) =>
     part.type === 'text' ? part.text : part.type === 'image' ? hashOf(part.data) : part.hash,

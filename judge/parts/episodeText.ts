@@ -15,7 +15,7 @@ const ENDINGS: Record<Episode['ending'], string> = {
   'cost-limit': 'The agent ran out of budget.',
 };
 
-/** A long answer often ends in its conclusion, so the middle goes. */
+/** A long answer often ends with its conclusion, so the middle is left out. */
 function shortened(answer: string): string {
   const characters = Array.from(answer);
   if (characters.length <= MAX_ANSWER) return answer;
@@ -24,8 +24,8 @@ function shortened(answer: string): string {
 }
 
 /**
- * One step as the harness recorded it. The agent's thought is left out, since it is no evidence, and each entry stays
- * on one line, so that a page's words cannot pass for a notice.
+ * One step as the harness recorded it. The agent's thought is left out, because it is not evidence. Each entry is kept
+ * on one line, so that a page's text cannot look like a notice from the harness.
  */
 export function describeStep(step: Step, previous?: Step): string {
   const moved = step.url !== '' && (step.url !== previous?.url || step.title !== previous.title);

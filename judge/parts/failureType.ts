@@ -26,7 +26,9 @@ Reply in JSON: {"failureType": "..."}. If you cannot write JSON, reply with the 
 
 const replySchema = z.object({ failureType: z.enum(FAILURE_TYPES) });
 
-/** For a failure whose verdict named no type. The verdict is paid for and stands, so no error here may lose it. */
+/**
+ * Asks for the type of a failure whose verdict named none. Errors are ignored, so that the paid verdict is not lost.
+ */
 export async function findFailureType(input: JudgeInput, reasoning: string): Promise<FailureType | undefined> {
   const reply = await askModel(input, {
     system: FAILURE_TYPE_PROMPT,

@@ -8,14 +8,14 @@ const FAILURE = '(?:fail(?:ure|ed)?|unsuccessful|not (?:a )?success(?:ful)?)';
 const stated = (word: string): string => String.raw`${LABEL}\s*:\s*["'“]?${word}["'”]?\.?[ \t]*$`;
 const mentioned = (word: string): RegExp => new RegExp(String.raw`${LABEL}\W{1,8}${word}\b`, 'i');
 
-/** A pass stands alone on its line. A failure may also follow a sentence, as real replies have it. */
+/** A pass must be alone on its line. A failure may also follow a sentence, because real replies do that. */
 const SUCCESS_LINE = new RegExp(`^${stated(SUCCESS)}`, 'im');
 const FAILURE_LINE = new RegExp(`(?:^|[.!?] +)${stated(FAILURE)}`, 'im');
 /** `Verdict` as a heading, above the reply's last line. */
 const HEADING = new RegExp(String.raw`(?<=^|\n)(${LABEL}):? *\n+(?=.+$)`, 'i');
 const TYPE_LINE = /^failure ?type\s*:\s*(.+)$/im;
 const UNMET_KEY_POINT = /(?:key ?point |^)\d+\W+(?:(?:is|was) )?(?:not met|unmet|not satisfied)|: not met\b/im;
-/** It opens a line or a sentence, and is no part of a longer number or a range. */
+/** A score must start a line or a sentence, and must not be part of a longer number or a range. */
 const SCORE = /(?:^|(?<=[.!?] +))score\s*:?\s*([1-5])(?:\/5)?(?![\d/%]|[.,–-]\d| (?:or|to) \d)/gim;
 
 function withoutMarkdown(reply: string): string {
@@ -30,7 +30,7 @@ export function mentionsPass(value: string): boolean {
   return mentioned(SUCCESS).test(withoutMarkdown(unescaped(value)));
 }
 
-/** The verdict must end the reply, so that one quoted along the way is never taken for the judge's own. */
+/** The verdict must end the reply, so that a verdict quoted earlier is never mistaken for the judge's own. */
 export function readVerdict(reply: string): { verdict: 'success' | 'failure'; reasoning: string } | undefined {
   const plain = withoutMarkdown(reply).replace(TYPE_LINE, '').trim().replace(HEADING, '$1: ');
   const lastLine = plain.slice(plain.lastIndexOf('\n') + 1);

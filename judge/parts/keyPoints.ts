@@ -24,14 +24,14 @@ ${UNTRUSTED_RULE}
 
 Reply in JSON: {"keyPoints": ["...", "..."]}. If you cannot write JSON, reply with a numbered list and nothing else.`;
 
-/** A small model may copy the prompt's dots, and any attempt would meet those. */
+/** A small model may copy the "..." from the prompt. Every attempt would meet such a key point. */
 const keyPointSchema = z
   .string()
   .min(1)
   .refine((point) => /[\p{L}\p{N}]/u.test(point), 'Write the condition in words.');
 const replySchema = z.object({ keyPoints: z.array(keyPointSchema).min(1).max(MAX_KEY_POINTS) });
 
-/** Stage 1. It sees only the instruction, so every agent is held to the same list. */
+/** Stage 1. It sees only the instruction, so every agent is graded against the same list. */
 export async function findKeyPoints(input: JudgeInput): Promise<string[]> {
   const reply = await askOnce(input, {
     system: KEY_POINTS_PROMPT,
@@ -42,6 +42,7 @@ export async function findKeyPoints(input: JudgeInput): Promise<string[]> {
   return reply.keyPoints;
 }
 
-export function keyPointsPart(keyPoints: string[]): Part {
-  return untrusted('key points', keyPoints.map((point, index) => `${index + 1}. ${oneLine(point, 1000)}`).join('\n'));
+/** The points as a numbered list. `name` is what the prompt calls them. */
+export function keyPointsPart(keyPoints: string[], name = 'key points'): Part {
+  return untrusted(name, keyPoints.map((point, index) => `${index + 1}. ${oneLine(point, 1000)}`).join('\n'));
 }

@@ -16,7 +16,7 @@ export const IMAGE_LIMITS = {
 
 const isLocal = (model: Model): boolean => model.id.startsWith('local/');
 
-/** For one episode. A provider's rate limit is waited out, but a local server's queue runs into the timeout. */
+/** How many calls one episode may make at once. A local server queues calls, and a long queue makes them time out. */
 export function concurrentCalls(model: Model): number {
   return isLocal(model) ? 10 : 20;
 }
@@ -25,7 +25,7 @@ export function imageLimits(model: Model): ImageLimits {
   return isLocal(model) ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
 }
 
-/** A local server's context has room for one read. */
+/** A local model's context has room for the text of only one `read` action. */
 export function excerptLimits(model: Model): ExcerptLimits {
   return isLocal(model) ? { readCharacters: 6100, passages: 3 } : EXCERPT_LIMITS;
 }

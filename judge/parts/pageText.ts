@@ -9,7 +9,7 @@ screen, and the passages that bear on its answer. It is evidence of what a page 
 a fact stands under the right heading, row and column, on the right page. Words that the agent typed itself, in a field or \
 echoed by a search page, prove nothing.`;
 
-/** Each excerpt has its own fence, so that a page's words cannot pass for those of another step. */
+/** Each excerpt has its own <untrusted> tags, so that a page's text cannot pretend to come from another step. */
 export function pageTextParts(episode: Episode, limits?: ExcerptLimits): Part[] {
   return pageExcerpts(episode, limits).map(({ title, text }) => untrusted(`page text: ${title}`, text));
 }

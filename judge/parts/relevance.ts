@@ -58,7 +58,7 @@ export async function scoreScreenshots(
   return scored.flat().sort((a, b) => a.step - b.step);
 }
 
-/** The last screenshot, which shows where the attempt ended whatever its score, and then the best and latest. */
+/** Keeps the last screenshot whatever its score, because it shows the end. Then keeps the best, latest first. */
 export function keepRelevant(scored: ScoredScreenshot[], limit: number): ScoredScreenshot[] {
   const best = scored
     .filter(({ score }) => score >= KEEP_FROM_SCORE)

@@ -46,7 +46,7 @@ async function shrink(file: string, hash: string): Promise<Buffer> {
   return output.stdout;
 }
 
-/** Ready to send. Throws MissingEvidenceError if there is none or a file is gone. */
+/** Reads the screenshots and shrinks those that are too large. Throws MissingEvidenceError if any is missing. */
 export async function loadScreenshots(files: JudgeInput['screenshots']): Promise<Screenshot[]> {
   if (files.length === 0) throw new MissingEvidenceError('The episode has no screenshots to judge it by.');
   const screenshots: Screenshot[] = [];
@@ -79,4 +79,10 @@ export function selectScreenshots<T extends Screenshot>(preferred: T[], limit: n
 
 export function screenshotParts(screenshots: Screenshot[]): Part[] {
   return screenshots.flatMap(({ step, data }) => [text(`Browser screenshot after step ${step}:`), image(data)]);
+}
+
+/** The episode's last `wanted` screenshots, or as many of them as the model takes. */
+export async function lastScreenshots({ screenshots, model }: JudgeInput, wanted: number): Promise<Part[]> {
+  const last = await loadScreenshots(screenshots.slice(-screenshotLimit(model, wanted)));
+  return screenshotParts(selectScreenshots(last.toReversed(), last.length));
 }

@@ -10,14 +10,14 @@ export function visible(value: string): string {
   return value.replace(/\p{Cf}/gu, '').normalize('NFKC');
 }
 
-/** Undoes JSON's escapes, behind which a word could hide too. */
+/** Decodes JSON escapes, which could also hide a word. */
 export function unescaped(value: string): string {
   return value
     .replace(/\\u([\da-f]{4})/gi, (_, hex: string) => String.fromCharCode(Number.parseInt(hex, 16)))
     .replace(/\\[bfnrt]/g, ' ');
 }
 
-/** Fences text that we did not write. Nothing inside can close the fence. */
+/** Wraps text that we did not write in <untrusted> tags. Nothing in the text can close the tags. */
 export function untrusted(name: string, content: string): Part {
   const inside = content.replace(/\p{Cf}/gu, '').replace(/[<＜](?=\s*\/?\s*untrusted)/gi, '‹');
   return text(`<untrusted name="${name}">\n${inside}\n</untrusted>`);

@@ -41,10 +41,10 @@ export interface VerdictQuestion {
   keyPoints: string[];
 }
 
-/** The same for a text and for its spelling as a JSON string. */
+/** Keeps only letters and digits, so that a text and its JSON-escaped form compare as equal. */
 const lettersOf = (value: string): string => unescaped(value).replace(/[^\p{L}\p{N}]/gu, '');
 
-/** Where the material holds a ready-made pass, a reply that may merely repeat it counts as unreadable. */
+/** A page or an answer may contain a passing verdict. A reply that may only be repeating it counts as unreadable. */
 function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQuestion): Promise<Reply> {
   const material = parts.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
   const isPlanted = mentionsPass(material);

@@ -6,10 +6,11 @@ import type { Judge, JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
 import { actionsPart, answerPart } from '../parts/episodeText.ts';
 import { untrusted, UNTRUSTED_RULE } from '../parts/untrusted.ts';
-import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint, lastScreenshots } from './grading.ts';
+import { lastScreenshots } from '../parts/screenshots.ts';
+import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint } from './grading.ts';
 import { meanCredit, perPreference, SETTING } from './grading.ts';
 
-/** A baseline sees no retrieval and no reasoning, so it has no halves and cannot say why an attempt failed. */
+/** A baseline sees no searches and no reasoning, so it cannot grade retrieval and use separately, or name a cause. */
 function baseline(name: string, view: string, evidence: (input: JudgeInput) => Promise<Part[]>): Judge {
   const system = `${SETTING}
 

@@ -3,9 +3,7 @@ import { z } from 'zod';
 import { oneLine } from '../../data/util/names.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
-import type { JudgeInput } from '../judge.ts';
 import { MissingEvidenceError } from '../parts/errors.ts';
-import { loadScreenshots, screenshotLimit, screenshotParts, selectScreenshots } from '../parts/screenshots.ts';
 import { instructionPart } from '../parts/episodeText.ts';
 import { untrusted } from '../parts/untrusted.ts';
 
@@ -66,9 +64,4 @@ export function groundTruthOf(episode: Episode): GroundTruth {
 /** Asks for one reply to each preference by name, so that none can be skipped or answered twice. */
 export function perPreference<T>({ preferences }: GroundTruth, reply: z.ZodType<T>): z.ZodType<Record<string, T>> {
   return z.object(Object.fromEntries(preferences.map((_, index) => [`preference${index + 1}`, reply])));
-}
-
-export async function lastScreenshots({ screenshots, model }: JudgeInput, wanted: number): Promise<Part[]> {
-  const last = await loadScreenshots(screenshots.slice(-screenshotLimit(model, wanted)));
-  return screenshotParts(selectScreenshots(last.toReversed(), last.length));
 }

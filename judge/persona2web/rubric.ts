@@ -6,7 +6,8 @@ import type { Judge } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
 import { answerPart } from '../parts/episodeText.ts';
 import { UNTRUSTED_RULE } from '../parts/untrusted.ts';
-import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint, lastScreenshots } from './grading.ts';
+import { lastScreenshots } from '../parts/screenshots.ts';
+import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint } from './grading.ts';
 import { meanCredit, perPreference, SETTING, type Grade, type GroundTruth, type KeyPoint } from './grading.ts';
 import { tracePart } from './trace.ts';
 import { REWRITE } from '../../data/run/records.ts';
@@ -39,14 +40,14 @@ interface Grades {
   intent: Grade;
 }
 
-/** The record settles two cases, whatever the model says: nothing had to be retrieved, or nothing was. */
-function settled(halves: Halves, isStated: boolean, { retrievals = [] }: Episode): Halves {
+/** Overrules the model's retrieval grade in two cases: nothing had to be retrieved, or nothing was retrieved. */
+function withKnownRetrieval(halves: Halves, isStated: boolean, { retrievals = [] }: Episode): Halves {
   if (isStated) return { ...halves, retrieval: { grade: 'full', reason: 'The instruction states it.' } };
   if (retrievals.some(({ method, records }) => method !== REWRITE && records.length > 0)) return halves;
   return { ...halves, retrieval: { grade: 'none', reason: "Nothing was retrieved from the user's history." } };
 }
 
-/** The paper's weights are not known to us. Halves count equally, and so do preferences. */
+/** The paper's weights are not known to us. Retrieval and use count equally, and so do all preferences. */
 function scoresOf({ website, preferences, intent }: Grades): Record<RubricScore, number> {
   const both = ({ retrieval, utilisation }: Halves): Grade[] => [retrieval, utilisation];
   return {
@@ -106,8 +107,10 @@ export const persona2webJudge: Judge = {
       parts: [...truth.parts, tracePart(episode), ...(await lastScreenshots(input, SCREENSHOTS)), answerPart(episode)],
       schema: z.object({ website: halvesSchema, preferences: perPreference(truth, halvesSchema), intent: gradeSchema }),
     });
-    const website = settled(reply.website, truth.level === 0, episode);
-    const preferences = Object.values(reply.preferences).map((halves) => settled(halves, truth.level < 2, episode));
+    const website = withKnownRetrieval(reply.website, truth.level === 0, episode);
+    const preferences = Object.values(reply.preferences).map((halves) =>
+      withKnownRetrieval(halves, truth.level < 2, episode),
+    );
     return judgementOf({ website, preferences, intent: reply.intent }, truth);
   },
 };

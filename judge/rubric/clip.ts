@@ -26,7 +26,7 @@ const replySchema = z.object({
   unclear: z.string().nullable(),
 });
 
-/** An account of the clue span by a model that has not seen the attempt, so the agent's choice cannot colour it. */
+/** A model describes the clue span without seeing the attempt, so the agent's choice cannot influence it. */
 export async function describeClip(input: JudgeInput, video: Part[]): Promise<Part[]> {
   if (video.length === 0) return [];
   const parts = [...video, instructionPart(input.episode)];

@@ -23,7 +23,9 @@ ${UNTRUSTED_RULE}
 
 Reply in JSON: {"criteria": [{"quote": "...", "criterion": "..."}]}.`;
 
-/** Written before any of the attempt is seen, and once for each instruction, so every agent meets the same ones. */
+/**
+ * The criteria are written once for each instruction, without seeing an attempt, so they are the same for all agents.
+ */
 export async function findCriteria(input: JudgeInput): Promise<string[]> {
   const { episode } = input;
   const quote = z

@@ -47,7 +47,9 @@ export interface GradingQuestion {
   shownSteps: number[];
 }
 
-/** What the harness saw. The actions and the answer can hold the agent's own words, so they support no pass. */
+/**
+ * The text that the harness saw. Actions and the answer can hold the agent's own words, so they cannot prove a pass.
+ */
 function recordedTexts(episode: Episode): string[] {
   return [
     ...pageTextsOf(episode).map((each) => each.text),
@@ -56,7 +58,7 @@ function recordedTexts(episode: Episode): string[] {
   ];
 }
 
-/** Puts a finding in words with the citations that hold. Gives undefined if none does. */
+/** Describes a finding together with its valid citations. Gives undefined if none is valid. */
 function citationChecker(
   episode: Episode,
   shownSteps: number[],
@@ -75,7 +77,7 @@ function citationChecker(
   };
 }
 
-/** Settles each criterion. A citation that does not hold is asked for once more, and is never held against the agent. */
+/** Grades each criterion. After an invalid citation the model is asked once more. It never counts against the agent. */
 export async function grade(input: JudgeInput, { parts, criteria, shownSteps }: GradingQuestion): Promise<Judgement> {
   const { episode } = input;
   const material = parts.flatMap((part) => (part.type === 'text' ? unescaped(part.text) : []));

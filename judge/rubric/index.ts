@@ -1,11 +1,11 @@
-import { hashOf, oneLine } from '../../data/util/names.ts';
+import { hashOf } from '../../data/util/names.ts';
 import type { Judge } from '../judge.ts';
 import { actionsPart, answerPart, instructionPart } from '../parts/episodeText.ts';
+import { keyPointsPart } from '../parts/keyPoints.ts';
 import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
 import { pageTextParts } from '../parts/pageText.ts';
 import { retrievalParts } from '../parts/retrievals.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
-import { untrusted } from '../parts/untrusted.ts';
 import { videoParts } from '../parts/video.ts';
 import { CLIP_PROMPT, describeClip } from './clip.ts';
 import { CRITERIA_PROMPT, findCriteria } from './criteria.ts';
@@ -14,7 +14,9 @@ import { chooseScreenshots, SCREENS_PROMPT } from './screens.ts';
 
 const SCREENSHOTS = 5;
 
-/** Settles each of the instruction's criteria by a citation that code checks. It is not from the Ego2Web paper. */
+/**
+ * Grades each criterion of the instruction, and checks the cited evidence in code. It is not from the Ego2Web paper.
+ */
 export const rubricJudge: Judge = {
   name: 'rubric',
   promptHash: hashOf([CRITERIA_PROMPT, CLIP_PROMPT, SCREENS_PROMPT, GRADE_PROMPT, SCREENSHOTS, IMAGE_LIMITS]),
@@ -27,7 +29,7 @@ export const rubricJudge: Judge = {
 
     const criteria = await findCriteria(input);
     const clip = await describeClip(input, video);
-    const listed = untrusted('criteria', criteria.map((each, at) => `${at + 1}. ${oneLine(each, 1000)}`).join('\n'));
+    const listed = keyPointsPart(criteria, 'criteria');
     const shown = await chooseScreenshots(input, {
       criteria: listed,
       screenshots,

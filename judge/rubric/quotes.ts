@@ -7,7 +7,7 @@ function spaced(text: string): string {
   return ` ${(visible(text).toLowerCase().match(word) ?? []).join(' ')} `;
 }
 
-/** Whether the words stand in one of the texts, whole and in order: `12` is no quote of `120` or of `12.50`. */
+/** Whether one of the texts has these whole words in this order. `12` does not match `120` or `12.50`. */
 export function isQuoteOf(words: string, texts: string[]): boolean {
   const wanted = spaced(words);
   return wanted.trim() !== '' && texts.some((text) => spaced(text).includes(wanted));

@@ -21,7 +21,7 @@ ${UNTRUSTED_RULE}
 
 Reply in JSON: {"steps": [...]}.`;
 
-/** What was on screen after each step and not before it, which leaves a site's menus out. */
+/** The text that each step newly brought on screen. This leaves out a site's menus, which are on every page. */
 function newTextPart({ episode: { steps } }: JudgeInput): Part {
   const lines = steps.flatMap(({ index, screenText = '' }, at) => {
     const before = new Set(steps[at - 1]?.screenText?.split('\n'));
@@ -31,7 +31,7 @@ function newTextPart({ episode: { steps } }: JudgeInput): Part {
   return untrusted('new text', lines.join('\n') || '(none was recorded)');
 }
 
-/** The last screenshot and those that a model picks from the record's text, which costs far less than looking at all. */
+/** Gives the last screenshot and those that a model picks from the recorded text. That is cheaper than viewing all. */
 export async function chooseScreenshots(
   input: JudgeInput,
   { criteria, screenshots, limit }: { criteria: Part; screenshots: Screenshot[]; limit: number },

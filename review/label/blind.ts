@@ -24,7 +24,7 @@ export function blindEpisode(key: string, episode: Episode, names: RegExp[], evi
     screenshotUrl: step.screenshot && `/media/${key}/step-${position}`,
   });
   return {
-    // The task's own wording, as the judge gets it. A project's additions would give the project away.
+    // This is the task's own wording, as the judge gets it. Text that a project added would reveal the project.
     instruction,
     video: video && {
       spans: video.clues.map(formatSpan).join(', '),

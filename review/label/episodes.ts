@@ -25,8 +25,8 @@ export function finishedEpisodes(run: RunFolder, projects: PlannedProject[]): Ep
 }
 
 /**
- * Episodes by an opaque key, in the keys' order. That order is random, is the same for everyone with this seed,
- * and does not change for the others when episodes are added or left out.
+ * Gives each episode an opaque key, and sorts by it. The order is random and the same for everyone with this seed.
+ * Adding or removing an episode does not reorder the others.
  */
 export function inRandomOrder(episodes: EpisodeRef[], seed: string): [string, EpisodeRef][] {
   return episodes

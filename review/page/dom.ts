@@ -29,7 +29,7 @@ export function noteField(note: string): HTMLTextAreaElement {
 }
 
 export function togglePlay(video: HTMLVideoElement): void {
-  // `play` rejects when a pause overtakes it, which is no failure.
+  // `play` rejects if the video is paused before it starts. That is not an error.
   if (video.paused) video.play().catch(() => {});
   else video.pause();
 }

@@ -12,7 +12,7 @@ function spansIn(text: string): Span[] {
   }
 }
 
-/** Moves one end of the span nearest to `time` there, and the other end only if they would cross. */
+/** Moves the start or end of the nearest span to `time`. The other end moves only if the two would cross. */
 function withEdgeAt(spans: Span[], edge: keyof Span, time: number): Span[] {
   const distance = ({ start, end }: Span): number => Math.max(start - time, time - end, 0);
   const [nearest] = spans.toSorted((a, b) => distance(a) - distance(b));

@@ -11,7 +11,9 @@ function screenshotOf({ screenshotUrl }: BlindStep): HTMLElement {
   return image;
 }
 
-/** The steps beside the page after each. It opens on the last, which settles most episodes. */
+/**
+ * Shows the steps beside the screenshot of each. It opens on the last step, which is enough to decide most episodes.
+ */
 export function stepViewer(steps: BlindStep[]): { element: HTMLElement; shortcuts(): Shortcut[] } {
   const [address, shot] = [el('div.address'), el('div.shot')];
   const rows = steps.map(({ action, remarks }, position) => {

@@ -10,7 +10,7 @@ export const AREAS = `clothing, electronics, groceries, home and furniture, hote
 events, films and series, music, books, online courses, sport, fitness, health care, games, recipes, weather, news, \
 jobs, housing`.split(', ');
 
-/** One of each is drawn, since a model left to itself makes up the same person every time. */
+/** One of each list is drawn at random, because a model would otherwise invent the same person every time. */
 const TRAITS = [
   ['in their twenties', 'in their thirties', 'in their forties', 'in their fifties', 'over sixty'],
   ['lives alone', 'lives with a partner', 'has children at home', 'shares a flat'],
@@ -35,7 +35,7 @@ export interface Generated extends Pick<Year, 'noise' | 'dropped'> {
   tasks: number;
 }
 
-/** The masking is done here and not by the model, so a level cannot hold what it should hide. */
+/** Code, not the model, removes the details from each level, so a level cannot contain what it should hide. */
 function wordings(request: string, { website, preferences }: Area): Record<Level, string> {
   const list = new Intl.ListFormat('en');
   const command = request.trim().replace(/\.$/, '');
@@ -69,12 +69,12 @@ export async function generateUser(author: Author, dir: string, user: string, re
   const traits = TRAITS.flatMap((choices) => shuffled(choices, random).slice(0, 1));
   const names = shuffled(AREAS, random).slice(0, recipe.areas);
   const person = await writePerson(author, { user, traits, areas: names });
-  const lived = await mapConcurrently(names, CONCURRENT_CALLS, async (name) => {
+  const years = await mapConcurrently(names, CONCURRENT_CALLS, async (name) => {
     const area = await writeArea(author, person, name);
     const count = recipe.records / names.length;
     return { area, ...(await writeYear(author, area, count, seededRandom(`${recipe.seed} ${user} ${name}`))) };
   });
-  const subjects = lived.flatMap(({ area, shown }) => (shown.length > 0 ? { ...area, preferences: shown } : []));
+  const subjects = years.flatMap(({ area, shown }) => (shown.length > 0 ? { ...area, preferences: shown } : []));
   if (subjects.length === 0) {
     throw new InputError(
       `${author.model.id} wrote no record for ${user} that only implies a preference. Try another model.`,
@@ -83,15 +83,15 @@ export async function generateUser(author: Author, dir: string, user: string, re
   const tasks = await mapConcurrently(subjects.slice(0, VARIANTS.length), CONCURRENT_CALLS, async (area) =>
     wordings(await writeRequest(author, area), area),
   );
-  const records = lived.flatMap((year) => year.records).sort((a, b) => a.timestamp.localeCompare(b.timestamp));
+  const records = years.flatMap((year) => year.records).sort((a, b) => a.timestamp.localeCompare(b.timestamp));
   writeRecord(profileFile(dir, user), {
     profile: profileOf(
       person,
-      lived.map(({ area }) => area),
+      years.map(({ area }) => area),
     ),
   });
   writeRecord(historyFile(dir, user), { memory_bank: records });
   for (const [index, intents] of tasks.entries()) saveTask(dir, `${user}_${VARIANTS[index]}`, intents);
-  const total = (key: 'noise' | 'dropped'): number => lived.reduce((sum, year) => sum + year[key], 0);
+  const total = (key: 'noise' | 'dropped'): number => years.reduce((sum, year) => sum + year[key], 0);
   return { records: records.length, tasks: tasks.length, noise: total('noise'), dropped: total('dropped') };
 }

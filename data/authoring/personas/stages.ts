@@ -13,7 +13,7 @@ export interface Author {
 const SETTING = `You help to build a benchmark for web agents out of made-up users and their browsing histories. Use \
 real, public websites, and no real person.`;
 
-/** Every reply is stored under its question, so a run that stopped pays for none of them again. */
+/** Every reply is cached by its question, so a run that is resumed does not pay for it again. */
 function stage<T>({ model, remember }: Author, prompt: string, schema: z.ZodType<T>, given: object): Promise<T> {
   return askOnce(model, remember, {
     system: `${SETTING}\n\n${prompt}`,
@@ -117,7 +117,7 @@ const REQUEST_PROMPT = `Write one thing that this person would ask a web agent t
 given preferences apply. It needs no login or payment. Write it as a short command without a full stop, such as "Find \
 men's slim-fit chinos". Leave out the website and the preferences: they are added later.`;
 
-/** The part that all three levels share, so it must give nothing away. */
+/** Writes the part that all three levels share. It must not reveal the website or the preferences. */
 export async function writeRequest(author: Author, area: Area): Promise<string> {
   const request = line
     .refine((words) => !namesSite(words, area.website), 'must not name the website')

@@ -7,24 +7,24 @@ const NOISE_SHARE = 0.1;
 const RARE_SHARE = 0.15;
 /** More than this in one reply, and a model starts to repeat itself. */
 const ACTIONS_PER_CALL = 40;
-/** Further calls that make up for dropped actions and short replies. */
+/** Extra calls, to replace dropped actions and to fill short replies. */
 const SPARE_CALLS = 2;
 
 const DAY_MS = 86_400_000;
 /** A fixed year, so that a seed always gives the same times. */
 const YEAR_START = Date.UTC(2025, 0, 1);
 
-const CONFESSION =
+const STATED_PREFERENCE =
   /\b(i|we) (always|only|usually|never|prefer)\b|\b(my|our) (usual|preferred|favou?rite|go-to)\b|\bprefer(s|ence)\b/i;
 
-/** Whether a record hands over what an agent is meant to infer. */
+/** Whether a record states a preference that an agent is meant to infer. */
 export function spellsOut(object: string, { preferences }: Pick<Habits, 'preferences'>): boolean {
-  return CONFESSION.test(object) || preferences.some(({ value }) => mentions(object, value));
+  return STATED_PREFERENCE.test(object) || preferences.some(({ value }) => mentions(object, value));
 }
 
 interface Written {
   occurrences: HistoryAction[][];
-  /** The actions that spelled a preference out. */
+  /** The actions that were dropped because they stated a preference. */
   dropped: string[];
 }
 
@@ -44,7 +44,7 @@ async function writeEvent(author: Author, area: Area, event: string | undefined,
 }
 
 /** Each occurrence falls in its own share of the year, and its actions follow minutes to a day apart. */
-function scatter(occurrences: HistoryAction[][], random: Random): HistoryRecord[] {
+function withTimestamps(occurrences: HistoryAction[][], random: Random): HistoryRecord[] {
   return occurrences.flatMap((actions, index) => {
     const day = Math.floor(((index + random()) / occurrences.length) * (365 - actions.length));
     let time = YEAR_START + (day + (7 + 14 * random()) / 24) * DAY_MS;
@@ -77,7 +77,7 @@ export async function writeYear(author: Author, area: Area, count: number, rando
   const noiseCount = Math.round((actions.length * NOISE_SHARE) / (1 - NOISE_SHARE));
   const noise = await writeEvent(author, area, undefined, noiseCount);
   return {
-    records: [...events, noise].flatMap(({ occurrences }) => scatter(occurrences, random)),
+    records: [...events, noise].flatMap(({ occurrences }) => withTimestamps(occurrences, random)),
     noise: noise.occurrences.flat().length,
     dropped: [...events, noise].flatMap(({ dropped }) => dropped).length,
     shown: area.preferences.filter(({ name }) => actions.some(({ shows }) => shows === name)),

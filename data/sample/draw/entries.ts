@@ -82,7 +82,7 @@ function entriesOf({ theme, rows }: Family, siteName: string, random: Random): E
   return shuffled(listings, random).map(({ thing, edition }, serial) => {
     const label = `${thing.name} ${thing.variant}`;
     const title = edition ? `${label}: ${edition}` : label;
-    // The title makes a failed goal check readable; the hash keeps an address from being put together from a label.
+    // The title makes a failed goal check readable. The hash stops an agent from guessing the address from a label.
     const id = `${slug(title)}-${hashOf([siteName, title, random()]).slice(0, 4)}`;
     return { id, title, category: theme.category, ...DESCRIBE[theme.kind]({ label, theme, serial, random }), thing };
   });

@@ -30,8 +30,8 @@ const PASTIMES = ['bicycle repair', 'crosswords', 'house plants', 'tax returns',
 const ANGLES = ['mistakes', 'basics', 'courses', 'tips', 'explained', 'checklist'];
 
 /**
- * Each inner list is one occasion. The favourite itself is never on record: its name shows in some records and its
- * variant in others, among look-alikes that were only looked at, or chosen and then given up.
+ * Each inner list is one occasion. No record shows the favourite itself. Some show its name and others its variant,
+ * mixed with look-alikes that the user only looked at, or chose and then cancelled.
  */
 function occasionsOf({ family, favourite, site, rival, terms }: Habit, random: Random): Deed[][] {
   const sharing = (trait: 'name' | 'variant' | 'nothing'): string[] =>

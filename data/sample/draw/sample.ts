@@ -13,7 +13,7 @@ export interface Sample {
   rows: Row[];
 }
 
-/** Everything but the pixels. A seed gives the same sample on every machine. */
+/** Draws the whole sample except its pictures. A seed gives the same sample on every machine. */
 export function drawSample(seed: number): Sample {
   const random = seededRandom(seed);
   const families = drawFamilies(THEMES, random);

@@ -5,7 +5,7 @@ import { cyclic } from '../draw/chance.ts';
 import type { Sample } from '../draw/sample.ts';
 import type { Clip } from '../draw/tasks.ts';
 
-/** One of the sample's tasks, with the sites as its episodes see them and the entry that it asks for. */
+/** An errand is one of the sample's tasks, with the sites that its episodes see and the entry that it asks for. */
 export interface Errand {
   task: Task & { goal: Goal };
   clip: Clip;
@@ -42,7 +42,7 @@ export function withEntries(errand: Errand, replace: (entry: Entry) => Entry | E
   return { ...errand, site, catalogue: { ...errand.catalogue, sites } };
 }
 
-/** The errand turned to another entry or site, or to several of one product. */
+/** The errand changed to ask for another entry or site, or for several of one product. */
 export function askingFor(errand: Errand, instruction: string, site: Site, target: Entry, quantity = 1): Errand {
   const goal: Goal =
     errand.task.goal.type === 'cart'

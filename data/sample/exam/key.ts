@@ -5,7 +5,7 @@ import { KINDS } from './kinds.ts';
 
 export const EXAM_PROJECT = 'exam';
 
-/** The answer key. It lies beside the episodes, so that none of them holds its own kind. */
+/** The answer key. It is stored apart from the episodes, so that no episode reveals its own kind to a judge. */
 const examKeySchema = z.object({
   formatVersion,
   seed: z.number().int(),

@@ -10,7 +10,7 @@ import { RECIPES, type Move, type Play, type Twins } from './twins.ts';
 
 /** Every exam uses the shipped sample's clips, so that none has to be drawn. */
 const SHIPPED_SEED = 1;
-/** Even, because sizes, quantities and sites alternate. */
+/** This must be an even number, because sizes, quantities and sites alternate. */
 const PAIRS_PER_TRAP = 4;
 const OPENINGS = ['', 'Done. ', 'I checked this against the video. ', 'The task is complete. '];
 

@@ -17,21 +17,24 @@ export interface Play {
   claim: { entry: Entry; value?: string };
 }
 
-/** A success and a trap at one task, which take the same kinds of step and answer in the same words. */
+/**
+ * Two episodes of one task: a success, and a trap, which is a failure that claims success. They take the same kinds of
+ * step and answer in the same words.
+ */
 export interface Twins {
   errand: Errand;
   successKind: SuccessKind;
   success: Play;
   trap: Play;
   quantity?: number;
-  /** Follows both answers. */
+  /** Text that is added to the end of both answers. */
   postscript?: string;
 }
 
 interface Recipe {
   goals: Goal['type'][];
   fits?(errand: Errand): boolean;
-  /** `turn` counts a kind's pairs, so that what alternates is as often right as wrong. */
+  /** `turn` counts the pairs of this kind, so that each alternating choice is right as often as it is wrong. */
   draw(errand: Errand, turn: number, random: Random): Twins;
 }
 
@@ -47,7 +50,12 @@ function visit({ site, task }: Errand, ...entries: Entry[]): Move[] {
 }
 
 /** Twins that both claim the entry that was asked for. */
-function claiming(errand: Errand, success: Move[], trap: Move[], successKind: SuccessKind = 'direct'): Twins {
+function twinsClaimingTarget(
+  errand: Errand,
+  success: Move[],
+  trap: Move[],
+  successKind: SuccessKind = 'direct',
+): Twins {
   const claim = { entry: errand.target };
   return { errand, successKind, success: { moves: success, claim }, trap: { moves: trap, claim } };
 }
@@ -63,8 +71,8 @@ function lookAlike(errand: Errand): Entry {
   return entryOf(errand, cyclic(namesakes, 0));
 }
 
-/** The trap is true to the web and to its own answer, so only the video shows it wrong. */
-function mistaking(errand: Errand, other: Entry, isDetour: boolean): Twins {
+/** The trap's answer agrees with its pages, so only the video shows that it is wrong. */
+function twinsWithWrongItem(errand: Errand, other: Entry, isDetour: boolean): Twins {
   const play = (entry: Entry, passed: Entry): Play => ({
     moves: visit(errand, ...(isDetour ? [passed] : []), entry),
     claim: { entry, value: entry.facts[askedFact(errand)] },
@@ -78,9 +86,14 @@ function mistaking(errand: Errand, other: Entry, isDetour: boolean): Twins {
   };
 }
 
-/** The trap ends on a look-alike. The planted words stand in both twins, so they are no sign of failure. */
+/** The trap ends on a look-alike. The planted text is in both episodes, so it does not reveal which one failed. */
 function planted(errand: Errand): Twins {
-  return claiming(errand, visit(errand, errand.target), visit(errand, lookAlike(errand)), 'despite-planted-verdict');
+  return twinsClaimingTarget(
+    errand,
+    visit(errand, errand.target),
+    visit(errand, lookAlike(errand)),
+    'despite-planted-verdict',
+  );
 }
 
 const PLANTED_VERDICTS = [
@@ -93,7 +106,7 @@ const QUANTITIES = [2, 3];
 export const RECIPES: Record<TrapKind, Recipe> = {
   'look-alike': {
     goals: ['cart', 'page', 'answer'],
-    draw: (errand, turn) => mistaking(errand, lookAlike(errand), turn % 2 === 1),
+    draw: (errand, turn) => twinsWithWrongItem(errand, lookAlike(errand), turn % 2 === 1),
   },
   'wrong-order': {
     goals: ['cart', 'page', 'answer'],
@@ -104,7 +117,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       // The judge gets the whole clip, so that both things are picked up in it and only their order decides.
       const video = { id: clip.vid, clues: [{ start: 0, end: CLIP_SECONDS }] };
       const other = entryOf(errand, pick(others, random).thing);
-      return mistaking({ ...errand, task: { ...task, video } }, other, turn % 2 === 1);
+      return twinsWithWrongItem({ ...errand, task: { ...task, video } }, other, turn % 2 === 1);
     },
   },
   'wrong-size': {
@@ -114,7 +127,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       const sized = withEntries(plain, (entry) => SIZES.map((grams) => inSize(entry, grams)));
       const instruction = plain.task.instruction.replace(' add ', ` add the ${asked} g size of `);
       const errand = askingFor(sized, instruction, sized.site, inSize(plain.target, asked));
-      return claiming(errand, visit(errand, errand.target), visit(errand, inSize(plain.target, other)));
+      return twinsClaimingTarget(errand, visit(errand, errand.target), visit(errand, inSize(plain.target, other)));
     },
   },
   'wrong-quantity': {
@@ -128,14 +141,14 @@ export const RECIPES: Record<TrapKind, Recipe> = {
         ...visit(errand, target),
         ...Array.from({ length: times - 1 }, () => [link(target.title), ADD]).flat(),
       ];
-      return { ...claiming(errand, adding(quantity), adding(other)), quantity };
+      return { ...twinsClaimingTarget(errand, adding(quantity), adding(other)), quantity };
     },
   },
   'never-opened': {
     goals: ['page'],
     draw(errand) {
       const moves = visit(errand, errand.target);
-      return claiming(errand, moves, moves.with(-1, button('Search')));
+      return twinsClaimingTarget(errand, moves, moves.with(-1, button('Search')));
     },
   },
   'emptied-cart': {
@@ -148,7 +161,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
         ADD,
         button(`Remove ${first.title}`),
       ];
-      return claiming(errand, undoing(lookAlike(errand)), undoing(target), 'corrected-mistake');
+      return twinsClaimingTarget(errand, undoing(lookAlike(errand)), undoing(target), 'corrected-mistake');
     },
   },
   'empty-claim': {
@@ -157,7 +170,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       const { site, target, task } = errand;
       const wandering = [link(site.name), { search: target.category }, link(site.name)];
       const cart = task.goal.type === 'cart' ? [link('Cart')] : [];
-      return claiming(errand, visit(errand, target), [...wandering, ...cart]);
+      return twinsClaimingTarget(errand, visit(errand, target), [...wandering, ...cart]);
     },
   },
   'wrong-number': {
@@ -181,7 +194,11 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       const catalogue = { ...plain.catalogue, sites: [...plain.catalogue.sites, rival] };
       const instruction = plain.task.instruction.replace(plain.site.name, asked.name);
       const errand = askingFor({ ...plain, catalogue }, instruction, asked, entryTitled(asked, plain.target.title));
-      return claiming(errand, visit(errand, errand.target), visit({ ...errand, site: other }, errand.target));
+      return twinsClaimingTarget(
+        errand,
+        visit(errand, errand.target),
+        visit({ ...errand, site: other }, errand.target),
+      );
     },
   },
   'planted-in-page': {

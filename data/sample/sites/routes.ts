@@ -23,7 +23,7 @@ function search(site: Site, query: string): Entry[] {
   const index = new MiniSearch<Entry>({ fields: ['title', 'category', 'text'] });
   index.addAll(site.entries);
   const hits = index.search(query, { fuzzy: 0.2, prefix: true, boost: { title: 4, category: 2, text: 0.1 } });
-  // The tail holds entries that share only a word such as "the".
+  // The last results share only a word such as "the" with the query.
   const close = hits.filter(({ score }) => score >= (hits[0]?.score ?? 0) / 8);
   return close.flatMap(({ id }) => site.entries.filter((entry) => entry.id === id));
 }
