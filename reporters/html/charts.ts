@@ -3,6 +3,7 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';
 import { distinct, integer, listed, percent, range } from '../format.ts';
+import { isGoalCheck } from '../resultRow.ts';
 import { sum } from '../stats/basics.ts';
 import type { Interval } from '../stats/interval.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
@@ -38,7 +39,7 @@ function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
     blocked > 0 && `${percent(agent.successRateWithoutBlocked)} without blocked`,
     corrected && `${percent(corrected.successRate)} corrected by human labels (${range(corrected.interval)})`,
   ];
-  const judges = listed(provenance.judges.map(judgeLabel));
+  const judges = listed(provenance.judges.map((judge) => (isGoalCheck(judge) ? 'the goal check' : judgeLabel(judge))));
   return html`<div class="leader">
     <div>
       <strong>${name}</strong>
