@@ -1,7 +1,9 @@
 export { test } from './fixtures/test.ts';
 export { expect } from './fixtures/matchers.ts';
 export { ego2webTasks } from './fixtures/ego2web/benchmark.ts';
+export { ego2webTask } from './fixtures/ego2web/specTask.ts';
 export { ego2webConfig } from './fixtures/config/config.ts';
+export { withEgo2Web } from './fixtures/withEgo2Web.ts';
 export { ablationProjects, ego2webProject, ego2webProjects } from './fixtures/ego2web/projects.ts';
 export { persona2webTasks } from './fixtures/persona2web/benchmark.ts';
 export { persona2webProject, persona2webProjects, schemeProjects } from './fixtures/persona2web/projects.ts';

@@ -16,17 +16,23 @@ export function loadDotEnv(dir: string = process.cwd()): void {
   shareProxyVariables();
 }
 
-function applyFile(file: string): void {
+/** Sets only our own settings from `.env`, for a command that may run none of our tests. */
+export function loadOurSettings(): void {
+  applyFile(path.resolve('.env'), /^(EGO|PERSONA)2WEB_/i);
+}
+
+function applyFile(file: string, names: RegExp = /./): void {
   // A Python virtual environment often has this name.
   if (!fs.existsSync(file) || fs.statSync(file).isDirectory()) return;
   const text = readText(file, 1).replace(/[\u200B\u2060\uFEFF]/g, '');
   const dotenv: typeof Dotenv = createRequire(import.meta.url)('dotenv');
   const values = dotenv.parse(text);
   text.split('\n').forEach((line, index) => {
-    const problem = problemWith(OURS.exec(line)?.[1], values);
+    const name = OURS.exec(line)?.[1];
+    const problem = name && names.test(name) && problemWith(name, values);
     if (problem) throw new InputError(`${displayPath(file)}, line ${index + 1}: ${problem}.`);
   });
-  const wanted = Object.entries(values).filter(([name, value]) => value && !isSet(name));
+  const wanted = Object.entries(values).filter(([name, value]) => value && names.test(name) && !isSet(name));
   Object.assign(process.env, Object.fromEntries(wanted));
 }
 
@@ -37,8 +43,7 @@ function isSet(name: string): boolean {
 }
 
 /** Never shows the value, which may be a key. */
-function problemWith(name: string | undefined, values: Record<string, string>): string | undefined {
-  if (name === undefined) return undefined;
+function problemWith(name: string, values: Record<string, string>): string | undefined {
   const value = values[name];
   if (value === undefined) return `this does not set a variable. Write it as NAME=value`;
   if (name !== name.toUpperCase()) return `write ${name} in capitals`;

@@ -44,6 +44,8 @@ export const taskSchema = z.object({
   goal: goalSchema.optional(),
   /** A model drafted it and nobody has checked it. */
   unverified: z.boolean().optional(),
+  /** It is written in a spec, and is no row of a dataset. */
+  inSpec: z.boolean().optional(),
   /** Why it is left out of runs and scores. */
   excluded: z.string().optional(),
 });
@@ -67,8 +69,18 @@ export interface Dataset extends DatasetInfo {
   tasks: Task[];
   /** Lines to show before it is used, about rows that could not be read as written. */
   notices?: string[];
+  /** Those of its tasks that are written in a spec, by id. */
+  specTasks?: Map<string, SpecTask>;
   /** Absent for a task without a history. */
   historyOf(task: Task): HistorySource | undefined;
+}
+
+export interface SpecTask {
+  task: Task;
+  /** An absolute path, whether or not the file is there. */
+  videoFile: string;
+  /** The spec that declares it, as shown to the user. */
+  place: string;
 }
 
 /** Where a user's history is, as absolute paths, whether or not the files are there. */

@@ -1,15 +1,23 @@
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
+import { z } from 'zod';
 import { packagePath } from '../../data/util/paths.ts';
+import { tokensOf } from '../../data/util/tokens.ts';
+import { configEdit } from '../configEdit.ts';
 import { SCAFFOLD, templatePath } from '../scaffold.mjs';
 
 const IGNORED = ['.env', 'node_modules/', 'runs/', 'datasets/', 'test-results/', 'playwright-report/', 'blob-report/'];
+const CONFIG = 'playwright.config.ts';
+const SPECS = 'tests';
 
 /** A config in another language counts too: Playwright would silently prefer ours to it. */
 function existingVersionOf(file: string): string | undefined {
-  const isConfig = file.startsWith('playwright.config');
-  const names = isConfig ? ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].map((end) => `playwright.config.${end}`) : [file];
+  const names =
+    file === CONFIG ? ['ts', 'js', 'mts', 'mjs', 'cts', 'cjs'].map((end) => file.replace(/ts$/, end)) : [file];
   return names.find((name) => fs.existsSync(name));
 }
 
@@ -22,23 +30,61 @@ function write(file: string, content: string): void {
   console.log(existing ? `  kept     ${existing}` : `  created  ${file}`);
 }
 
-function advice(): string[] {
-  const config = existingVersionOf('playwright.config.ts') ?? '';
-  const ignored = fs.readFileSync('.gitignore', 'utf8');
-  const unignored = ['.env', 'runs', 'datasets'].filter((name) => !ignored.includes(name));
+const listingSchema = z.object({ config: z.object({ rootDir: z.string() }) });
+
+/** Where the project's config looks for tests. It may compute that, so Playwright is asked. Absent if it cannot say. */
+function testDirOfConfig(): string | undefined {
+  const dir = fs.mkdtempSync(path.join(tmpdir(), 'ego2web-init-'));
+  const listing = path.join(dir, 'listing.json');
+  const playwright = createRequire(import.meta.url).resolve('@playwright/test/cli');
+  const env = { ...process.env, PLAYWRIGHT_JSON_OUTPUT_FILE: listing };
+  spawnSync(process.execPath, [playwright, 'test', '--list', '--reporter=json', 'no-such-spec'], {
+    env,
+    stdio: 'ignore',
+  });
+  const text = fs.existsSync(listing) ? fs.readFileSync(listing, 'utf8') : undefined;
+  fs.rmSync(dir, { recursive: true });
+  if (text === undefined) return undefined;
+  return path.relative('.', listingSchema.parse(JSON.parse(text)).config.rootDir) || SPECS;
+}
+
+function configAdvice(config: string): string[] {
+  const source = fs.readFileSync(config, 'utf8');
+  if (tokensOf(source).some(({ text }) => /^(ego2webConfig|withEgo2Web)$/.test(text))) return [];
+  const edit = configEdit(config, source);
+  if (!edit) return [`In ${config}, import withEgo2Web from 'playwright-ego2web' and export withEgo2Web(yourConfig).`];
   return [
-    ...(fs.readFileSync(config, 'utf8').includes('ego2webConfig')
-      ? []
-      : [`Add these to ${config}:\n\n${fs.readFileSync(packagePath(templatePath('playwright.config.ts')), 'utf8')}`]),
-    ...(unignored.length > 0 ? [`Add to .gitignore, so that no key or run is committed: ${unignored.join(' ')}`] : []),
-    'Next: `npx ego2web doctor` checks this machine, and `npx playwright test` runs the sample with no key.',
+    `Make this edit to ${config}. Your settings stay, and \`npx playwright test\` runs what it did.`,
+    '',
+    ...edit,
+    '',
   ];
 }
 
+function ignoreAdvice(): string[] {
+  const ignored = fs.readFileSync('.gitignore', 'utf8');
+  const unignored = ['.env', 'runs', 'datasets'].filter((name) => !ignored.includes(name));
+  return unignored.length > 0 ? [`Add to .gitignore, so that no key or run is committed: ${unignored.join(' ')}`] : [];
+}
+
 function init(): void {
-  for (const file of SCAFFOLD) write(file, fs.readFileSync(packagePath(templatePath(file)), 'utf8'));
+  const config = existingVersionOf(CONFIG);
+  const testDir = config ? testDirOfConfig() : SPECS;
+  for (const file of SCAFFOLD) {
+    const target = path.dirname(file) === SPECS ? path.join(testDir ?? SPECS, path.basename(file)) : file;
+    write(target, fs.readFileSync(packagePath(templatePath(file)), 'utf8'));
+  }
   write('.gitignore', `${IGNORED.join('\n')}\n`);
-  console.log(`\n${advice().join('\n')}`);
+  const runSample = `npx playwright test${config ? ' --project=offline' : ''}`;
+  const advice = [
+    ...(testDir
+      ? []
+      : [`Playwright could not load ${config}. If its testDir is not ${SPECS}, move the two specs there.`]),
+    ...(config ? configAdvice(config) : []),
+    ...ignoreAdvice(),
+    `Next: \`npx ego2web doctor\` checks this machine, and \`${runSample}\` runs the sample with no key.`,
+  ];
+  console.log(`\n${advice.join('\n')}`);
 }
 
 export function define(command: Command): void {

@@ -89,10 +89,14 @@ function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
 }
 
 /** The absolute path of a task's video, whether or not the file is there. */
-export function videoOf({ dir }: Dataset, { id, video }: Task): string {
+export function videoOf({ dir, specTasks }: Dataset, { id, video }: Task): string {
   if (!video) throw new InputError(`Task ${id} has no video.`);
-  return videoFile(dir, video.id);
+  return specTasks?.get(id)?.videoFile ?? videoFile(dir, video.id);
 }
+
+const ROW_REMEDY =
+  'Put the videos in place (`npx ego2web download` fetches the official ones), or give those rows an "excluded" reason.';
+const SPEC_REMEDY = "The `video` of ego2webTask is a path from the spec's folder, or from the current one.";
 
 /** Refuses, before any money is spent, tasks whose video is missing, cut off or not a video. */
 export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<void> {
@@ -103,14 +107,13 @@ export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<vo
     .filter((task) => firstUser.get(videoOf(dataset, task)) === task)
     .map(async (task) => {
       const problem = await problemWith(videoOf(dataset, task));
-      return problem ? [`${placeOf.get(task) ?? dataset.name}, task ${task.id}: ${problem}`] : [];
+      const place = dataset.specTasks?.get(task.id)?.place ?? placeOf.get(task) ?? dataset.name;
+      return problem ? [{ task, line: `${place}, task ${task.id}: ${problem}` }] : [];
     });
   const problems = (await Promise.all(checks)).flat();
   if (problems.length === 0) return;
-  throw new InputError(
-    `${listProblems(problems)}\nPut the videos in place (\`npx ego2web download\` fetches the official ones), ` +
-      'or give those rows an "excluded" reason.',
-  );
+  const remedies = new Set(problems.map(({ task }) => (task.inSpec ? SPEC_REMEDY : ROW_REMEDY)));
+  throw new InputError([listProblems(problems.map(({ line }) => line)), ...remedies].join('\n'));
 }
 
 async function problemWith(file: string): Promise<string | undefined> {

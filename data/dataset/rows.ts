@@ -52,15 +52,18 @@ function fromJsonText(value: unknown): unknown {
 
 const staysInDataset = (file: string): boolean => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(file);
 
+// Data frames write the id 7 as 7.0.
+export const idSchema = name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1'));
+export const instructionSchema = text.transform(plainText);
+
 const rowSchema = z.object({
-  // Data frames write the id 7 as 7.0.
-  id: name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1')),
+  id: idSchema,
   vid: name.refine(staysInDataset, `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`),
   history: name
     .refine(staysInDataset, 'leaves the dataset folder. Put the file in it, and give its path from there')
     .transform((file) => file.replaceAll('\\', '/'))
     .optional(),
-  instruction: text.transform(plainText),
+  instruction: instructionSchema,
   domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
   start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
   sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),

@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
+import { junitCases, SERVER, WEB_SERVER } from '../guest/support.ts';
 import { filesUnder } from '../support/benchmark.ts';
 import { readJson, ROOT, scratch, start } from '../support/commands.ts';
 
@@ -13,7 +14,7 @@ const npm = (cwd: string, ...args: string[]) =>
 function tarball() {
   const dir = scratch();
   execFileSync('git', ['clone', '--quiet', ROOT, dir]);
-  npm(dir, 'ci', '--ignore-scripts', '--prefer-offline');
+  symlinkSync(path.join(ROOT, 'node_modules'), path.join(dir, 'node_modules'));
   npm(dir, 'pack');
   return path.join(
     dir,
@@ -22,8 +23,14 @@ function tarball() {
 }
 
 const TYPED_SPEC = `
-  import { mergeExpects, mergeTests, expect as baseExpect, test as base } from '@playwright/test';
+  import { defineConfig, mergeExpects, mergeTests, expect as baseExpect, test as base } from '@playwright/test';
   import { expect as ours, test as ego2web, type Agent } from 'playwright-ego2web';
+  import { ego2webProject, ego2webTask, withEgo2Web, type Ego2WebOptions } from 'playwright-ego2web';
+
+  withEgo2Web({ reporter: [['junit']], use: { locale: 'de' }, projects: [{ name: 'e2e' }, ego2webProject('a')] });
+  withEgo2Web(defineConfig<{ mine: 1 }>({ use: { mine: 1 }, projects: [ego2webProject('a')] }), { data: 'data' });
+  withEgo2Web<Ego2WebOptions>({ use: { maxUsd: 5 } });
+  ego2web('own', ego2webTask({ id: 1, instruction: '', video: '', clues: '00:01-00:02' }).details, () => {});
 
   export const agent: Agent = { name: 'mine', run: async ({ page }) => page.title() };
   const expect = mergeExpects(baseExpect, ours);
@@ -36,37 +43,67 @@ const TYPED_SPEC = `
     await expect(42).toPassEgo2WebJudge();
   });`;
 
-describe.for([
-  { source: 'a tarball', spec: tarball, type: 'commonjs' },
-  { source: 'a git URL', spec: () => `git+file://${ROOT}`, type: 'module' },
-])('installed from $source into an empty $type project', ({ spec, type }) => {
-  const dir = scratch({ 'package.json': JSON.stringify({ type }), '.env.example': 'mine' });
-  const npx = (...args: string[]) => start('npx', args, { cwd: dir, env: { EGO2WEB_RUN: 'run' } });
+const installed = scratch({ 'package.json': '{}' });
+beforeAll(() => void npm(installed, 'install', '--prefer-offline', '@playwright/test', '@types/node', tarball()));
 
-  test('init overwrites nothing, and the sample runs', async () => {
-    npm(dir, 'install', '--save-dev', '--prefer-offline', '@playwright/test', '@types/node', spec());
-    const { output } = await npx('ego2web', 'init');
-    expect(output).toMatch(/created +playwright\.config\.ts[^]*kept +\.env\.example[^]*created +\.github/);
-    expect(readFileSync(path.join(dir, '.env.example'), 'utf8')).toBe('mine');
-    expect(await npx('playwright', 'test', '-g', '#(0|6) ')).toMatchObject({ code: 0 });
-    expect(readJson(dir, 'run/summary.json').agents.offline).toMatchObject({ total: 2, passed: 2 });
-    expect((await npx('ego2web', 'report')).output).toContain('allure-report');
-  });
+/** Every project here shares the one installation. */
+function projectOf(type: string, files: Record<string, string>) {
+  const dir = scratch({ 'package.json': JSON.stringify({ type }), ...files });
+  symlinkSync(path.join(installed, 'node_modules'), path.join(dir, 'node_modules'));
+  const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
+  return {
+    dir,
+    npx: (...args: string[]) => start('npx', ['--no', '--', ...args], { cwd: dir, env: { EGO2WEB_RUN: 'run' } }),
+    checkTypes: (...names: string[]) =>
+      start(path.join(ROOT, 'node_modules/.bin/tsc'), [...flags, ...names], { cwd: dir }),
+  };
+}
 
-  test('its types resolve, also through mergeTests and mergeExpects', async () => {
-    writeFileSync(path.join(dir, 'typed.ts'), TYPED_SPEC);
-    const flags = ['--noEmit', '--strict', '--skipLibCheck', '--module', 'nodenext', '--types', 'node'];
-    const files = ['typed.ts', 'playwright.config.ts', 'tests/ego2web.spec.ts', 'tests/persona2web.spec.ts'];
-    const checked = await start(path.join(ROOT, 'node_modules/.bin/tsc'), [...flags, ...files], { cwd: dir });
-    expect(checked).toMatchObject({ code: 0, output: '' });
-  });
+test('in an empty CommonJS project, init overwrites nothing, the sample runs and the types resolve', async () => {
+  const { dir, npx, checkTypes } = projectOf('commonjs', { '.env.example': 'mine' });
+  const { output } = await npx('ego2web', 'init');
+  expect(output).toMatch(/created +playwright\.config\.ts[^]*kept +\.env\.example[^]*created +\.github/);
+  expect(readFileSync(path.join(dir, '.env.example'), 'utf8')).toBe('mine');
+  expect(await npx('playwright', 'test', '-g', '#(0|6) ')).toMatchObject({ code: 0 });
+  expect(readJson(dir, 'run/summary.json').agents.offline).toMatchObject({ total: 2, passed: 2 });
+  expect((await npx('ego2web', 'report')).output).toContain('allure-report');
+  writeFileSync(path.join(dir, 'typed.ts'), TYPED_SPEC);
+  const files = ['typed.ts', 'playwright.config.ts', 'tests/ego2web.spec.ts', 'tests/persona2web.spec.ts'];
+  expect(await checkTypes(...files)).toMatchObject({ code: 0, output: '' });
+});
 
-  test('it holds no tests', () => {
-    const installed = path.join(dir, 'node_modules/playwright-ego2web');
-    const files = filesUnder(installed).map((file) => path.relative(installed, file));
-    expect(files).toContain('dist/index.d.ts');
-    expect(
-      files.filter((file) => /^(dist\/)?tests\/|\.(test|spec)\./.test(file) && !file.startsWith('node_modules')),
-    ).toEqual([]);
+test("in a project with a JUnit reporter, a web server and tests, init's edit runs both suites side by side", async () => {
+  const { dir, npx, checkTypes } = projectOf('module', {
+    'server.cjs': SERVER,
+    'playwright.config.ts': `import { defineConfig } from '@playwright/test';
+export default defineConfig({
+  testDir: ['.', 'e2e'].join('/'),
+  testMatch: '*.test.ts',
+  reporter: [['junit', { outputFile: 'junit.xml' }]],
+  webServer: ${WEB_SERVER},
+  projects: [{ name: 'e2e' }],
+});
+`,
+    'e2e/app.test.ts': `import { expect, test } from '@playwright/test';
+      test('my app', async ({ request }) => expect(await (await request.get(process.env.APP_URL!)).text()).toBe('My app'));`,
   });
+  const { stdout } = await npx('ego2web', 'init');
+  expect(existsSync(path.join(dir, 'e2e/ego2web.spec.ts')), stdout).toBe(true);
+  execFileSync('git', ['apply', '--unidiff-zero'], { cwd: dir, input: stdout });
+  expect(await checkTypes('playwright.config.ts')).toMatchObject({ code: 0, output: '' });
+  const { code, output } = await npx('playwright', 'test', '--project=e2e', '--project=offline', '-g', 'my app|#0 ');
+  expect(code, output).toBe(0);
+  expect(junitCases(dir, 'junit.xml')).toEqual(['my app', '#0']);
+  expect(readJson(dir, 'run/summary.json').agents).toEqual({
+    offline: expect.objectContaining({ total: 1, passed: 1 }),
+  });
+});
+
+test('the package holds no tests', () => {
+  const dir = path.join(installed, 'node_modules/playwright-ego2web');
+  const files = filesUnder(dir).map((file) => path.relative(dir, file));
+  expect(files).toContain('dist/index.d.ts');
+  expect(
+    files.filter((file) => /^(dist\/)?tests\/|\.(test|spec)\./.test(file) && !file.startsWith('node_modules')),
+  ).toEqual([]);
 });

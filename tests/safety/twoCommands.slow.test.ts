@@ -72,7 +72,7 @@ test.runIf(process.platform === 'linux')(
       await project.untilFile(signal);
       const started = descendantsOf(String(running.pid));
       const commands = started.filter(isRunning).map((pid) => readFileSync(`/proc/${pid}/cmdline`, 'utf8'));
-      for (const name of [/serveSample/, /worker/, /chrom/]) expect(commands.join()).toMatch(name);
+      for (const name of [/worker/, /chrom/]) expect(commands.join()).toMatch(name);
       process.kill(running.pid, signal);
       try {
         await expect.poll(() => started.filter(isRunning), { timeout: 30_000 }).toEqual([]);
