@@ -5,7 +5,7 @@ function clueNotices(rows: TaskRow[]): string[] {
   const lines = [
     ...unreadClues(rows).map((each) => `${each} Its clue is the whole video.`),
     ...rows.flatMap(({ task, place, doubtful }) =>
-      doubtful ? `${place}, task ${task.id}: ${quoted(doubtful)} in visual_clues was not read as a time.` : [],
+      doubtful ? `${place}, task ${task.id}: ${quoted(doubtful)} in visual_clues is not taken as a time.` : [],
     ),
   ];
   return lines.length === 0 ? [] : [...listProblems(lines).split('\n'), CLUE_REMEDY];
