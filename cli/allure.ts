@@ -4,62 +4,58 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { FAILURE_TYPES } from '../data/failureTypes.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
-import { countedAllureFiles } from '../reporters/allure/results.ts';
-import { OWNERS, tagPattern } from '../data/run/faults.ts';
+import { linkOrCopy } from '../data/util/copy.ts';
+import { writeAtomically } from '../data/util/files.ts';
+import { CATEGORY } from '../reporters/allure/outcome.ts';
+import { adaptPage, allureConfig, pageOrder, type Entry } from '../reporters/allure/site.ts';
+import { addressInReport, filesOf, isFromRunFolder, isPlainFile, isTaskResult } from '../reporters/allure/stored.ts';
+import { storedResults, valueOf } from '../reporters/allure/stored.ts';
+import type { Summary } from '../reporters/summary.ts';
 
 const allureCommand = (): string => fileURLToPath(new URL('../cli.js', import.meta.resolve('allure')));
 
-/** Allure's page always loads an analytics script, whatever its settings say. */
-const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^]*?<\/script>\s*<script>[^]*?<\/script>/;
-
-function category(name: string, status: string, message: string): object {
-  return { name, matchers: { statuses: [status], message }, groupByMessage: false };
-}
-
-const CONFIG = {
-  name: 'Ego2Web',
-  plugins: { awesome: { options: { groupBy: ['parentSuite', 'suite'] } } },
-  // The first rule that matches wins.
-  categories: {
-    rules: [
-      category('Blocked by the site', 'failed', '\\nBlocked \\('),
-      ...[...FAILURE_TYPES, 'not retrieved', 'not used', 'navigation'].map((type) =>
-        category(`Failed: ${type} (model-labelled)`, 'failed', `\\nFailure type \\(model-labelled\\): ${type}`),
-      ),
-      category('Failed', 'failed', ''),
-      category('Unjudged: no readable verdict', 'broken', '\\[unjudged\\]'),
-      ...OWNERS.map((owner) => category(`Error of the ${owner}: not scored`, 'broken', tagPattern([owner]).source)),
-      category("Error: not the agent's failure", 'broken', ''),
-    ],
-  },
-};
-
-function linkOrCopy(from: string, to: string): void {
-  try {
-    fs.linkSync(from, to);
-  } catch {
-    fs.copyFileSync(from, to);
+/** Links the results and their attachments into `dir`. */
+function stageResults(run: RunFolder, dir: string): Entry[] {
+  const entries: Entry[] = [];
+  fs.mkdirSync(dir);
+  for (const stored of storedResults(run)) {
+    // A command that is still at work may have added a task's result since the summary was made.
+    if (isTaskResult(stored.result) && !isFromRunFolder(stored.result)) continue;
+    for (const file of filesOf(stored).filter(isPlainFile)) linkOrCopy(file, path.join(dir, path.basename(file)));
+    const { uuid, status, fullName, labels } = stored.result;
+    entries.push({
+      uuid,
+      status,
+      fullName,
+      category: isTaskResult(stored.result) ? valueOf(labels, CATEGORY) : undefined,
+    });
   }
+  return entries;
 }
 
-/** Builds one Allure report of all `runs`, and gives its folder. An imported run has no Allure results. */
-export async function buildAllure(runs: RunFolder[], outDir: string): Promise<string | undefined> {
-  const files = countedAllureFiles(runs).filter((file) => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile());
-  if (files.length === 0) return undefined;
-  const report = path.resolve(outDir, 'allure-report');
-  const staging = fs.mkdtempSync(path.join(path.resolve(outDir), '.allure-'));
+/** Builds the Allure report from the results that were written with `summary`, and gives its folder. */
+export async function buildAllure(run: RunFolder, summary: Summary): Promise<string> {
+  const staging = fs.mkdtempSync(run.path('.allure-'));
+  const [results, built] = [path.join(staging, 'results'), path.join(staging, 'report')];
   try {
-    fs.mkdirSync(path.join(staging, 'results'));
-    for (const file of files) linkOrCopy(file, path.join(staging, 'results', path.basename(file)));
-    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(CONFIG));
+    const entries = stageResults(run, results);
+    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(allureConfig(summary, entries)));
     const args = [allureCommand(), 'generate', 'results', '--config', 'allurerc.json', '--output', 'report'];
     await promisify(execFile)(process.execPath, args, { cwd: staging, maxBuffer: Infinity });
-    const page = path.join(staging, 'report', 'index.html');
-    fs.writeFileSync(page, fs.readFileSync(page, 'utf8').replace(ANALYTICS, ''));
+    const page = path.join(built, 'index.html');
+    fs.writeFileSync(page, adaptPage(fs.readFileSync(page, 'utf8')));
+    for (const list of ['widgets/nav.json', 'widgets/default/nav.json']) {
+      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(entries)));
+    }
+    // Allure has copied each attachment, and a link takes the copy's place.
+    for (const name of fs.readdirSync(results)) {
+      const copy = path.join(built, addressInReport(name));
+      if (fs.existsSync(copy)) linkOrCopy(path.join(results, name), copy);
+    }
+    const report = run.path('allure-report');
     fs.rmSync(report, { recursive: true, force: true });
-    fs.renameSync(path.join(staging, 'report'), report);
+    fs.renameSync(built, report);
     return report;
   } finally {
     fs.rmSync(staging, { recursive: true, force: true });

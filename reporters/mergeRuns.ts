@@ -7,13 +7,12 @@ import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { PICTURES_DIR } from '../data/transcript/format.ts';
-import { ALLURE_RESULTS } from './allure/results.ts';
 import { distinct } from './format.ts';
 import { isSameJudge } from './resultRow.ts';
 import { groupBy } from './stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
-const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', ALLURE_RESULTS, 'plans'];
+const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', 'plans'];
 
 const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
 

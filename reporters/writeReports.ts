@@ -5,6 +5,7 @@ import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
 import { readExamKey } from '../data/sample/exam/key.ts';
+import { AllureResults } from './allure/results.ts';
 import { readSpending, type CostSplit } from './cost.ts';
 import { episodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
@@ -28,7 +29,7 @@ export interface ReportOptions {
   only?: Set<string>;
 }
 
-/** Writes summary.json, .md and .tex, results.csv and report.html, holding one episode in memory at a time. */
+/** Writes summary.json, .md and .tex, results.csv, report.html and allure-results, with one episode in memory at a time. */
 export async function writeReports(
   runs: RunFolder[],
   outDir: string,
@@ -39,6 +40,8 @@ export async function writeReports(
   // The merged folder may have been labelled or judged since an earlier merge.
   const labels = groupBy(readLabels([...runs, out]), ({ episodeId }) => episodeId);
   const spending = readSpending(runs, out);
+  const plans = plannedProjects(runs);
+  const allure = new AllureResults(runs, out, plans);
 
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
@@ -47,13 +50,14 @@ export async function writeReports(
       if (only && !only.has(attempt.dir)) continue;
       const row = resultRowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
       for (const [name, script] of episodeScripts(result, row)) writeAtomically(out.path('report', name), script);
+      allure.add(plan, result, row);
       rows.push(row);
     }
     return rows;
   };
   // A shard reports only its own attempts, and may have none of some project's.
   const spentOn = (rows: ResultRow[], inAll: CostSplit): CostSplit[] => (only ? rows.map(({ cost }) => cost) : [inAll]);
-  const projects = plannedProjects(runs).flatMap((plan) => {
+  const projects = plans.flatMap((plan) => {
     const rows = writeEpisodes(plan);
     return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, spending.onProject(plan.project)) };
   });
@@ -66,5 +70,6 @@ export async function writeReports(
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
   const [exam] = runs.length === 1 ? runs.map(readExamKey) : [];
   writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
+  allure.finish(plans, only);
   return summary;
 }

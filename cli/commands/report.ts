@@ -55,7 +55,7 @@ async function report(dirs: string[], options: Options): Promise<void> {
   const summary = await writeReports(runs, out.dir, { judge });
   const gate = minSuccess === undefined ? undefined : checkMinSuccess(summary, minSuccess);
   console.log(`${renderSummary(summary, Infinity)}\n\nReport: ${displayPath(out.path('report.html'))}`);
-  const allure = options.allure ? await buildAllure(runs, out.dir) : undefined;
+  const allure = options.allure ? await buildAllure(out, summary) : undefined;
   if (allure) console.log(`Allure: ${displayPath(allure)}`);
   if (!options.footage)
     console.log(`${displayPath(out.dir)} holds no footage. To share the report, send the whole folder.`);

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { buildAllure } from '../../cli/allure.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { named, type Pages, visit } from '../browser/support.ts';
-import { scratch, userProject } from '../support/commands.ts';
+import { userProject } from '../support/commands.ts';
 
 const PYTHON_DOCS = '/usr/share/doc/python3/html';
 const TYPES: Record<string, string> = {
@@ -51,8 +51,8 @@ test.skipIf(!existsSync(PYTHON_DOCS))(
 test('an Allure report can be searched and opened', async () => {
   const project = userProject();
   await project.test(['--grep', '#(6|7) ']);
-  const report = await buildAllure([new RunFolder(project.run)], scratch());
-  const { act, first, steps } = await visit(filesIn(report!));
+  const report = await buildAllure(new RunFolder(project.run), project.summary());
+  const { act, first, steps } = await visit(filesIn(report));
   const found = await act({ type: 'type', target: named(first, /search|name or id/i), text: '#7' });
   expect(found.snapshot).not.toContain('#6 ');
   const opened = await act({ type: 'click', target: named(found, /#7 /) });

@@ -111,8 +111,10 @@ test('Allure groups by domain, shows the whole failure, and asks the network for
   const outside = await withReport(path.join(project.run, 'allure-report'), async (page) => {
     await page.getByText('#1 On Amazon, find the <b>mug</b>').first().click();
     await page.getByText('It is another colour.').first().waitFor();
+    await page.frameLocator('iframe').getByAltText('The video at').first().waitFor();
+    await page.getByText('Evidence: the clue span').click();
     for (const title of ['Evidence clip', 'Frame 8', 'Step 1: click link "Green mug"', 'Answer: It costs $9.']) {
-      await page.getByText(title).first().waitFor({ state: 'attached' });
+      await page.getByText(title).first().waitFor();
     }
     await page.getByText('Failed: coarse matching (model-labelled)').first().waitFor({ state: 'attached' });
   });

@@ -1,0 +1,155 @@
+// The top of a task's page: all that it takes to understand a failure without a click.
+import fs from 'node:fs';
+import { formatSpan } from '../../data/dataset/clues.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
+import { readEvidence } from '../../data/run/evidence.ts';
+import { inSeconds } from '../../data/run/looks.ts';
+import type { Step, Verdict } from '../../data/run/records.ts';
+import type { TaskResult } from '../../data/run/results.ts';
+import { html, Markup, type Content } from '../../data/util/markup.ts';
+import { oneLine } from '../../data/util/names.ts';
+import { packagePath } from '../../data/util/paths.ts';
+import { factsOf, userOf } from '../benchmarks.ts';
+import { plural } from '../format.ts';
+import { isGoalCheck, type ResultRow } from '../resultRow.ts';
+import { wallOf, whyUnscored } from './outcome.ts';
+import { givenFacts, scoresInWords, type Fact } from './sections.ts';
+
+/** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
+export type AddressOf = (file: string) => string | undefined;
+
+/** Longer texts are whole in the steps below. */
+const LONGEST_TEXT = 600;
+const SEARCHES_SHOWN = 3;
+const RECORDS_SHOWN = 3;
+
+let styles: Markup | undefined;
+
+function panel(title: string, content: Content): Markup {
+  return html`<section>
+    <h4>${title}</h4>
+    ${content}
+  </section>`;
+}
+
+function factList(facts: Fact[]): Markup[] {
+  return givenFacts(facts).map(({ name, value }) => html`<p><b>${name}:</b> ${oneLine(value, LONGEST_TEXT)}</p>`);
+}
+
+/** The middle frame is large, and any other takes its place while the pointer or the focus is on it. */
+function cluePanel({ run, task }: TaskResult, addressOf: AddressOf): Content {
+  const frames = (readEvidence(run, task)?.frames ?? []).flatMap(({ seconds, path }) => {
+    const address = addressOf(path);
+    return address ? { address, alt: `The video at ${inSeconds(seconds)}` } : [];
+  });
+  const middle = frames[Math.floor(frames.length / 2)];
+  if (!middle) return false;
+  const strip = frames.map(
+    ({ address, alt }) =>
+      html`<span tabindex="0"
+        ><img src="${address}" alt="${alt}" /><img class="large" src="${address}" alt=""
+      /></span>`,
+  );
+  const spans = task.video?.clues.map(formatSpan).join(', ') || 'the whole video';
+  return panel(
+    `The clue, ${spans}`,
+    html`<div class="clue">
+      <img class="large" src="${middle.address}" alt="${middle.alt}" />
+      <div class="strip">${strip}</div>
+    </div>`,
+  );
+}
+
+function historyPanel({ task, episode }: TaskResult): Content {
+  if (!episode || !(task.persona || task.history || episode.retrievals?.length)) return false;
+  const searches = episode.retrievals ?? [];
+  const shown = searches.slice(0, SEARCHES_SHOWN).map(
+    ({ query, records }) =>
+      html`<p><b>${oneLine(query, 160)}</b> <small>${plural(records.length, 'record')}</small></p>
+        ${records.slice(0, RECORDS_SHOWN).map((record) => html`<p><small>${oneLine(record, 160)}</small></p>`)}`,
+  );
+  const more = searches.length - shown.length;
+  return panel('Searches of the history', [
+    searches.length === 0 && html`<p>The agent made none.</p>`,
+    shown,
+    more > 0 && html`<p>And ${more} more, among the steps below.</p>`,
+  ]);
+}
+
+function lastPagePanel({ attempt }: TaskResult, steps: Step[], addressOf: AddressOf): Content {
+  const step = steps.findLast(({ screenshot }) => screenshot);
+  const picture = step && addressOf(attempt.screenshotPath(step) ?? '');
+  if (!step || !picture) return false;
+  const address = oneLine([step.title, step.url].filter(Boolean).join(' · '), LONGEST_TEXT);
+  return panel(`The last screenshot, after step ${step.index}`, [
+    html`<img class="large" src="${picture}" alt="The page after step ${step.index}" />`,
+    html`<p class="address" title="${address}">${address}</p>`,
+  ]);
+}
+
+function verdictPanel(verdict: Verdict): Markup {
+  const { judge, outcome, keyPoints = [], reasoning, firstFaultyStep, impossible, rawReply } = verdict;
+  const points = keyPoints
+    .toSorted((a, b) => Number(a.met) - Number(b.met))
+    .map(({ text, met, reason }) =>
+      met ? html`<p class="met">✓ ${text}</p>` : html`<p class="problem"><b>✗ ${text}</b><br />${reason}</p>`,
+    );
+  return panel(`${isGoalCheck(judge) ? 'Goal check' : `Judge ${judgeLabel(judge)}`}: ${outcome}`, [
+    points,
+    factList([
+      ['Reasoning', reasoning],
+      ['First faulty step', firstFaultyStep?.toString()],
+      ['Scores', scoresInWords(verdict)],
+      ['No longer possible?', impossible],
+      ['Its last reply', rawReply],
+    ]),
+  ]);
+}
+
+function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
+  const { task, episode, verdicts, verdict } = result;
+  const others = verdicts.filter((each) => each !== verdict);
+  return [
+    ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
+    ['Saw the clue', episode?.sawClue === false && 'no, none of its frames was in the clue span'],
+    ['Verdicts that do not score', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],
+    [
+      'Human labels',
+      labels.map(({ annotator, success }) => `${annotator} ${success ? 'passed' : 'failed'}`).join(', '),
+    ],
+  ];
+}
+
+interface Described {
+  result: TaskResult;
+  row: ResultRow;
+  steps: Step[];
+  /** The description that the spec gave its test. */
+  note?: string;
+}
+
+export function describeResult({ result, row, steps, note }: Described, addressOf: AddressOf): string {
+  const { task, episode, verdict, outcome } = result;
+  styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
+  const problem = whyUnscored(result) ?? (outcome === 'blocked' && wallOf(result));
+  const pictures = [cluePanel(result, addressOf), lastPagePanel(result, steps, addressOf)];
+  const history = historyPanel(result);
+  // Allure drops a style sheet that comes before the first element.
+  return String(
+    html`<div class="task">
+      <style>
+        ${styles}
+      </style>
+      <p class="instruction">${task.instruction}</p>
+      ${factList([['User', userOf(task)], ...factsOf(task).filter(([, value]) => value !== task.instruction)])}
+      ${problem && html`<p class="problem">${oneLine(problem, LONGEST_TEXT)}</p>`}
+      <div class="columns">${pictures[0] || history}${pictures[1]}</div>
+      ${factList([
+        ['Answer', episode && (episode.answer ?? `none (${episode.ending})`)],
+        ['It ended with', episode?.endingDetail],
+      ])}
+      ${verdict && verdictPanel(verdict)}${factList(endFacts(result, row))}${pictures[0] && history}
+      ${note && html`<p>${note}</p>`}
+    </div>`,
+  );
+}

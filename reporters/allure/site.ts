@@ -1,0 +1,87 @@
+// The settings of the Allure report, and the changes that its page needs and no setting gives.
+import fs from 'node:fs';
+import { packagePath } from '../../data/util/paths.ts';
+import { benchmarksIn } from '../benchmarks.ts';
+import { caveatsOf } from '../caveats.ts';
+import { distinct, integer, percent, range } from '../format.ts';
+import { scoredCount } from '../stats/score.ts';
+import { ranked, type AgentSummary, type Summary } from '../summary.ts';
+import { CATEGORY } from './outcome.ts';
+import { idInReport } from './stored.ts';
+
+/** What the whole report needs to know of one result. */
+export interface Entry {
+  uuid: string;
+  status: string;
+  fullName: string;
+  category?: string;
+}
+
+const IDS_IN_A_CAVEAT = 5;
+const WORST_FIRST = ['failed', 'broken', 'unknown', 'passed', 'skipped'];
+const naturalOrder = new Intl.Collator('en', { numeric: true });
+
+/** Allure's page always loads an analytics script, whatever its settings say. */
+const ANALYTICS = /<script async src="https:\/\/www\.googletagmanager\.com[^]*?<\/script>\s*<script>[^]*?<\/script>/;
+
+/** Allure shows an attachment only after a click of its own. This opens a step's pictures with the step. */
+const OPEN_PICTURES = `
+  const opened = new WeakSet();
+  new MutationObserver(() => {
+    for (const row of document.querySelectorAll('[data-testid=test-result-step] [data-testid=test-result-attachment]')) {
+      if (opened.has(row) || !/^(Screenshot|Look|Evidence clip|Records)\\b/.test(row.querySelector('button > :last-child')?.textContent)) continue;
+      opened.add(row);
+      if (row.children.length === 1) row.querySelector('button').click();
+    }
+  }).observe(document.documentElement, { childList: true, subtree: true });`;
+
+export function adaptPage(page: string): string {
+  const styles = fs.readFileSync(packagePath('reporters/allure/site.css'), 'utf8');
+  const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
+    <style>${styles}</style>
+    <script>{${OPEN_PICTURES}}</script>`;
+  return page.replace(ANALYTICS, '').replace('</head>', () => `${head}</head>`);
+}
+
+function reportName(summary: Summary): string {
+  const agents = Object.values(summary.agents);
+  const isPart = ({ tasks, excluded, provenance }: AgentSummary): boolean =>
+    tasks + excluded.length < provenance.dataset.size;
+  const name = benchmarksIn(summary).map(({ title }) => title);
+  const remarks = [agents.some(isPart) && 'a subset', !summary.complete && 'partial'].filter(Boolean);
+  return `${name.join(' and ') || 'Ego2Web'}${remarks.length > 0 ? ` (${remarks.join(', ')})` : ''}`;
+}
+
+/** Allure's own percentage counts errors as failures, so the score stands above its list. */
+function scoreLines(summary: Summary): Record<string, string> {
+  const scores = ranked(summary).map(([name, agent]) => [
+    `Score of ${name}`,
+    `${percent(agent.successRate)} (95% interval ${range(agent.interval)}), ` +
+      `${integer(agent.passed)} of ${integer(scoredCount(agent))} scored, on ${agent.provenance.dataset.name}`,
+  ]);
+  const notes = caveatsOf(summary, IDS_IN_A_CAVEAT).filter((line) => !line.startsWith(' '));
+  return Object.fromEntries([...scores, ...notes.map((note, index) => [`Note ${index + 1}`, note])]);
+}
+
+const exactly = (text: string): string => `^${text.replace(/[^\w\s]/g, '\\$&')}$`;
+
+/** The content of allurerc.json, with a category for each that a result names. */
+export function allureConfig(summary: Summary, entries: Entry[]): object {
+  const rules = distinct(entries.flatMap(({ category }) => category ?? []))
+    .sort()
+    .map((name) => ({ name, matchers: { labels: { [CATEGORY]: exactly(name) } }, groupByMessage: false }));
+  return {
+    name: reportName(summary),
+    variables: scoreLines(summary),
+    plugins: { awesome: { options: { groupBy: ['parentSuite', 'suite'], defaultSortBy: 'status,asc' } } },
+    categories: { rules },
+  };
+}
+
+/** The order in which the arrows on a task's page lead through the report: from one failure to the next. */
+export function pageOrder(entries: Entry[]): string[] {
+  const rank = ({ status }: Entry): number => WORST_FIRST.indexOf(status);
+  return entries
+    .toSorted((a, b) => rank(a) - rank(b) || naturalOrder.compare(a.fullName, b.fullName))
+    .map(({ uuid }) => idInReport(uuid));
+}

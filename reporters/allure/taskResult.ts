@@ -1,0 +1,132 @@
+import path from 'node:path';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import type { Step } from '../../data/run/records.ts';
+import type { TaskResult } from '../../data/run/results.ts';
+import type { Task } from '../../data/task.ts';
+import { oneLine, slug } from '../../data/util/names.ts';
+import type { ResultRow } from '../resultRow.ts';
+import type { Additions } from './additions.ts';
+import { describeResult } from './description.ts';
+import { CATEGORY, categoryOf, outcomeMessage, STATUSES } from './outcome.ts';
+import {
+  actionSections,
+  CONTENT_TYPES,
+  endingSections,
+  evidenceSections,
+  givenFacts,
+  verdictSection,
+} from './sections.ts';
+import { LONGEST_TITLE, timesOf, type Section } from './sections.ts';
+import { addressInReport, allureIdOf, type AllureResult, type AllureStep } from './stored.ts';
+
+/** Puts an attachment among the results, and gives its name there. A file that is absent gets none. */
+export interface Attach {
+  file(file: string): string | undefined;
+  text(text: string): string;
+}
+
+function allureStep(section: Section, attach: Attach): AllureStep {
+  const { title, status = 'passed', problem, timing, facts, files = [], texts = [], sections = [] } = section;
+  const pictures = files.flatMap(({ name, path: file }) => {
+    const source = attach.file(file);
+    return source ? { name, source, type: CONTENT_TYPES[path.extname(file)] } : [];
+  });
+  return {
+    name: oneLine(title, LONGEST_TITLE),
+    status,
+    statusDetails: problem ? { message: problem } : {},
+    stage: 'finished',
+    ...timesOf(timing),
+    parameters: givenFacts(facts),
+    attachments: [
+      ...pictures,
+      ...texts.map(({ name, text }) => ({ name, source: attach.text(text), type: 'text/plain' })),
+    ],
+    steps: sections.map((each) => allureStep(each, attach)),
+  };
+}
+
+function sectionsOf({ run, task, attempt, episode, verdict, verdicts }: TaskResult, steps: Step[]): Section[] {
+  const beside = verdicts.filter((each) => each !== verdict).map(verdictSection);
+  return [
+    ...evidenceSections(run, task),
+    ...actionSections(
+      attempt,
+      episode ?? { steps },
+      verdict?.outcome === 'failed' ? verdict.firstFaultyStep : undefined,
+    ),
+    ...(episode ? endingSections(episode) : []),
+    ...(verdict ? [verdictSection(verdict)] : []),
+    ...beside.map((section) => ({ ...section, title: `${section.title} (does not score)` })),
+  ];
+}
+
+/** An attempt without an episode lasted from its first step to its error or its last step. */
+function spanOf({ episode, error }: TaskResult, steps: Step[]): { start?: number; stop?: number } {
+  if (episode) return timesOf(episode);
+  const stop = Date.parse(error?.at ?? '') || timesOf(steps.at(-1)?.timing).stop;
+  return { start: timesOf(steps[0]?.timing).start ?? stop, stop };
+}
+
+function emptyResult({ project, repeats }: PlannedProject, task: Task, repeat: number): AllureResult {
+  const id = allureIdOf(project, task.id, repeat);
+  const suffix = repeats > 1 ? ` (repeat ${repeat + 1} of ${repeats})` : '';
+  const tags = new Set([task.domain, ...task.sites].map(slug).filter(Boolean));
+  return {
+    uuid: id,
+    testCaseId: id,
+    historyId: id,
+    name: `#${task.id} ${oneLine(task.instruction, 120)}${suffix}`,
+    fullName: `${project} #${task.id}${suffix}`,
+    status: 'unknown',
+    statusDetails: {},
+    stage: 'finished',
+    labels: [
+      { name: 'parentSuite', value: project },
+      { name: 'suite', value: task.domain },
+      ...[...tags].map((value) => ({ name: 'tag', value })),
+    ],
+    // Allure takes results with one test id and the same parameters for retries of each other.
+    parameters: [
+      { name: 'Project', value: project, mode: 'hidden' },
+      { name: 'Repetition', value: String(repeat + 1), mode: 'hidden' },
+    ],
+    links: [],
+    attachments: [],
+    steps: [],
+  };
+}
+
+export function excludedResult(plan: PlannedProject, task: Task): AllureResult {
+  const message = `Excluded: ${task.excluded}`;
+  return { ...emptyResult({ ...plan, repeats: 1 }, task, 0), status: 'skipped', statusDetails: { message } };
+}
+
+/** One attempt as the run folder has it. */
+export function allureResult(
+  { plan, result, row }: { plan: PlannedProject; result: TaskResult; row: ResultRow },
+  attach: Attach,
+  added: Partial<Additions> = {},
+): AllureResult {
+  const empty = emptyResult(plan, result.task, result.repeat);
+  const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
+  const category = categoryOf(result, row);
+  const labels = [...empty.labels, ...(category ? [{ name: CATEGORY, value: category }] : []), ...(added.labels ?? [])];
+  const addressOf = (file: string): string | undefined => {
+    const source = attach.file(file);
+    return source && addressInReport(source);
+  };
+  return {
+    ...empty,
+    ...spanOf(result, steps),
+    name: added.title ?? empty.name,
+    status: STATUSES[result.outcome],
+    statusDetails: { message: outcomeMessage(result), trace: added.trace },
+    description: added.description,
+    descriptionHtml: describeResult({ result, row, steps, note: added.description }, addressOf),
+    labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
+    parameters: [...empty.parameters, ...(added.parameters ?? [])],
+    links: added.links ?? [],
+    steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...(added.steps ?? [])],
+  };
+}
