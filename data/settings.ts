@@ -58,7 +58,7 @@ export function checkedOption<Name extends 'effort' | 'videoResolution'>(
   return value;
 }
 
-/** Read where they are used, or set by us for a process of ours. */
+/** Variables that are read where they are used, or that we set for our own child processes. */
 const OTHER_VARIABLES = `
   EGO2WEB_CACHE EGO2WEB_CHROMIUM EGO2WEB_FFMPEG EGO2WEB_PYTHON EGO2WEB_PRICES
   EGO2WEB_LOCAL_URL EGO2WEB_LOCAL_KEY EGO2WEB_LOCAL_VIDEO EGO2WEB_MODEL_RETRIES EGO2WEB_MODEL_TIMEOUT
@@ -72,11 +72,13 @@ export const VARIABLES: readonly string[] = [
   ...OTHER_VARIABLES.trim().split(/\s+/),
 ];
 
-/** A misspelt cap would be no cap, so it is refused. The value is never shown, as it may be a key. */
+/**
+ * A misspelt spending limit would set no limit, so misspelt names are errors. Values are not shown: they may be keys.
+ */
 export function refuseMisspeltVariables(env: NodeJS.ProcessEnv = process.env): void {
   const problems = Object.keys(env).flatMap((name) => {
     const intended = intendedVariable(name, VARIABLES);
-    // On Windows, small letters are the same name.
+    // Windows ignores the case of variable names.
     const isMisspelt =
       intended && env[name]?.trim() && !(process.platform === 'win32' && name.toUpperCase() === intended);
     return isMisspelt ? `${name} is not a setting. Did you mean ${intended}?` : [];

@@ -24,7 +24,7 @@ export const taskSchema = z.object({
   instruction: z.string(),
   domain: z.string(),
   sites: z.array(z.string()),
-  /** A path, such as `/`, lies on the sample's sites. */
+  /** A path without a host, such as `/`, means a page of the sample's sites. */
   startUrl: z.string().optional(),
   video: z.object({ id: z.string(), clues: z.array(spanSchema) }).optional(),
   /** Why the row's clue could not be read. Its clue is then the whole video. */
@@ -35,7 +35,7 @@ export const taskSchema = z.object({
     .object({
       user: z.string(),
       level: z.union([z.literal(0), z.literal(1), z.literal(2)]),
-      /** The level-0 twin, which names the site and the preferences. */
+      /** The same task at level 0, which names the site and the preferences. */
       explicitInstruction: z.string().optional(),
       website: z.string().optional(),
       preferences: z.array(z.string()).optional(),

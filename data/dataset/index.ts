@@ -19,7 +19,7 @@ export function downloadFolder(benchmark: BenchmarkName): string {
   return path.resolve('datasets', benchmark);
 }
 
-/** A download only gets its folder's name once it is whole and checked. */
+/** A download is moved to this folder only after it is complete and checked. */
 export function downloadedDataset(benchmark: BenchmarkName): string | undefined {
   const dir = downloadFolder(benchmark);
   return fs.existsSync(dir) && fs.readdirSync(dir).length > 0 ? dir : undefined;
@@ -69,7 +69,7 @@ export function loadDataset(fileOrFolder: string, { unverified = readSettings().
   return dataset;
 }
 
-/** What every benchmark's reader says of a dataset. */
+/** The fields of a dataset that are the same for every benchmark. */
 export function datasetFields(source: string, dir: string, tasks: Task[]): Omit<Dataset, 'benchmark' | 'historyOf'> {
   const isSample = fs.existsSync(path.join(dir, 'sites.json'));
   const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);

@@ -1,6 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf } from '../util/errors.ts';
+import { unpacked } from '../nestedCells.ts';
 import { quoted, readTable, type TableRow } from '../table/index.ts';
 import { DOMAINS, goalSchema, type Span, type Task } from '../task.ts';
 import { readSpans } from './clues.ts';
@@ -21,7 +22,7 @@ const name = z
   .union([text, z.int().transform(String)], 'must be text or a whole number')
   .refine((value) => !/\p{Cc}/u.test(value), 'must be one line of plain text');
 
-/** Text pasted from a page or a terminal brings characters that nobody sees, and that would make it another task. */
+/** Removes invisible characters from pasted text. They would make the same instruction count as another task. */
 function plainText(pasted: string): string {
   return stripVTControlCharacters(pasted)
     .replace(/[\u00A0\u202F]/g, ' ')
@@ -30,7 +31,7 @@ function plainText(pasted: string): string {
 
 export const CLUE_REMEDY = 'Write a span as 01:05-01:10, or leave it empty for the whole video.';
 
-/** A clue that cannot be read is no reason to refuse a dataset that the user did not write. */
+/** An unreadable clue is not an error, because the user may not have written the dataset. */
 function cluesIn(cell: unknown): { spans: Span[]; problem?: string; doubtful?: string } {
   const written = texts.default([]).safeParse(cell).data;
   if (!written) return { spans: [], problem: `must be text of at most ${MAX_TEXT} characters, or a list of texts` };
@@ -39,14 +40,6 @@ function cluesIn(cell: unknown): { spans: Span[]; problem?: string; doubtful?: s
     return { spans: read.flatMap(({ spans }) => spans), doubtful: read.find((each) => each.doubtful)?.doubtful };
   } catch (error) {
     return { spans: [], problem: messageOf(error) };
-  }
-}
-
-function fromJsonText(value: unknown): unknown {
-  try {
-    return typeof value === 'string' ? JSON.parse(value) : value;
-  } catch {
-    return value;
   }
 }
 
@@ -67,7 +60,7 @@ const rowSchema = z.object({
   domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
   start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
   sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),
-  goal: z.preprocess(fromJsonText, goalSchema).optional(),
+  goal: z.preprocess(unpacked, goalSchema).optional(),
   excluded: excludedSchema.optional(),
 });
 
@@ -104,7 +97,7 @@ function checkColumns(rows: TableRow[]): void {
   );
 }
 
-/** Shows the first few of many problems, so that they can be mended in one go. */
+/** Shows the first few of many problems, so that the user can fix them together. */
 export function listProblems(problems: string[]): string {
   const hidden = problems.length - PROBLEMS_SHOWN;
   return [...problems.slice(0, PROBLEMS_SHOWN), ...(hidden > 0 ? [`... and ${hidden} more.`] : [])].join('\n');
@@ -114,7 +107,7 @@ export interface TaskRow {
   task: Task;
   place: string;
   isEncodingGuessed: boolean;
-  /** Numbers in its clue that were not taken for times. */
+  /** Numbers in its clue that were not read as times. */
   doubtful?: string;
 }
 
@@ -145,7 +138,7 @@ export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
     };
   });
   const unread = unreadClues(tasks);
-  // So many are no slip: the column is in another format, or a spreadsheet has rewritten it.
+  // This many cannot be typing mistakes. The column has another format, or a spreadsheet has rewritten it.
   if (unread.length > Math.max(2, rows.length / 2)) problems.push(...unread.map((each) => `${each} ${CLUE_REMEDY}`));
   if (problems.length > 0) throw new InputError(listProblems(problems));
   return tasks;
