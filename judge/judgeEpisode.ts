@@ -12,6 +12,7 @@ import { TranscriptWriter } from '../data/transcript/writer.ts';
 import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
 import { withOptions, type Model } from '../models/model.ts';
+import type { Prices } from '../models/prices.ts';
 import type { Judge, JudgeInput } from './judge.ts';
 import { MissingEvidenceError } from './parts/errors.ts';
 
@@ -26,6 +27,8 @@ export interface JudgeRequest {
   signal: AbortSignal;
   /** Masks in the transcript the passwords that the agent typed, if it ran in this process. */
   scrub?: (text: string) => string;
+  /** The meter's own, so that the transcript gives the same costs. */
+  prices?: Prices;
 }
 
 export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {
@@ -93,7 +96,7 @@ async function callJudge(judge: Judge, input: JudgeInput): Promise<Judgement> {
  * `unjudged`; a provider's failure is thrown.
  */
 export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
-  const { run, attempt, episode, judge, model, scrub } = request;
+  const { run, attempt, episode, judge, model, scrub, prices } = request;
   const identity = identityOf(judge, model?.id);
   const stored = settledVerdict(attempt.verdicts(episode), identity);
   if (stored) return stored;
@@ -101,7 +104,7 @@ export async function judgeEpisode(request: JudgeRequest): Promise<Verdict> {
   const reported = new Set<string>();
   // A name of its own, so that a judge that is tried again, here or in a copy of the folder, overwrites nothing.
   const name = `judge-${judgeKey(identity)}-${randomUUID().slice(0, 8)}`;
-  const transcript = new TranscriptWriter({ run, attempt, task: episode.task, name, judge: identity, scrub });
+  const transcript = new TranscriptWriter({ run, attempt, task: episode.task, name, judge: identity, scrub, prices });
   const input = await inputFor(request, modelFor(request, transcript, reported));
   const judgement = await callJudge(judge, input).finally(() => transcript.flush());
   const verdict: Verdict = {

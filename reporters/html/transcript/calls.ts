@@ -1,5 +1,6 @@
 import type { Call, Media, Piece, SentMessage } from '../../../data/transcript/format.ts';
 import { html, type Content, type Markup } from '../../../data/util/markup.ts';
+import { oneLine } from '../../../data/util/names.ts';
 import { decimal, dollars, integer, plural } from '../../format.ts';
 
 /** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */
@@ -8,6 +9,7 @@ export type Block = string;
 /** The address of a picture or video, if the folder has it. */
 export type Locate = (media: Media) => string | undefined;
 
+const REPLY_IN_TITLE = 50;
 const ROLES = { system: 'System', user: 'User', assistant: 'Model' };
 
 export const tokensAndTime = (calls: Call[]): string => {
@@ -68,9 +70,15 @@ export class CallViews {
       const blocks = [...this.#sent(call, calls[at - 1] ?? earlier), ...this.#cameBack(call)];
       const ending = call.outcome?.unreadable ?? (call.outcome?.stop === 'complete' ? '' : call.outcome?.stop);
       const problem = call.error === undefined ? ending : 'failed';
-      const title = [calls.length > 1 && `Call ${at + 1}`, call.model, problem].filter(Boolean).join(' · ');
-      if (calls.length === 1) return [String(html`<small>${title}</small>`), ...blocks];
-      return folded(html`${title}<small>${tokensAndTime([call])}</small>`, blocks);
+      const about = [call.model, problem].filter(Boolean).join(' · ');
+      if (calls.length === 1) return [String(html`<small>${about}</small>`), ...blocks];
+      // The start of the reply tells a judge's stages, and a captioner's windows, apart.
+      const [words] = call.reply;
+      const start = oneLine(words && 'text' in words ? words.text : '', REPLY_IN_TITLE);
+      return folded(
+        html`Call ${at + 1}${start && `: ${start}`}<small>${about} · ${tokensAndTime([call])}</small>`,
+        blocks,
+      );
     });
   }
 

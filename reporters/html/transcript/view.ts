@@ -16,7 +16,7 @@ import { card, prose } from '../components.ts';
 import { CallViews, tokensAndTime, verbatim, type Block } from './calls.ts';
 
 const PREPARATION: Record<string, string> = { video: 'Captions of the video', history: "The user's profile" };
-const SHARED_NOTE = 'Captions and stages of a judge that an earlier episode paid for are not called for again.';
+const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is reused, so it has no call here.";
 
 /**
  * An episode's calls of models, as empty folds for its view and as the script that fills them. The script is loaded
