@@ -9,6 +9,7 @@ import { AllureResults } from './allure/results.ts';
 import { readSpending, type CostSplit } from './cost.ts';
 import { episodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
+import { labelProblemsOf } from './labelProblems.ts';
 import { mergeInto } from './mergeRuns.ts';
 import { resultRowOf, type ResultRow } from './resultRow.ts';
 import { groupBy } from './stats/basics.ts';
@@ -64,6 +65,7 @@ export async function writeReports(
 
   const rows = projects.flatMap((project) => project.rows);
   const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, spending.onEverything()));
+  summary.labelProblems = labelProblemsOf([...runs, out], rows);
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
   writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));

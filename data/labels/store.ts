@@ -36,21 +36,11 @@ function entriesIn(file: string): LabelEntry[] | undefined {
   return fileSchema.safeParse(stored).data?.entries;
 }
 
-/** The label page reads all labels several times for each decision, and a run can have thousands of files. */
-const parsedFiles = new Map<string, { stamp: string; entries?: LabelEntry[] }>();
-
-function cachedEntriesIn(file: string): LabelEntry[] | undefined {
-  const stats = fs.statSync(file, { throwIfNoEntry: false });
-  const stamp = `${stats?.size} ${stats?.ctimeMs}`;
-  if (parsedFiles.get(file)?.stamp !== stamp) parsedFiles.set(file, { stamp, entries: entriesIn(file) });
-  return parsedFiles.get(file)?.entries;
-}
-
 function readFiles(runs: RunFolder[]): { file: string; entries?: LabelEntry[] }[] {
   return runs
     .flatMap((run) => listFolder(run.path('labels')))
     .filter((file) => file.endsWith('.json'))
-    .map((file) => ({ file, entries: cachedEntriesIn(file) }));
+    .map((file) => ({ file, entries: entriesIn(file) }));
 }
 
 function entriesByLabel(runs: RunFolder[]): Map<string, LabelEntry[]> {

@@ -1,11 +1,13 @@
-import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { readLabels } from '../../data/labels/store.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
+import { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { frozenFiles } from '../formats/frozen.ts';
+import { label } from '../reports/support.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
 import { expectPage, useReviewPages } from '../support/reviewPage.ts';
 import { makeRun, makeTask } from '../support/runs.ts';
@@ -184,6 +186,33 @@ test('an old tab saves nothing under another name, and carries on when its own s
   await expectPage(again.page.getByLabel('Note')).toHaveValue('mine');
   await expectPage(again.page.locator('button.yes')).toHaveAttribute('aria-pressed', 'true');
   expect(readLabels([run])).toMatchObject([{ success: true, note: 'mine' }]);
+});
+
+test('the report names a damaged label file and a conflict, and the page lets the person settle it', async () => {
+  const run = makeRun(['passed']);
+  const copy = new RunFolder(scratch());
+  cpSync(run.dir, copy.dir, { recursive: true });
+  label(run, [false]);
+  label(run, [true]);
+  label(copy, [false]);
+  label(run, [false], { annotator: 'second' });
+  cpSync(copy.path('labels'), run.path('labels'), { recursive: true });
+  writeFileSync(run.path('labels', 'torn.json'), '{"formatVersion":1,"entr');
+  const report = async () => (await ego2web(['report', run.dir, '--no-allure'])).output.replace(/\s+/g, ' ');
+  const warnings = /labels\/torn.json is damaged.*Conflict: first labelled agent #0/s;
+  expect(await report()).toMatch(warnings);
+  expect(readFileSync(run.path('summary.md'), 'utf8')).toMatch(warnings);
+
+  const { page, press, stop } = await open(['label', run.dir, '--as', 'first']);
+  await expectPage(page.locator('.notice')).toContainText('differently in two copies');
+  await press('s', 'Done');
+  const { output } = await stop();
+  expect(output).toContain('torn.json is damaged');
+  // With one label, a tie would tell this person what the other one said.
+  expect(output).not.toMatch(/\btied?\b/i);
+  await page.goto(pathToFileURL(run.path('report.html')).href);
+  await expectPage(page.locator('body')).toContainText(warnings);
+  expect(await report()).not.toContain('Conflict');
 });
 
 test('in a small window the answer is in sight, page text can be read, and the screenshot zooms and pans', async () => {
