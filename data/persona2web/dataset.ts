@@ -85,6 +85,8 @@ function readDataset(source: string, historiesDir: string | undefined): Dataset 
 
 const loaded = new Map<string, Dataset>();
 
+export const forgetPersonaDatasets = (): void => loaded.clear();
+
 /** Reads a dataset's folder, one level's folder or one file. It needs no history. */
 export function loadPersonaDataset(fileOrFolder: string): Dataset {
   const [source, historiesDir] = [path.resolve(fileOrFolder), process.env.PERSONA2WEB_HISTORIES?.trim() || undefined];
