@@ -9,6 +9,9 @@ import { findChromium } from '../../agents/browser/chromium.ts';
 import { openBrowser } from '../../agents/browser/open.ts';
 import { NO_CALLS_HOME } from '../../agents/browser-use/agent.ts';
 import { builtInAgent } from '../../agents/builtin/agent.ts';
+import { openLedger, readUsage } from '../../data/run/ledger.ts';
+import { TranscriptWriter } from '../../data/transcript/writer.ts';
+import { Meter } from '../../models/meter.ts';
 import { createModel } from '../../models/providers.ts';
 import { serve } from '../browser/support.ts';
 import { useEnv } from '../models/support.ts';
@@ -59,14 +62,19 @@ const ours: Contender = {
     const { signal } = new AbortController();
     const limits = { maxSteps: CLICKS, maxSeconds: 600, signal };
     const guards = { startUrl: page.url(), allowedHosts: [], allowPurchases: false };
-    const attempt = makeRun([]).attempt('bench', makeTask(0), 0);
+    const [run, task] = [makeRun([]), makeTask(0)];
+    const attempt = run.attempt('bench', task, 0);
     const browser = await openBrowser({
       page,
       ...limits,
       ...guards,
       onStep: (...step) => void attempt.saveStep(...step),
     });
-    const model = createModel('local/loopback');
+    // As in a capped run, each call is priced, written to the ledger and kept in the transcript.
+    const prices = { 'local/*': { input: 1, output: 1 } };
+    const meter = new Meter({ ledger: openLedger(run.dir), maxUsd: 100, prices });
+    const transcript = new TranscriptWriter({ run, attempt, task, name: 'agent', prices });
+    const model = meter.wrap(transcript.wrap(createModel('local/loopback'), 'agent'), 'agent');
     await builtInAgent().run({
       instruction: 'Keep clicking Count.',
       browser,
@@ -76,6 +84,8 @@ const ours: Contender = {
       ...limits,
     });
     await browser.finish();
+    await transcript.flush();
+    expect(readUsage([run.dir])).toHaveLength(CLICKS + 1);
   },
 };
 
