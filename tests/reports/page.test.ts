@@ -277,7 +277,7 @@ test('foreign text stays text in the list and the episode', async () => {
   await page.getByRole('link', { name: '#0' }).click();
   await expect(episode.locator('.prose')).toHaveText([HOSTILE, HOSTILE, HOSTILE, HOSTILE]);
   await expect(page.locator('img, [href^=javascript]')).toHaveCount(0);
-  await expect(page.locator('script')).toHaveCount(1);
+  await expect(page.locator('script:not([type=module])')).toHaveCount(0);
   expect([await page.evaluate('window.ran'), problems]).toEqual([undefined, []]);
 });
 

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { blindEpisode } from '../../review/label/blind.ts';
 import { clockVideo, timesShown } from '../data/videos.ts';
@@ -131,6 +132,40 @@ describe('the rewatch perception', async () => {
 
   test('a person who labels blind sees no trace of a look', () => {
     expect(JSON.stringify(blindEpisode('key', episodeOf('gpt-rewatch'), []))).not.toMatch(/watch|zoom|look|sawClue/);
+  });
+
+  test('a report without footage holds no picture but the screenshots, in Allure and the transcripts too', async () => {
+    const out = path.join(project.dir, 'shared');
+    const report = await ego2web(['report', project.run, '--no-footage', '--out', out]);
+    expect([report.code, report.output]).toEqual([0, expect.stringContaining('allure-report')]);
+    const read = (file: string) => fs.readFileSync(file, 'latin1');
+    const screenshots = new Set(
+      filesUnder(project.run)
+        .filter((file) => /step-\d+\.jpg$/.test(file))
+        .map(read),
+    );
+    const unpacked = (text: string) =>
+      text.replace(/H4sI[\w+/=]+/g, (data) => gunzipSync(Buffer.from(data, 'base64')).toString('latin1'));
+    // How a JPEG and an MP4 start, as bytes and in base64.
+    const starts = [
+      '\xff\xd8\xff\xe0',
+      '\xff\xd8\xff\xfe',
+      '\xff\xd8\xff\xdb',
+      'ftypisom',
+      '/9j/4A',
+      '/9j//g',
+      'GZ0eXBpc29t',
+    ];
+    const withMedia = (dir: string) =>
+      filesUnder(dir).filter((file) => {
+        const content = unpacked(read(file));
+        return !screenshots.has(content) && starts.some((start) => content.includes(start));
+      });
+    const folders = withMedia(project.run).map((file) => path.relative(project.run, file).split(path.sep)[0]);
+    expect(folders).toEqual(expect.arrayContaining(['allure-results', 'attempts', 'evidence', 'pictures']));
+    expect(withMedia(out)).toEqual([]);
+    expect(filesUnder(out).filter((file) => file.endsWith('-transcript.js'))).not.toEqual([]);
+    expect(read(path.join(out, 'summary.json'))).toBe(read(path.join(project.run, 'summary.json')));
   });
 
   test('a resume makes damaged evidence again, and its blob carries the looks', async () => {
