@@ -11,7 +11,7 @@ import { CATEGORY } from '../reporters/allure/outcome.ts';
 import { adaptPage, allureConfig, pageOrder, type Entry } from '../reporters/allure/site.ts';
 import { addressInReport, filesOf, isFromRunFolder, isPlainFile, isTaskResult } from '../reporters/allure/stored.ts';
 import { storedResults, valueOf } from '../reporters/allure/stored.ts';
-import type { Summary } from '../reporters/summary.ts';
+import type { Summary } from '../reporters/summary/summary.ts';
 
 const allureCommand = (): string => fileURLToPath(new URL('../cli.js', import.meta.resolve('allure')));
 

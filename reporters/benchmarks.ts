@@ -5,8 +5,8 @@ import type { ScoresByClue } from './ego2web/clue.ts';
 import { ego2webReport } from './ego2web/index.ts';
 import { persona2webReport } from './persona2web/index.ts';
 import type { PersonaSummary } from './persona2web/scores.ts';
-import type { ResultRow } from './resultRow.ts';
-import type { Summary } from './summary.ts';
+import type { ResultRow } from './summary/resultRow.ts';
+import type { Summary } from './summary/summary.ts';
 import type { Table } from './tables/table.ts';
 
 /** What the benchmarks add to an agent's entry in summary.json. */

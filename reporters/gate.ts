@@ -1,7 +1,7 @@
 import { variableFor } from '../data/settings.ts';
 import { percent, printable } from './format.ts';
 import { scoredCount } from './stats/score.ts';
-import type { Summary } from './summary.ts';
+import type { Summary } from './summary/summary.ts';
 
 /** Met only if every agent is complete and at or above `min`. */
 export function checkMinSuccess(summary: Summary, min: number): { ok: boolean; message: string } {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { COLUMNS_HELP, readLabelTable } from '../../data/labels/table.ts';
-import { agreementOfTables } from '../../reporters/compareLabelFiles.ts';
+import { agreementOfTables } from '../../reporters/compare/compareLabelFiles.ts';
 import { agreementJson, renderAgreement } from '../../reporters/text/agreement.ts';
 import { wrapped } from '../../reporters/text/layout.ts';
 

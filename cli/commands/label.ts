@@ -5,7 +5,7 @@ import { damagedLabelFiles } from '../../data/labels/store.ts';
 import { COLUMNS_HELP } from '../../data/labels/table.ts';
 import { shellWord } from '../../data/util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { damagedFileWarning } from '../../reporters/labelProblems.ts';
+import { damagedFileWarning } from '../../reporters/summary/labelProblems.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { labelProgress } from '../../review/label/progress.ts';

@@ -11,7 +11,7 @@ import { oneLine } from '../../data/util/names.ts';
 import { packagePath } from '../../data/util/paths.ts';
 import { factsOf, userOf } from '../benchmarks.ts';
 import { plural } from '../format.ts';
-import { isGoalCheck, type ResultRow } from '../resultRow.ts';
+import { isGoalCheck, type ResultRow } from '../summary/resultRow.ts';
 import { wallOf, whyUnscored } from './outcome.ts';
 import { givenFacts, scoresInWords, type Fact } from './sections.ts';
 

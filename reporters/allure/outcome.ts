@@ -1,7 +1,7 @@
 import { NOTABLE_ENDINGS } from '../../data/run/faults.ts';
 import type { Outcome, TaskResult } from '../../data/run/results.ts';
 import { oneLine } from '../../data/util/names.ts';
-import { failureTypeOf, type ResultRow } from '../resultRow.ts';
+import { failureTypeOf, type ResultRow } from '../summary/resultRow.ts';
 
 /** Allure has five statuses. The fifth, `skipped`, is for excluded tasks. */
 export const STATUSES = {

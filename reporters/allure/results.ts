@@ -6,7 +6,7 @@ import type { RunFolder } from '../../data/run/runFolder.ts';
 import { linkOrCopy } from '../../data/util/copy.ts';
 import { writeAtomically, writeRecord } from '../../data/util/files.ts';
 import { hashOf } from '../../data/util/names.ts';
-import type { ResultRow } from '../resultRow.ts';
+import type { ResultRow } from '../summary/resultRow.ts';
 import { groupBy } from '../stats/basics.ts';
 import { additionsOf, attemptIdOf, resultOfTheWork, type Additions } from './additions.ts';
 import { ALLURE_RESULTS, allureIdOf, filesOf, isPlainFile, readStoredResult, sourcesOf } from './stored.ts';

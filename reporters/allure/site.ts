@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import { packagePath } from '../../data/util/paths.ts';
 import { benchmarksIn } from '../benchmarks.ts';
-import { caveatsOf } from '../caveats.ts';
+import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, integer, percent, range } from '../format.ts';
 import { scoredCount } from '../stats/score.ts';
-import { ranked, type AgentSummary, type Summary } from '../summary.ts';
+import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { CATEGORY } from './outcome.ts';
 import { idInReport } from './stored.ts';
 

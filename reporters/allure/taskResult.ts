@@ -4,7 +4,7 @@ import type { Step } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/task.ts';
 import { oneLine, slug } from '../../data/util/names.ts';
-import type { ResultRow } from '../resultRow.ts';
+import type { ResultRow } from '../summary/resultRow.ts';
 import type { Additions } from './additions.ts';
 import { describeResult } from './description.ts';
 import { CATEGORY, categoryOf, outcomeMessage, STATUSES } from './outcome.ts';

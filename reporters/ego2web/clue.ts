@@ -1,7 +1,7 @@
 import { percent, range } from '../format.ts';
-import type { ResultRow } from '../resultRow.ts';
+import type { ResultRow } from '../summary/resultRow.ts';
 import { scoredCount, scoreOf, type Score } from '../stats/score.ts';
-import { ranked, type Summary } from '../summary.ts';
+import { ranked, type Summary } from '../summary/summary.ts';
 import { tableOf, type Table } from '../tables/table.ts';
 
 const GROUPS = [

@@ -1,7 +1,7 @@
 import { FAILURE_TYPES } from '../../data/failureTypes.ts';
 import type { BenchmarkReport } from '../benchmarks.ts';
 import { distinct, percent } from '../format.ts';
-import { ranked, type Summary } from '../summary.ts';
+import { ranked, type Summary } from '../summary/summary.ts';
 import type { Table } from '../tables/table.ts';
 import { clueTables, scoresByClue } from './clue.ts';
 import { PAPER_NOTE, PAPER_TABLES } from './paper.ts';

@@ -3,11 +3,11 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';
 import { distinct, integer, listed, percent, range } from '../format.ts';
-import { isGoalCheck } from '../resultRow.ts';
+import { isGoalCheck } from '../summary/resultRow.ts';
 import { sum } from '../stats/basics.ts';
 import type { Interval } from '../stats/interval.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
-import { byDomain, ranked, type AgentSummary, type Summary } from '../summary.ts';
+import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { card, noteList, pill, tasksAddress } from './components.ts';
 
 const at = (rate: number): string => `${(rate * 100).toFixed(1)}%`;

@@ -3,8 +3,8 @@
 import { GOAL_CHECK } from '../../data/run/records.ts';
 import { html, type Content, type Markup } from '../../data/util/markup.ts';
 import { decimal, integer, listed, percent, plural } from '../format.ts';
-import { judgesOf } from '../judges.ts';
-import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from '../resultRow.ts';
+import { judgesOf } from '../summary/judges.ts';
+import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from '../summary/resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { groupBy } from '../stats/basics.ts';
 import { confusionOf } from '../stats/confusion.ts';

@@ -8,10 +8,10 @@ import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
 import { factsOf, userOf } from '../benchmarks.ts';
-import { totalCost } from '../cost.ts';
+import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, plural } from '../format.ts';
-import { judgesOf } from '../judges.ts';
-import { isGoalCheck, isSameJudge, type ResultRow } from '../resultRow.ts';
+import { judgesOf } from '../summary/judges.ts';
+import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import { addressOf } from './address.ts';
 import { TranscriptView } from './transcript/view.ts';

@@ -4,7 +4,7 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { distinct } from '../format.ts';
-import { verdictBy, type ResultRow } from '../resultRow.ts';
+import { verdictBy, type ResultRow } from '../summary/resultRow.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';

@@ -2,7 +2,7 @@ import type { ScoreName } from '../../data/labels/label.ts';
 import { LEVELS } from '../../data/persona2web/layout.ts';
 import { FAILURE_CAUSES, type RubricScore } from '../../data/persona2web/rubric.ts';
 import { decimal, distinct, listed, NONE, percent } from '../format.ts';
-import type { Summary } from '../summary.ts';
+import type { Summary } from '../summary/summary.ts';
 import { tableOf, type Column, type Table } from '../tables/table.ts';
 import type { PersonaSummary, RubricSummary } from './scores.ts';
 

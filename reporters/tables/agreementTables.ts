@@ -2,7 +2,7 @@ import { decimal, distinct, integer, percent, plural, range } from '../format.ts
 import type { Agreement, JudgeAgreement, PeopleAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { DimensionAgreement, GradedAgreement } from '../stats/gradedAgreement.ts';
-import { ranked, type Summary } from '../summary.ts';
+import { ranked, type Summary } from '../summary/summary.ts';
 import { tableOf, type Column, type Table } from './table.ts';
 
 type Named<T> = [name: string, figures: T];

@@ -1,6 +1,6 @@
-import type { Comparison, Ranking } from '../compareRuns.ts';
+import type { Comparison, Ranking } from '../compare/compareRuns.ts';
 import { distinct, integer, listed, NONE, percent, plural, range, signedPoints } from '../format.ts';
-import { originLines } from '../origin.ts';
+import { originLines } from '../summary/origin.ts';
 import { tableOf, type Table } from './table.ts';
 
 const pValueText = (pValue: number): string => (pValue < 0.0001 ? '<0.0001' : pValue.toFixed(4));

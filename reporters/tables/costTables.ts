@@ -1,7 +1,7 @@
 import type { UsageTotal } from '../../data/run/ledger.ts';
-import type { Cost } from '../cost.ts';
+import type { Cost } from '../summary/cost.ts';
 import { clock, decimal, dollars, integer, listed, NONE, plural } from '../format.ts';
-import { ranked, type Summary } from '../summary.ts';
+import { ranked, type Summary } from '../summary/summary.ts';
 import { tableOf, type Column, type Table } from './table.ts';
 
 export const isFree = ({ calls, cutOffCalls }: UsageTotal): boolean => calls + cutOffCalls === 0;

@@ -1,5 +1,5 @@
 import { benchmarkTables } from '../benchmarks.ts';
-import type { Summary } from '../summary.ts';
+import type { Summary } from '../summary/summary.ts';
 import type { Table } from './table.ts';
 import { goalCheckTables, gradedAgreementTables, humanLabelTables } from './agreementTables.ts';
 import { costTables } from './costTables.ts';

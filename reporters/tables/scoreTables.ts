@@ -1,11 +1,11 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { BENCHMARKS } from '../benchmarks.ts';
-import { caveatsOf } from '../caveats.ts';
+import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, listed, percent, range } from '../format.ts';
-import { describeProvenance } from '../provenance.ts';
+import { describeProvenance } from '../summary/provenance.ts';
 import { groupBy } from '../stats/basics.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
-import { ranked, type AgentSummary, type Summary } from '../summary.ts';
+import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { tableOf, type Table } from './table.ts';
 
 /** Names the benchmarks and the datasets of a run. */

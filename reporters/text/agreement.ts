@@ -1,5 +1,5 @@
 import type { Agreement } from '../stats/agreement.ts';
-import type { TableAgreement } from '../compareLabelFiles.ts';
+import type { TableAgreement } from '../compare/compareLabelFiles.ts';
 import {
   correctedTable,
   gradedAgreementTables,

@@ -1,7 +1,7 @@
 import { oneLine } from '../../data/util/names.ts';
-import type { Comparison } from '../compareRuns.ts';
+import type { Comparison } from '../compare/compareRuns.ts';
 import { decimal, integer, percent, plural, signedPoints, taskNames } from '../format.ts';
-import { originLines } from '../origin.ts';
+import { originLines } from '../summary/origin.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { tableOf } from '../tables/table.ts';

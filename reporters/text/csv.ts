@@ -2,11 +2,11 @@ import { stringify } from 'csv-stringify/sync';
 import { SCORE_NAMES } from '../../data/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
-import { totalCost } from '../cost.ts';
-import { failureTypeOf, successOf, votesOf, type ResultRow } from '../resultRow.ts';
+import { totalCost } from '../summary/cost.ts';
+import { failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
-import type { Summary } from '../summary.ts';
+import type { Summary } from '../summary/summary.ts';
 
 const bit = (success: boolean | undefined): number | undefined => (success === undefined ? undefined : Number(success));
 

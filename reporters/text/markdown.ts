@@ -1,7 +1,7 @@
 import { oneLine } from '../../data/util/names.ts';
 import { plural, printable } from '../format.ts';
-import type { ResultRow } from '../resultRow.ts';
-import type { Summary } from '../summary.ts';
+import type { ResultRow } from '../summary/resultRow.ts';
+import type { Summary } from '../summary/summary.ts';
 import { figureColumns, tableOf, type Table } from '../tables/table.ts';
 import { detailTables } from '../tables/detailTables.ts';
 import { provenanceLines, scoreTable } from '../tables/scoreTables.ts';

@@ -1,4 +1,4 @@
-import type { Summary } from '../summary.ts';
+import type { Summary } from '../summary/summary.ts';
 import { detailTables } from '../tables/detailTables.ts';
 import { provenanceLines, scoreTable } from '../tables/scoreTables.ts';
 import { textTables, wrapped } from './layout.ts';

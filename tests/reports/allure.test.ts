@@ -5,7 +5,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { OWNERS } from '../../data/run/faults.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeRecord } from '../../data/util/files.ts';
-import type { Summary } from '../../reporters/summary.ts';
+import type { Summary } from '../../reporters/summary/summary.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { frozenFiles } from '../formats/frozen.ts';
 import { allureResults, filesUnder } from '../support/benchmark.ts';

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { projectSource } from '../../fixtures/worker/projectSource.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
-import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
+import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun } from '../support/runs.ts';

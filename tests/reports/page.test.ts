@@ -9,7 +9,7 @@ import { saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeRecord } from '../../data/util/files.ts';
 import { openVideo } from '../../data/video/video.ts';
-import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
+import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { scratch } from '../support/commands.ts';
 import { makeRun, makeTask } from '../support/runs.ts';

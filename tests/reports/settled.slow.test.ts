@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import type { Outcome } from '../../data/run/results.ts';
 import { subsetOf } from '../../data/subset.ts';
 import { seededRandom, shuffled } from '../../data/util/random.ts';
-import { rank, readComparedProject } from '../../reporters/compareRuns.ts';
+import { rank, readComparedProject } from '../../reporters/compare/compareRuns.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { evidenceFor } from '../../reporters/stats/settled.ts';

@@ -7,7 +7,7 @@ import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
 import { readEvidence, saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';
-import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
+import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun, makeTask, PIXEL } from '../support/runs.ts';

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readTranscript } from '../../data/transcript/read.ts';
 import { image, text } from '../../models/model.ts';
-import { copyWithoutFootage } from '../../reporters/withoutFootage.ts';
+import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { LabelBackend } from '../../review/label/backend.ts';
 import { serveReview } from '../../review/server.ts';

@@ -1,11 +1,11 @@
-import { InputError } from '../data/util/errors.ts';
-import { UNNAMED_AGENT, type LabelRow } from '../data/labels/table.ts';
-import { quoted } from '../data/table/index.ts';
-import { distinct, listed, plural } from './format.ts';
-import { gradedAgreementByJudge, type GradedAgreement } from './stats/gradedAgreement.ts';
-import { judgeAgreementOf, peopleAgreementOf } from './stats/agreement.ts';
-import type { JudgeAgreement, PeopleAgreement, VerdictAndVotes } from './stats/agreement.ts';
-import { groupBy, perGroup } from './stats/basics.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
+import { quoted } from '../../data/table/index.ts';
+import { distinct, listed, plural } from '../format.ts';
+import { gradedAgreementByJudge, type GradedAgreement } from '../stats/gradedAgreement.ts';
+import { judgeAgreementOf, peopleAgreementOf } from '../stats/agreement.ts';
+import type { JudgeAgreement, PeopleAgreement, VerdictAndVotes } from '../stats/agreement.ts';
+import { groupBy, perGroup } from '../stats/basics.ts';
 
 const EXAMPLES = 3;
 

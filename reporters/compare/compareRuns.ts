@@ -1,19 +1,19 @@
-import { hashOf } from '../data/util/names.ts';
-import type { PlannedProject } from '../data/run/projects.ts';
-import { projectResults } from '../data/run/results.ts';
-import type { JudgeIdentity } from '../data/run/records.ts';
-import type { RunFolder } from '../data/run/runFolder.ts';
-import type { Task } from '../data/task.ts';
-import { userOf } from './benchmarks.ts';
-import { distinct } from './format.ts';
-import { describeSettings, provenanceOf, type Provenance } from './provenance.ts';
-import { resultRowOf, type ResultRow } from './resultRow.ts';
+import { hashOf } from '../../data/util/names.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import { projectResults } from '../../data/run/results.ts';
+import type { JudgeIdentity } from '../../data/run/records.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import type { Task } from '../../data/task.ts';
+import { userOf } from '../benchmarks.ts';
+import { distinct } from '../format.ts';
+import { describeSettings, provenanceOf, type Provenance } from '../summary/provenance.ts';
+import { resultRowOf, type ResultRow } from '../summary/resultRow.ts';
 import { settle, type Settled } from './settleComparison.ts';
-import { mean } from './stats/basics.ts';
-import { clusteredWilson, type Cluster, type Interval } from './stats/interval.ts';
-import { pairedDifference, type PairedDifference } from './stats/paired.ts';
-import { clustersOf } from './stats/score.ts';
-import { byVideo } from './stats/videos.ts';
+import { mean } from '../stats/basics.ts';
+import { clusteredWilson, type Cluster, type Interval } from '../stats/interval.ts';
+import { pairedDifference, type PairedDifference } from '../stats/paired.ts';
+import { clustersOf } from '../stats/score.ts';
+import { byVideo } from '../stats/videos.ts';
 
 export interface ComparedProject {
   name: string;

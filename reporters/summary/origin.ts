@@ -1,9 +1,9 @@
-import type { Setup } from '../data/run/records.ts';
-import type { Software } from '../data/run/software.ts';
-import { hashOf } from '../data/util/names.ts';
-import { distinct, integer, listed, plural } from './format.ts';
+import type { Setup } from '../../data/run/records.ts';
+import type { Software } from '../../data/run/software.ts';
+import { hashOf } from '../../data/util/names.ts';
+import { distinct, integer, listed, plural } from '../format.ts';
 import type { ResultRow } from './resultRow.ts';
-import { count, groupBy } from './stats/basics.ts';
+import { count, groupBy } from '../stats/basics.ts';
 
 /** When a score's episodes ran, and on what code. */
 export interface Origin {

@@ -1,9 +1,9 @@
-import { InputError } from '../data/util/errors.ts';
-import { judgeLabel } from '../data/run/attempt.ts';
-import { plannedProjects } from '../data/run/projects.ts';
-import type { JudgeIdentity } from '../data/run/records.ts';
-import { projectResults } from '../data/run/results.ts';
-import type { RunFolder } from '../data/run/runFolder.ts';
+import { InputError } from '../../data/util/errors.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
+import { plannedProjects } from '../../data/run/projects.ts';
+import type { JudgeIdentity } from '../../data/run/records.ts';
+import { projectResults } from '../../data/run/results.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
 import { isSameJudge } from './resultRow.ts';
 
 interface NamedJudge {

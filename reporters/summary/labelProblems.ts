@@ -1,9 +1,9 @@
-import { damagedLabelFiles, readLabelStates } from '../data/labels/store.ts';
-import type { RunFolder } from '../data/run/runFolder.ts';
-import { oneLine } from '../data/util/names.ts';
-import { listed } from './format.ts';
+import { damagedLabelFiles, readLabelStates } from '../../data/labels/store.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import { oneLine } from '../../data/util/names.ts';
+import { listed } from '../format.ts';
 import type { ResultRow } from './resultRow.ts';
-import { groupBy } from './stats/basics.ts';
+import { groupBy } from '../stats/basics.ts';
 
 export interface LabelProblems {
   /** Label files that cannot be read. */

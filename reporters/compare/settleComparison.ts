@@ -1,9 +1,9 @@
-import type { PlannedProject } from '../data/run/projects.ts';
-import { DEFAULT_SEED, seededOrder } from '../data/subset.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import { DEFAULT_SEED, seededOrder } from '../../data/subset.ts';
 import type { ComparedProject } from './compareRuns.ts';
-import { count } from './stats/basics.ts';
-import { clustersOf } from './stats/score.ts';
-import { evidenceFor, type Evidence, type PossibleLead } from './stats/settled.ts';
+import { count } from '../stats/basics.ts';
+import { clustersOf } from '../stats/score.ts';
+import { evidenceFor, type Evidence, type PossibleLead } from '../stats/settled.ts';
 
 export interface Settling extends Evidence {
   /** The better side once that is settled, and null until then. */

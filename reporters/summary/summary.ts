@@ -1,15 +1,15 @@
-import type { FORMAT_VERSION } from '../data/util/files.ts';
-import { DOMAINS } from '../data/task.ts';
-import type { BenchmarkFields } from './benchmarks.ts';
+import type { FORMAT_VERSION } from '../../data/util/files.ts';
+import { DOMAINS } from '../../data/task.ts';
+import type { BenchmarkFields } from '../benchmarks.ts';
 import type { Cost } from './cost.ts';
 import type { LabelProblems } from './labelProblems.ts';
 import type { Provenance } from './provenance.ts';
-import type { Agreement, JudgeAgreement, PeopleAgreement } from './stats/agreement.ts';
-import type { Confusion } from './stats/confusion.ts';
-import type { GradedAgreement } from './stats/gradedAgreement.ts';
-import type { Score } from './stats/score.ts';
-import type { NotableEnding } from '../data/run/faults.ts';
-import type { Subset } from '../data/subset.ts';
+import type { Agreement, JudgeAgreement, PeopleAgreement } from '../stats/agreement.ts';
+import type { Confusion } from '../stats/confusion.ts';
+import type { GradedAgreement } from '../stats/gradedAgreement.ts';
+import type { Score } from '../stats/score.ts';
+import type { NotableEnding } from '../../data/run/faults.ts';
+import type { Subset } from '../../data/subset.ts';
 
 export interface AgentSummary extends Score, BenchmarkFields {
   complete: boolean;

@@ -1,11 +1,11 @@
-import { judgeLabel } from '../data/run/attempt.ts';
-import { distinct, integer, listed, percent, plural, taskNames } from './format.ts';
+import { judgeLabel } from '../../data/run/attempt.ts';
+import { distinct, integer, listed, percent, plural, taskNames } from '../format.ts';
 import { mixedCodeRemark } from './origin.ts';
 import { labelWarnings } from './labelProblems.ts';
-import { groupBy } from './stats/basics.ts';
-import { scoredCount } from './stats/score.ts';
+import { groupBy } from '../stats/basics.ts';
+import { scoredCount } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
-import { NOTABLE_ENDINGS, notableEndingSchema } from '../data/run/faults.ts';
+import { NOTABLE_ENDINGS, notableEndingSchema } from '../../data/run/faults.ts';
 
 function partialScore([name, agent]: [string, AgentSummary], idLimit: number): string[] {
   if (agent.complete) return [];

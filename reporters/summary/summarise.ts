@@ -1,20 +1,20 @@
-import { FORMAT_VERSION } from '../data/util/files.ts';
-import { personKey } from '../data/labels/label.ts';
-import type { PlannedProject } from '../data/run/projects.ts';
-import { GOAL_CHECK } from '../data/run/records.ts';
-import { isScored, type Outcome } from '../data/run/results.ts';
-import { BENCHMARKS } from './benchmarks.ts';
+import { FORMAT_VERSION } from '../../data/util/files.ts';
+import { personKey } from '../../data/labels/label.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
+import { GOAL_CHECK } from '../../data/run/records.ts';
+import { isScored, type Outcome } from '../../data/run/results.ts';
+import { BENCHMARKS } from '../benchmarks.ts';
 import { totalCost, type CostSplit } from './cost.ts';
-import { distinct } from './format.ts';
+import { distinct } from '../format.ts';
 import { judgesOf } from './judges.ts';
 import { provenanceOf } from './provenance.ts';
 import { failureTypeOf, isGoalCheck, successOf, verdictBy, votesOf } from './resultRow.ts';
 import type { ResultRow, ShortVerdict } from './resultRow.ts';
-import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from './stats/agreement.ts';
-import { count, mean, perGroup } from './stats/basics.ts';
-import { confusionOf, type Confusion } from './stats/confusion.ts';
-import { gradedAgreementByJudge } from './stats/gradedAgreement.ts';
-import { isComplete, scoreOf, type Score } from './stats/score.ts';
+import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from '../stats/agreement.ts';
+import { count, mean, perGroup } from '../stats/basics.ts';
+import { confusionOf, type Confusion } from '../stats/confusion.ts';
+import { gradedAgreementByJudge } from '../stats/gradedAgreement.ts';
+import { isComplete, scoreOf, type Score } from '../stats/score.ts';
 import { byDomain, type AgentSummary, type Summary } from './summary.ts';
 
 interface ProjectRows {
