@@ -118,6 +118,8 @@ describe('with the spread', () => {
       'tests/app.test.ts': ownSpec(
         `test('served', async ({}, { retry }) => expect([retry, (await fetch(process.env.APP_URL)).ok]).toEqual([1, true]));`,
       ),
+      // A task is a task under any tags.
+      'tests/ego2web.spec.ts': TASK_SPEC.toString().replace('task.details', "{ ...task.details, tag: '@mine' }"),
       ...datasetFiles(rows(1)),
     });
   const SPREAD = "...ego2webConfig({ data: 'data' })";
