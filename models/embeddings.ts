@@ -3,7 +3,7 @@ import { DEFAULT_EMBEDDERS } from './defaults.ts';
 import { FatalModelError, ModelError } from './errors.ts';
 import type { Meter } from './meter.ts';
 import { text, type CallOptions, type ModelReply } from './model.ts';
-import { withRetries } from './retry.ts';
+import { withRetries } from './calls/retry.ts';
 
 export interface EmbedOptions extends CallOptions {
   /** Some models embed a question differently from what answers it. The default is `document`. */

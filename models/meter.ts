@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { CapReachedError, CutOffError, ModelError } from './errors.ts';
-import { mostUsageOf } from './estimate.ts';
+import { mostUsageOf } from './reservation.ts';
 import type { Billed, Model, ModelRequest, Usage } from './model.ts';
 import { billedCost, costOf, unknownPrice, type Prices } from './prices.ts';
-import { pause } from './retry.ts';
+import { pause } from './calls/retry.ts';
 
 export type Purpose = 'agent' | 'video' | 'judge' | 'history' | 'authoring';
 

@@ -1,10 +1,10 @@
 import { connectionFor, isSetUp, parseModelId, readVariable, type Connection, type Provider } from './connection.ts';
 import { DEFAULT_MODELS } from './defaults.ts';
 import { FatalModelError } from './errors.ts';
-import { withoutRejectedExtras, type SentRequest } from './extras.ts';
-import { FlexTries } from './flex.ts';
+import { withoutRejectedExtras, type SentRequest } from './calls/extras.ts';
+import { FlexTries } from './calls/flex.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
-import { withRetries } from './retry.ts';
+import { withRetries } from './calls/retry.ts';
 import type { Remember } from './sdk/geminiFiles.ts';
 
 /** One try at a request. Each file under `sdk/` exports one. */

@@ -2,7 +2,7 @@ import { rememberIn } from '../../data/util/cache.ts';
 import { InputError } from '../../data/util/errors.ts';
 import { cachePath } from '../../data/util/paths.ts';
 import type { Connection } from '../../models/connection.ts';
-import { withRetries } from '../../models/retry.ts';
+import { withRetries } from '../../models/calls/retry.ts';
 import type { AgentContext } from '../agent.ts';
 
 /** The address of the raw video in Gemini's file store, if the agent gets one. Real footage is too large to inline. */

@@ -1,10 +1,10 @@
 import { connectionFor, readCount, type Connection } from '../../models/connection.ts';
-import { diagnose, isReasoningRefusal } from '../../models/diagnose.ts';
+import { diagnose, isReasoningRefusal } from '../../models/calls/diagnose.ts';
 import { ModelError, type UnreadableKind } from '../../models/errors.ts';
-import { FailedReply, finishOf, FINISH_REASONS, throwIfError } from '../../models/finish.ts';
-import { HttpFailure, NoAnswer } from '../../models/http.ts';
+import { FailedReply, finishOf, FINISH_REASONS, throwIfError } from '../../models/calls/finish.ts';
+import { HttpFailure, NoAnswer } from '../../models/calls/http.ts';
 import { NO_USAGE } from '../../models/model.ts';
-import { withRetries } from '../../models/retry.ts';
+import { withRetries } from '../../models/calls/retry.ts';
 import type { AgentContext } from '../agent.ts';
 import { excerpt, type CommandMessage, type MessageOf } from './protocol.ts';
 

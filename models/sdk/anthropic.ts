@@ -2,8 +2,8 @@ import Anthropic from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
-import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../finish.ts';
-import { SDK_OPTIONS } from '../http.ts';
+import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { SDK_OPTIONS } from '../calls/http.ts';
 import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part, type Usage } from '../model.ts';
 import { withoutBlanks } from './content.ts';
 

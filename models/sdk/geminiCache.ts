@@ -1,6 +1,6 @@
 import type { Content, GoogleGenAI, Tool } from '@google/genai';
 import { accountOf, type Connection } from '../connection.ts';
-import { failureIn, HttpFailure } from '../http.ts';
+import { failureIn, HttpFailure } from '../calls/http.ts';
 import { NO_USAGE, type CallOptions } from '../model.ts';
 import { isFileGone } from './geminiFiles.ts';
 

@@ -2,9 +2,9 @@ import { FileState, type GoogleGenAI } from '@google/genai';
 import { z } from 'zod';
 import { accountOf, type Connection } from '../connection.ts';
 import { ModelError } from '../errors.ts';
-import { failureIn, HttpFailure } from '../http.ts';
+import { failureIn, HttpFailure } from '../calls/http.ts';
 import type { CallOptions, Part } from '../model.ts';
-import { pause } from '../retry.ts';
+import { pause } from '../calls/retry.ts';
 
 /** Gives the stored value for `key` if it satisfies `schema`, or else computes it once across workers. */
 export type Remember = <T>(key: unknown, schema: z.ZodType<T>, compute: () => Promise<T>) => Promise<T>;

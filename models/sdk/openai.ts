@@ -4,10 +4,10 @@ import type { Response, ResponseInputContent, ResponseInputItem, Tool } from 'op
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import type { EmbedOptions, Embeddings } from '../embeddings.ts';
-import type { SentRequest } from '../extras.ts';
-import { finishOf, throwIfError, FINISH_REASONS } from '../finish.ts';
-import { fetchFor } from '../flex.ts';
-import { SDK_OPTIONS } from '../http.ts';
+import type { SentRequest } from '../calls/extras.ts';
+import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { fetchFor } from '../calls/flex.ts';
+import { SDK_OPTIONS } from '../calls/http.ts';
 import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part } from '../model.ts';
 import { dataUrl, textOf, withoutBlanks } from './content.ts';
 

@@ -1,5 +1,5 @@
 import { failureIn, HttpFailure, providerFetch } from './http.ts';
-import type { ModelRequest } from './model.ts';
+import type { ModelRequest } from '../model.ts';
 
 /** Google aims to answer a flex call within 15 minutes, and OpenAI advises the same timeout. */
 export const FLEX_TIMEOUT_SECONDS = 900;

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { UnreadableKind } from './errors.ts';
+import type { UnreadableKind } from '../errors.ts';
 import { HttpFailure } from './http.ts';
-import type { Billed, ModelReply } from './model.ts';
+import type { Billed, ModelReply } from '../model.ts';
 
 /** The finish reasons of one provider whose meaning we know. Any other is the provider's failure. */
 type KnownReasons = Record<string, 'complete' | UnreadableKind>;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { accountOf, type Connection } from './connection.ts';
+import { accountOf, type Connection } from '../connection.ts';
 import { diagnose } from './diagnose.ts';
-import { FatalModelError } from './errors.ts';
+import { FatalModelError } from '../errors.ts';
 import { failureIn, HttpFailure } from './http.ts';
-import type { ModelReply, ModelRequest } from './model.ts';
-import type { Remember } from './sdk/geminiFiles.ts';
+import type { ModelReply, ModelRequest } from '../model.ts';
+import type { Remember } from '../sdk/geminiFiles.ts';
 
 /** A request as an SDK file gets it. `cacheControl` says that we may tell OpenAI what to cache. */
 export type SentRequest = ModelRequest & { cacheControl?: boolean };

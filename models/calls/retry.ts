@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { readCount, type Connection } from './connection.ts';
+import { readCount, type Connection } from '../connection.ts';
 import { diagnose } from './diagnose.ts';
-import { CutOffError } from './errors.ts';
+import { CutOffError } from '../errors.ts';
 import { FailedReply } from './finish.ts';
-import type { CallOptions } from './model.ts';
+import type { CallOptions } from '../model.ts';
 
 const FIRST_BACK_OFF_MS = 500;
 const LONGEST_BACK_OFF_MS = 60_000;
