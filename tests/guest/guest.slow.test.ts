@@ -128,6 +128,7 @@ describe('with the spread', () => {
     {
       config: `{ ${SPREAD}, use: { maxUsd: 5 }, projects: [{ name: 'e2e' }, { name: 'plain', use: { maxUsd: 5 } }, ego2webProject('made')] }`,
       tests: ['e2e shops', 'plain #0', 'made #0'],
+      says: 'tests/app.test.ts does not run',
     },
     { config: `{ ${SPREAD}, projects: [ego2webProject('made')] }`, tests: ['made #0', 'made shops'] },
     { config: `{ ${SPREAD}, use: { model: 'auto' } }`, tests: ['- #0', '- shops'] },
