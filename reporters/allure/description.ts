@@ -107,9 +107,14 @@ function verdictPanel(verdict: Verdict): Markup {
 }
 
 function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
-  const { task, episode, verdicts, verdict } = result;
+  const { task, attempt, episode, verdicts, verdict } = result;
+  const restarts = attempt.restarts();
   const others = verdicts.filter((each) => each !== verdict);
   return [
+    [
+      'Started again',
+      restarts.length > 0 && `${plural(restarts.length, 'time')}, last after: ${restarts.at(-1)?.message}`,
+    ],
     ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
     ['Saw the clue', episode?.sawClue === false && 'no, none of its frames was in the clue span'],
     ['Verdicts that do not score', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],

@@ -13,8 +13,6 @@ import { ALLURE_RESULTS, allureIdOf, filesOf, isPlainFile, readStoredResult, sou
 import { storedResults, type AllureResult } from './stored.ts';
 import { allureResult, excludedResult, type Attach } from './taskResult.ts';
 
-export { ALLURE_RESULTS };
-
 /** What is kept in memory of a result that was there before. */
 interface Earlier extends Pick<AllureResult, 'status' | 'stop'> {
   run: RunFolder;

@@ -18,6 +18,9 @@ export interface Entry {
 }
 
 const IDS_IN_A_CAVEAT = 5;
+const UNSCORED_STATUSES =
+  'Broken tasks had an error or have no verdict, and unknown ones are missing. Neither counts in the score, ' +
+  'but the ring above counts broken ones as failures.';
 const WORST_FIRST = ['failed', 'broken', 'unknown', 'passed', 'skipped'];
 const naturalOrder = new Intl.Collator('en', { numeric: true });
 
@@ -57,9 +60,10 @@ function scoreLines(summary: Summary): Record<string, string> {
   const scores = ranked(summary).map(([name, agent]) => [
     `Score of ${name}`,
     `${percent(agent.successRate)} (95% interval ${range(agent.interval)}), ` +
-      `${integer(agent.passed)} of ${integer(scoredCount(agent))} scored, on ${agent.provenance.dataset.name}`,
+      `${integer(agent.passed)} passed of ${integer(scoredCount(agent))} scored, on ${agent.provenance.dataset.name}`,
   ]);
   const notes = caveatsOf(summary, IDS_IN_A_CAVEAT).filter((line) => !line.startsWith(' '));
+  if (!summary.complete) notes.push(UNSCORED_STATUSES);
   return Object.fromEntries([...scores, ...notes.map((note, index) => [`Note ${index + 1}`, note])]);
 }
 

@@ -15,9 +15,9 @@ const TASK_ID_PREFIX = 'ego2web-';
 export const allureIdOf = (project: string, taskId: string, repeat: number): string =>
   TASK_ID_PREFIX + hashOf([project, taskId, repeat]);
 
-const pairsSchema = z.array(z.looseObject({ name: z.string(), value: z.string().default('') })).default([]);
+const pairsSchema = z.array(z.looseObject({ name: z.string(), value: z.coerce.string().default('') })).default([]);
 /** A bare name, so that a run folder from elsewhere cannot point at this machine's files. */
-const attachmentSchema = z.looseObject({ name: z.string().optional(), source: z.string().regex(/^\w[\w.-]*$/) });
+const attachmentSchema = z.looseObject({ name: z.string().optional(), source: z.string().regex(/^\w[^/\\]*$/) });
 
 const stepSchema = z.looseObject({
   name: z.string().default(''),
@@ -60,7 +60,9 @@ export const isFromRunFolder = ({ uuid }: AllureResult): boolean => uuid.startsW
 /** Follows no link, since a run from elsewhere could point one at any file of this machine. */
 export const isPlainFile = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === true;
 
-export const readStoredResult = (file: string): AllureResult | undefined => readRecord(file, resultSchema);
+/** A result that cannot be read is passed over, because no score depends on it. */
+export const readStoredResult = (file: string): AllureResult | undefined =>
+  readRecord(file, resultSchema.optional().catch(undefined));
 
 export function* storedResults(run: RunFolder): Generator<StoredResult> {
   for (const file of listFolder(run.path(ALLURE_RESULTS))) {

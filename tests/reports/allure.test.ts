@@ -78,6 +78,7 @@ describe('the results follow the run folder', () => {
     const steps = [{ name: 'Step 0: open it' }, { name: 'Log in' }];
     released('a', '#1 Do task-1', { labels: [{ name: 'owner', value: 'shop team' }], steps });
     released('b', 'my own test', { status: 'skipped' });
+    released('c', 'of another shape', { status: 'skipped', steps: 3 });
     for (const _ of ['first', 'again']) {
       expectCountsOfSummary(run, await writeReports([run], run.dir));
       const results = allureResults(run.dir);
@@ -226,8 +227,8 @@ describe('the page', () => {
     await withReport(report(), async (page) => {
       await page.setViewportSize({ width: 390, height: 800 });
       expect(await page.locator('meta[name=viewport]').getAttribute('content')).toContain('width=device-width');
-      await page.getByTestId('tab-unknown').click();
-      await page.getByText('Others').click();
+      await page.getByText('Categories').first().click();
+      await page.getByText('Missing: not finished').click();
       await (await openTask(page, 4)).getByText('This task has not finished').waitFor();
       await page.goto('http://localhost/index.html');
       const { x, width } = (await (await openTask(page, 1)).getByAltText('after step 1').boundingBox())!;
