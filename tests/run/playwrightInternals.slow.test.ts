@@ -113,3 +113,20 @@ test("a finished step keeps its own times, and a folder's browser calls can be h
   const { stdout } = await project.test(['--reporter=./steps.js']);
   expect(stdout).toMatch(/passed pw:api,2500,(Error: )?No\.,1\n[^]*passed 2500,(Error: )?No\.,1\n/);
 });
+
+// tests/run/editAndRerun.slow.test.ts checks how UI mode and watch mode are recognised.
+test('a reporter can read which tests --last-failed will run', async () => {
+  const project = userProject({
+    'playwright.config.ts': `export default { testDir: 'bare', outputDir: 'out', workers: 1, reporter: './ids.js' };`,
+    'bare/a.spec.ts': `import { test } from '@playwright/test';\n${PASSING}\ntest('b', () => { throw 1; });`,
+    'ids.js': `import { lastFailedTests, reporterVersion } from ${INTERNALS};
+      export default class {
+        version = reporterVersion;
+        onConfigure(config) { this.ids = [...lastFailedTests(config)]; }
+        onBegin(suite) { if (this.ids) console.log(JSON.stringify([this.ids, suite.allTests().map(({ id }) => id)])); }
+      }`,
+  });
+  await project.test();
+  const [read, run] = JSON.parse((await project.test(['--last-failed'])).stdout);
+  expect([read, run.length]).toEqual([run, 1]);
+});
