@@ -130,3 +130,20 @@ test('a reporter can read which tests --last-failed will run', async () => {
   const [read, run] = JSON.parse((await project.test(['--last-failed'])).stdout);
   expect([read, run.length]).toEqual([run, 1]);
 });
+
+test.for(['module', 'commonjs'])(
+  'a reporter gets a %s config as it was written, without running it again',
+  async (type) => {
+    const project = userProject({
+      'package.json': JSON.stringify({ type }),
+      'playwright.config.ts': `console.log('config ran');
+      export default { use: { a: 1 }, projects: [{ name: 'p', use: { b: 2 } }], reporter: './ours.mjs' };`,
+      'ours.mjs': `import { loadedConfig, namesProjects } from ${INTERNALS};
+      export default class { async preprocess({ config }) {
+        console.log(JSON.stringify([(await loadedConfig(config.configFile)).projects[0].use, namesProjects()]));
+      } }`,
+    });
+    const { output } = await project.test(['--list', '--project=p', 'no-such-spec']);
+    expect(output.match(/config ran|^\[.*/gm)).toEqual(['config ran', '[{"b":2},true]']);
+  },
+);
