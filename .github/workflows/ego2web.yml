@@ -151,7 +151,7 @@ jobs:
           FULL_REPORT: ${{ inputs.full_report }}
         run: |
           [ "$FULL_REPORT" = true ] || rm -f "runs/$FOLDER"/blob-*.zip
-          # Allure keeps a copy of each. Once the copies are links, tar stores the bytes once.
+          # Agents often store the same picture many times. Once the copies are links, tar stores the bytes once.
           hardlink --quiet --content --include '\.(jpg|png|mp4)$' "runs/$FOLDER" || echo '::warning::The copies stay.'
           tar -cf "$PACK.tar" --exclude=recordings -C runs "$FOLDER"
       - name: Keep this shard for a re-run
