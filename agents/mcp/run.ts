@@ -2,7 +2,7 @@ import { EventEmitter, on } from 'node:events';
 import { ifAnswered, LATE, within } from '../../data/util/timeouts.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
-import { screenParts } from '../builtin/agent.ts';
+import { screenParts } from '../builtin/policy.ts';
 import { describePoints, inModelPoints, viewFor } from '../builtin/points.ts';
 import { FAREWELL_MS, withSubprocess, type Command } from '../command/conversation.ts';
 import { CommandFault } from '../command/protocol.ts';

@@ -86,7 +86,9 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
 export const isScored = (result?: { outcome: Outcome }): boolean =>
   ['passed', 'failed', 'blocked'].includes(result?.outcome ?? '');
 
-/** The first finished episode counts, so a re-run is no second chance; among copies of it, the one that got furthest. */
+/**
+ * The first finished episode counts, so a rerun cannot replace a failure. Among its copies, the most complete counts.
+ */
 function byPrecedence(a: TaskResult, b: TaskResult): number {
   if (!a.episode || !b.episode) return Number(!a.episode) - Number(!b.episode) || Number(!a.error) - Number(!b.error);
   return (

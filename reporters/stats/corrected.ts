@@ -62,7 +62,7 @@ function videoEffect(strata: Stratum[]): number {
     return members.map(({ video, taskId, label }) => ({
       video,
       taskId,
-      // The estimate's error is what the labelled episodes are taken to stand for, less what the others truly are.
+      // The estimate's error is the value predicted for the unlabelled episodes, less their true value.
       weight: deviation * (label === undefined ? -1 : size / labelled - 1),
       surprise: label === undefined ? 0 : Number(label) - rate,
       expected: label === undefined ? 0 : deviation,

@@ -5,7 +5,7 @@ import { StepLimitError } from '../../agents/browser/actions.ts';
 import { callTool } from '../../agents/context/tool.ts';
 import { MOST_LOOKS, Rewatch } from '../../agents/context/video/rewatch.ts';
 import { openVideo, type Video } from '../../data/video/video.ts';
-import { withLooks } from '../../fixtures/worker/looks.ts';
+import { withLooks } from '../../fixtures/worker/contexts/looks.ts';
 import { run } from '../computer/support.ts';
 import { clockVideo, runFfmpeg, sizeOf, turnUpright } from '../data/videos.ts';
 import { useProvider } from '../models/support.ts';

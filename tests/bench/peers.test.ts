@@ -84,7 +84,7 @@ const ours: Contender = {
       ...limits,
     });
     await browser.finish();
-    await transcript.flush();
+    transcript.flush();
     expect(readUsage([run.dir])).toHaveLength(CLICKS + 1);
   },
 };
