@@ -51,7 +51,7 @@ async function sendRealRequests(id: string, meter: Meter, video: Video | undefin
     try {
       await rehearse(meter.wrap(createModel(id), role), video, ended.signal);
     } catch (error) {
-      const remedy = `A run could meet the same. Name another model for the ${role} in ${variable}.`;
+      const remedy = `A run could fail in the same way. Name another model for the ${role} in ${variable}.`;
       const lines = [messageOf(error), `That was the ${role}'s request to ${id}.`];
       throw new Error([...lines, ...(error instanceof UnreadableReplyError ? [remedy] : [])].join('\n'));
     } finally {

@@ -77,7 +77,7 @@ async function download(
   await downloadDataset({ ...source, out, onProgress, onWait }).finally(() => status.clear());
   const usage =
     out === downloadFolder(benchmark)
-      ? 'Runs here look there by default'
+      ? 'Runs started in this folder use it by default'
       : `Set ${benchmark.toUpperCase()}_DATA to that folder to use it`;
   status.print(`Checked ${await source.check(out)} in ${displayPath(out)}. ${usage}.`);
   for (const notice of source.notices?.(out) ?? []) status.print(notice);

@@ -108,12 +108,12 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
   if (problem) return { retries: 0, error: new FatalModelError(`${problem} ${said}`) };
   const askedMs = askedWait(failure);
   if (status === 429 && SPENDING_WINDOW.test(body)) {
-    const advice = `The ten-minute spending limit on ${connection.id} did not lift. Resume the run with fewer --workers.`;
+    const advice = `The ten-minute spending limit on ${connection.id} did not end. Resume the run with fewer --workers.`;
     // Enough tries to outlast the window, however short a wait is asked for.
     return { retries: 24, askedMs: askedMs ?? 60_000, error: new FatalModelError(`${advice} ${said}`) };
   }
   if (status === 429) {
-    const advice = `The rate limit on ${connection.id} did not lift. Resume the run with fewer --workers.`;
+    const advice = `The rate limit on ${connection.id} did not end. Resume the run with fewer --workers.`;
     return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
   }
   const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);

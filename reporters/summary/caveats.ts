@@ -25,7 +25,7 @@ function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSum
   if (!subset.among) return `a subset, ${share} (seed ${subset.seed}).`;
   return (
     `a subset, ${integer(tasks)} of the ${plural(subset.among, 'task')} that were selected (seed ${subset.seed}). ` +
-    'It need not mix domains and sites as the dataset does.'
+    'It may not mix domains and sites as the dataset does.'
   );
 }
 
@@ -51,7 +51,7 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
       )} as no longer possible. ` +
         'Each still counts. Open it in the report, and if you agree, give its row an "excluded" reason.',
     unreadClues.length > 0 &&
-      `the clue of ${taskNames(unreadClues, idLimit)} could not be read, so the whole video stands for it.`,
+      `the clue of ${taskNames(unreadClues, idLimit)} could not be read, so the judge gets the whole video.`,
     unverified.length > 0 &&
       `${plural(unverified.length, 'unverified task')}, drafted by a model and checked by nobody.`,
     provenance.reportedModels.length > 1 && `answered by several models: ${listed(provenance.reportedModels)}.`,
