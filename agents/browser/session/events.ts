@@ -4,6 +4,7 @@ import type { BrowserContext, Dialog, Download, Page } from '@playwright/test';
 import { ignore, LATE, within } from '../../../data/util/timeouts.ts';
 import { asksToConfirmPurchase, purchaseRefusal } from '../guards/purchases.ts';
 import type { Notices } from './notices.ts';
+import { closeTab } from './closeTab.ts';
 import { quote, reasonOf } from '../record/words.ts';
 
 interface EventOptions {
@@ -74,7 +75,7 @@ export class PageEvents {
       .context()
       .pages()
       .filter((page) => page.url() === '')) {
-      if (tab === from || (await tab.opener()) === from) await tab.close();
+      if (tab === from || (await tab.opener()) === from) await closeTab(tab);
     }
   }
 }

@@ -1,5 +1,6 @@
 import type { BrowserContext } from '@playwright/test';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore, within } from '../../../data/util/timeouts.ts';
+import { closeTab } from './closeTab.ts';
 import { failureOfStatus } from './visits.ts';
 
 const PROBE_MS = 15_000;
@@ -25,16 +26,18 @@ async function answers(context: BrowserContext, url: string): Promise<boolean> {
     await page.goto(url, { waitUntil: 'commit', timeout: PROBE_MS }).catch(ignore);
     return status === undefined ? wasRefused : !failureOfStatus(status);
   } finally {
-    await page.close().catch(ignore);
+    await closeTab(page);
   }
 }
 
 /** Asks in a tab of the agent's own browser, so that its proxy, resolver and guards apply. */
 export function probeIn(context: BrowserContext): Probe {
+  // Opening a tab and its CDP calls have no timeout of their own. A probe that hangs has had no answer.
+  const ask = async (url: string): Promise<boolean> => (await within(2 * PROBE_MS, answers(context, url))) === true;
   return async (urls) => {
     const [first, ...others] = new Set(urls);
     if (!first) return false;
-    if (await answers(context, first)) return true;
-    return (await Promise.all(others.map((url) => answers(context, url)))).includes(true);
+    if (await ask(first)) return true;
+    return (await Promise.all(others.map(ask))).includes(true);
   };
 }

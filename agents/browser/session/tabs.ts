@@ -1,5 +1,6 @@
 import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwright/test';
 import { ignore } from '../../../data/util/timeouts.ts';
+import { closeTab } from './closeTab.ts';
 import type { Notices } from './notices.ts';
 import { Tab } from './tab.ts';
 import { machineFault } from '../../../data/run/faults.ts';
@@ -83,7 +84,7 @@ export class Tabs {
   async replaceCurrent(): Promise<void> {
     const broken = this.current.page;
     this.switchTo(await this.#openOwn());
-    await broken.close().catch(ignore);
+    await closeTab(broken);
   }
 
   async #openOwn(): Promise<Page> {
