@@ -53,7 +53,7 @@ test('an Allure report can be searched and opened', async () => {
   await project.test(['--grep', '#(6|7) ']);
   const report = await buildAllure(new RunFolder(project.run), project.summary());
   const { act, first, steps } = await visit(filesIn(report));
-  const found = await act({ type: 'type', target: named(first, /search|name or id/i), text: '#7' });
+  const found = await act({ type: 'type', target: named(first, /search|name or id/i), text: 'purple' });
   expect(found.snapshot).not.toContain('#6 ');
   const opened = await act({ type: 'click', target: named(found, /#7 /) });
 

@@ -23,30 +23,39 @@ export function run(cwd: string, [program, ...args]: string[], env: object = {},
   return execFileSync(program!, args, { cwd, input, env: { ...process.env, ...env }, encoding: 'utf8' });
 }
 
-/** Fills a folder in the user's cache, unless that was done from the same recipe before. */
-export async function cached(name: string, recipe: string, fill: (dir: string) => unknown) {
-  const dir = path.join(HOME, `${name}-${createHash('sha256').update(recipe).digest('hex').slice(0, 8)}`);
+/** Test files run side by side, and each may install the same thing. */
+async function oneAtATime(name: string, work: () => unknown) {
   mkdirSync(HOME, { recursive: true });
   const wait = { retries: 900, minTimeout: 1000, maxTimeout: 1000 };
-  const release = await lockfile.lock(dir, { realpath: false, stale: 600_000, retries: wait });
+  const release = await lockfile.lock(path.join(HOME, name), { realpath: false, stale: 600_000, retries: wait });
   try {
-    if (existsSync(path.join(dir, 'ready'))) return dir;
-    rmSync(dir, { recursive: true, force: true });
-    mkdirSync(dir);
-    await fill(dir);
-    writeFileSync(path.join(dir, 'ready'), '');
-    return dir;
+    await work();
   } finally {
     await release();
   }
 }
 
+/** Fills a folder in the user's cache, unless that was done from the same recipe before. */
+export async function cached(name: string, recipe: string, fill: (dir: string) => unknown) {
+  const dir = path.join(HOME, `${name}-${createHash('sha256').update(recipe).digest('hex').slice(0, 8)}`);
+  await oneAtATime(path.basename(dir), async () => {
+    if (existsSync(path.join(dir, 'ready'))) return;
+    rmSync(dir, { recursive: true, force: true });
+    mkdirSync(dir);
+    await fill(dir);
+    writeFileSync(path.join(dir, 'ready'), '');
+  });
+  return dir;
+}
+
 /** Needs root if any is missing. */
 export function installDebianPackages(names: string[]) {
-  if (spawnSync('dpkg', ['-s', ...names]).status === 0) return;
-  run('/', ['apt-get', 'update', '-qq']);
-  run('/', ['apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...names], {
-    DEBIAN_FRONTEND: 'noninteractive',
+  return oneAtATime('apt', () => {
+    if (spawnSync('dpkg', ['-s', ...names]).status === 0) return;
+    run('/', ['apt-get', 'update', '-qq']);
+    run('/', ['apt-get', 'install', '-y', '-qq', '--no-install-recommends', ...names], {
+      DEBIAN_FRONTEND: 'noninteractive',
+    });
   });
 }
 

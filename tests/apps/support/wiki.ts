@@ -58,7 +58,7 @@ $wgDefaultSkin = 'vector-2022';
 
 /** Debian's MediaWiki. The package is unpacked, since installing it would start Apache on port 80. */
 export async function startWiki() {
-  installDebianPackages(['php-cli', 'php-sqlite3', 'php-intl', 'php-mbstring', 'php-xml']);
+  await installDebianPackages(['php-cli', 'php-sqlite3', 'php-intl', 'php-mbstring', 'php-xml']);
   const unpacked = await cached('mediawiki', 'mediawiki mediawiki-classes', (dir) => {
     run(dir, ['apt-get', 'download', '-qq', 'mediawiki', 'mediawiki-classes']);
     for (const file of readdirSync(dir)) {
