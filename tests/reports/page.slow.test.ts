@@ -114,7 +114,8 @@ test('the filter and the open episode survive a reload, Back and a shared link',
   await page.getByLabel('outcome').selectOption('failed');
   await expect(rows).toHaveText([/#1/, /#2.*blocked/s, /#3/]);
   await page.getByLabel('Search tasks').pressSequentially('find item ');
-  const filtered = page.url();
+  // `page.url()` learns of the last key's address a moment later.
+  const filtered = await page.evaluate(() => location.href);
   await page.getByRole('link', { name: '#2' }).click();
   await page.reload();
   await expect(episode).toContainText(/2 of 3[^]*Find item 2/);
