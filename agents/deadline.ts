@@ -1,4 +1,4 @@
-import { awakeNow } from '../data/util/awakeClock.ts';
+import { awakeNow } from '../util/awakeClock.ts';
 
 /** A time limit whose clock does not run while a provider makes us wait, or while this process is suspended. */
 export class Deadline {

@@ -6,7 +6,7 @@ import type { Agent, AgentContext } from './agent.ts';
 import { ActionError, StepLimitError, type AgentBrowser } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
 import { FaultError } from '../data/run/faults.ts';
-import { InputError, isDiskFull, messageOf } from '../data/util/errors.ts';
+import { InputError, isDiskFull, messageOf } from '../util/errors.ts';
 import { failedCallIn } from './failedCall.ts';
 import { passOn, wasThrownByUs } from './thrownByUs.ts';
 

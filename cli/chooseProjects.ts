@@ -1,5 +1,5 @@
-import { InputError } from '../data/util/errors.ts';
-import { displayPath } from '../data/util/files.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 

@@ -1,4 +1,4 @@
-import { closes, opens, tokensOf } from '../data/util/tokens.ts';
+import { closes, opens, tokensOf } from '../util/tokens.ts';
 
 const EXPORT = /^(export default|export =|module \. exports =|exports \. default =)$/;
 

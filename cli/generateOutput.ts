@@ -1,11 +1,11 @@
 import { authoringPath, readDrafts } from '../data/authoring/drafts.ts';
 import type { Segment } from '../data/authoring/recordings.ts';
 import { REJECTION_RULES, type VideoDrafts } from '../data/authoring/records.ts';
-import { formatTime } from '../data/dataset/clues.ts';
-import { displayPath } from '../data/util/files.ts';
-import { oneLine, shellWord } from '../data/util/names.ts';
+import { formatTime } from '../data/tasks/ego2web/clues.ts';
+import { displayPath } from '../util/files.ts';
+import { oneLine, shellWord } from '../util/names.ts';
 import { readUsage, totalUsage } from '../data/run/ledger.ts';
-import { DOMAINS } from '../data/task.ts';
+import { DOMAINS } from '../data/tasks/task.ts';
 import { connectionFor } from '../models/connection.ts';
 import type { Model } from '../models/model.ts';
 import { dollars, plural } from '../reporters/format.ts';

@@ -1,4 +1,4 @@
-import { oneLine } from '../data/util/names.ts';
+import { oneLine } from '../util/names.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import { openLedger, type Spend } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';

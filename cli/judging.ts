@@ -2,7 +2,7 @@ import { InvalidArgumentError, type Command } from 'commander';
 import { openLedger } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { readSettings } from '../data/settings.ts';
-import { InputError, messageOf } from '../data/util/errors.ts';
+import { InputError, messageOf } from '../util/errors.ts';
 import { judgeRun, type Job } from '../judge/judgeRun.ts';
 import { CapReachedError } from '../models/errors.ts';
 import { requirePrice } from '../models/prices.ts';

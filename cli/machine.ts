@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { chromium } from '@playwright/test';
 import { requireChromium } from '../agents/browser/requireChromium.ts';
-import { messageOf } from '../data/util/errors.ts';
+import { messageOf } from '../util/errors.ts';
 import { requireFfmpeg } from '../data/video/ffmpeg.ts';
 
 const succeeds = (command: string, args: string[]): boolean =>

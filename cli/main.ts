@@ -3,8 +3,8 @@ import { Command } from 'commander';
 import { z } from 'zod';
 import { loadDotEnv } from '../data/env.ts';
 import { refuseMisspeltVariables } from '../data/settings.ts';
-import { messageOf } from '../data/util/errors.ts';
-import { redactTerminal } from '../models/secrets.ts';
+import { messageOf } from '../util/errors.ts';
+import { redactTerminal } from '../util/secrets.ts';
 
 /** Each has a file in `commands/`, loaded only when it is run. */
 const VERBS: Record<string, string> = {

@@ -2,7 +2,7 @@
 // shell, so it gives them in EGO2WEB_SAMPLE_DIRS instead, as a JSON array.
 import { parseArgs } from 'node:util';
 import { z } from 'zod';
-import { messageOf } from '../data/util/errors.ts';
+import { messageOf } from '../util/errors.ts';
 import { readCatalogue } from '../data/sample/catalogue.ts';
 import { serveSites } from '../data/sample/sites/server.ts';
 

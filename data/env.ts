@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
 import type * as Dotenv from 'dotenv';
-import { InputError } from './util/errors.ts';
-import { displayPath } from './util/files.ts';
-import { readText } from './table/text.ts';
+import { InputError } from '../util/errors.ts';
+import { displayPath } from '../util/files.ts';
+import { readText } from './tasks/table/text.ts';
 import { PROXY_VARIABLE, shareProxyVariables } from '../models/proxy.ts';
 
 /** Other tools share this file, so only lines about our own variables are checked. */

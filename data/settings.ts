@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from './util/errors.ts';
+import { InputError } from '../util/errors.ts';
 import { intendedVariable } from './variables.ts';
 import { ALL_PERCEPTIONS } from './run/records.ts';
 

@@ -1,4 +1,4 @@
-import { InputError } from '../data/util/errors.ts';
+import { InputError } from '../util/errors.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
 import { GOAL_CHECK, type JudgeIdentity, type Verdict } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';

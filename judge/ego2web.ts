@@ -1,4 +1,4 @@
-import { InputError } from '../data/util/errors.ts';
+import { InputError } from '../util/errors.ts';
 import type { Judge } from './judge.ts';
 import type { ImageLimits } from './parts/limits.ts';
 import { replyFormat } from './parts/verdict.ts';

@@ -1,4 +1,4 @@
-import { oneLine } from '../data/util/names.ts';
+import { oneLine } from '../util/names.ts';
 import { judgeLabel } from '../data/run/attempt.ts';
 import { GOAL_CHECK, type Verdict } from '../data/run/records.ts';
 

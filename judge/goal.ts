@@ -1,5 +1,5 @@
 import { type Episode, GOAL_CHECK, type Judgement } from '../data/run/records.ts';
-import type { Goal } from '../data/task.ts';
+import type { Goal } from '../data/tasks/task.ts';
 import type { Judge } from './judge.ts';
 
 interface Check {

@@ -1,4 +1,4 @@
-import type { Remember } from '../data/util/cache.ts';
+import type { Remember } from '../util/cache.ts';
 import type { Episode, Judgement } from '../data/run/records.ts';
 import type { Model } from '../models/model.ts';
 

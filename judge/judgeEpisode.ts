@@ -1,14 +1,14 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { readSettings } from '../data/settings.ts';
-import { InputError } from '../data/util/errors.ts';
-import { FORMAT_VERSION } from '../data/util/files.ts';
+import { InputError } from '../util/errors.ts';
+import { FORMAT_VERSION } from '../util/files.ts';
 import { judgeKey, type Attempt } from '../data/run/attempt.ts';
 import { intactEvidence } from '../data/run/evidence.ts';
 import { judgementSchema } from '../data/run/records.ts';
 import type { Episode, JudgeIdentity, Judgement, Verdict } from '../data/run/records.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
-import { TranscriptWriter } from '../data/transcript/writer.ts';
+import { TranscriptWriter } from '../data/run/transcript/writer.ts';
 import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
 import { withOptions, type Model } from '../models/model.ts';

@@ -1,17 +1,17 @@
-import { InputError, isDiskFull, messageOf } from '../data/util/errors.ts';
+import { InputError, isDiskFull, messageOf } from '../util/errors.ts';
 import type { Attempt } from '../data/run/attempt.ts';
 import { openLedger } from '../data/run/ledger.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
 import type { Verdict } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
-import { taskKey, type Task } from '../data/task.ts';
+import { taskKey, type Task } from '../data/tasks/task.ts';
 import { CapReachedError, FatalModelError } from '../models/errors.ts';
 import { Meter } from '../models/meter.ts';
 import type { Model } from '../models/model.ts';
 import type { Judge } from './judge.ts';
 import { identityOf, judgeEpisode, settledVerdict } from './judgeEpisode.ts';
-import { mapConcurrently } from '../data/util/concurrently.ts';
+import { mapConcurrently } from '../util/concurrently.ts';
 
 /** Who judges one project. */
 export interface Assignment {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { z } from 'zod';
-import { codeOf, InputError, messageOf } from '../data/util/errors.ts';
+import { codeOf, InputError, messageOf } from '../util/errors.ts';
 import { ego2webJudge } from './ego2web.ts';
 import { goalJudge } from './goal.ts';
 import type { Judge } from './judge.ts';

@@ -1,4 +1,4 @@
-import { hashOf } from '../data/util/names.ts';
+import { hashOf } from '../util/names.ts';
 import type { Judge } from './judge.ts';
 import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
 import { IMAGE_LIMITS } from './parts/limits.ts';

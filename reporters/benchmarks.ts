@@ -1,6 +1,6 @@
 // The only file of the reporters that lists the benchmarks.
 import type { PlannedProject } from '../data/run/projects.ts';
-import type { BenchmarkName, Task } from '../data/task.ts';
+import type { BenchmarkName, Task } from '../data/tasks/task.ts';
 import type { ScoresByClue } from './ego2web/clue.ts';
 import { ego2webReport } from './ego2web/index.ts';
 import { persona2webReport } from './persona2web/index.ts';

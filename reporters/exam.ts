@@ -9,7 +9,7 @@ import { episodeKey } from './html/episode.ts';
 import { confusionOf, type Confusion } from './stats/confusion.ts';
 import { wilson, type Interval } from './stats/interval.ts';
 import type { Table } from './tables/table.ts';
-import { textTable } from './text/layout.ts';
+import { textTable } from './text/columns.ts';
 
 /** A judge's agreement with the truth on some of the exam's episodes. */
 interface Marks extends Confusion {

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { oneLine } from '../data/util/names.ts';
+import { oneLine } from '../util/names.ts';
 import type { Spend } from '../data/run/ledger.ts';
 import { describeSetup } from '../data/run/projects.ts';
 import type { Outcome, TaskResult } from '../data/run/results.ts';

@@ -1,5 +1,5 @@
-import { writeAtomically, writeRecord } from '../data/util/files.ts';
-import { readLabels } from '../data/labels/store.ts';
+import { writeAtomically, writeRecord } from '../util/files.ts';
+import { readLabels } from '../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';

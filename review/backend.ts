@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { personKey } from '../data/labels/label.ts';
-import { hashOf } from '../data/util/names.ts';
+import { personKey } from '../data/run/labels/label.ts';
+import { hashOf } from '../util/names.ts';
 import type { ItemState, Queue } from './protocol.ts';
 
 /** Things for one person to decide on, one after another. Requests name them by key, never by path. */

@@ -1,6 +1,6 @@
 // What the server and its pages say to each other.
 import type { Draft, NewReview } from '../data/authoring/records.ts';
-import type { ScoreName, Scores } from '../data/labels/label.ts';
+import type { ScoreName, Scores } from '../data/run/labels/label.ts';
 import type { Episode } from '../data/run/records.ts';
 
 /** Success or failure for an episode, accept or reject for a draft, with whatever else the person filled in. */

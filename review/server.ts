@@ -3,13 +3,13 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { codeOf, InputError, messageOf } from '../data/util/errors.ts';
-import { packagePath } from '../data/util/paths.ts';
+import { codeOf, InputError, messageOf } from '../util/errors.ts';
+import { packagePath } from '../util/paths.ts';
 import { fileWithin, sendFile } from './sendFile.ts';
 import { HttpError, type ReviewBackend } from './backend.ts';
 
 /** The pages' own code, and the reader of clue spans that they share with the rest. */
-const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/dataset\/clues|data\/util\/errors)\.js$/;
+const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/tasks\/ego2web\/clues|util\/errors)\.js$/;
 const SCRIPTS = packagePath('dist');
 const MAX_DECISION_BYTES = 1_000_000;
 

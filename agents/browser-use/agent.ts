@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { packagePath } from '../../data/util/paths.ts';
+import { packagePath } from '../../util/paths.ts';
 import { connectionFor } from '../../models/connection.ts';
 import { requireProxyPasses } from '../../models/proxy.ts';
 import type { AgentContext } from '../agent.ts';

@@ -2,10 +2,10 @@ import { execFile } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
-import { shellWord } from '../../data/util/names.ts';
-import { packagePath } from '../../data/util/paths.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { shellWord } from '../../util/names.ts';
+import { packagePath } from '../../util/paths.ts';
 import { readVariable } from '../../models/connection.ts';
 
 const REQUIREMENTS = packagePath('agents/browser-use/requirements.txt');

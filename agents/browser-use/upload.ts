@@ -1,6 +1,6 @@
-import { rememberIn } from '../../data/util/cache.ts';
-import { InputError } from '../../data/util/errors.ts';
-import { cachePath } from '../../data/util/paths.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { InputError } from '../../util/errors.ts';
+import { cachePath } from '../../util/paths.ts';
 import type { Connection } from '../../models/connection.ts';
 import { withRetries } from '../../models/calls/retry.ts';
 import type { AgentContext } from '../agent.ts';

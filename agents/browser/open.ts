@@ -1,8 +1,8 @@
 import type { Page } from '@playwright/test';
-import { InputError } from '../../data/util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import { act } from './act/act.ts';
 import type { AgentBrowser, Observation } from './actions.ts';
-import { ignore, untilAborted } from '../../data/util/timeouts.ts';
+import { ignore, untilAborted } from '../../util/timeouts.ts';
 import { PageProxy } from './act/pageProxy.ts';
 import { PageEvents } from './session/events.ts';
 import { addressRule } from './guards/addresses.ts';
@@ -17,7 +17,7 @@ import { Tabs } from './session/tabs.ts';
 import { InputMonitor } from './session/inputMonitor.ts';
 import { reasonOf } from './record/words.ts';
 import { Health } from './session/health.ts';
-import type { NeededSite } from '../../data/dataset/neededSites.ts';
+import type { NeededSite } from '../../data/tasks/ego2web/neededSites.ts';
 import type { Fault } from '../../data/run/faults.ts';
 
 export interface BrowserOptions {

@@ -3,8 +3,8 @@
 import { randomBytes } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
 import { type ElementHandle, type Frame, type Locator, type Page, selectors } from '@playwright/test';
-import { messageOf } from '../../data/util/errors.ts';
-import { ifAnswered, ignore } from '../../data/util/timeouts.ts';
+import { messageOf } from '../../util/errors.ts';
+import { ifAnswered, ignore } from '../../util/timeouts.ts';
 
 export interface Box {
   x: number;

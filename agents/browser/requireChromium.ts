@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { chromium } from '@playwright/test';
-import { InputError } from '../../data/util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import { findChromium } from './chromium.ts';
 
 /** As `findChromium`, but says how to get a browser when Playwright's own is missing too. */

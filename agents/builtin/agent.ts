@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { InputError } from '../../data/util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import type { Agent } from '../agent.ts';
 
 const optionsSchema = z.strictObject({ instructions: z.string().trim().default('') });

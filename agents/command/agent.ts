@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../../data/util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import type { Agent } from '../agent.ts';
 
 export interface CommandAgentOptions {

@@ -1,6 +1,6 @@
-import { redact } from '../../models/secrets.ts';
+import { redact } from '../../util/secrets.ts';
 import type { AgentContext } from '../agent.ts';
-import { ifAnswered, LATE, untilAborted, within } from '../../data/util/timeouts.ts';
+import { ifAnswered, LATE, untilAborted, within } from '../../util/timeouts.ts';
 import { clip } from '../browser/record/words.ts';
 import {
   CommandFault,

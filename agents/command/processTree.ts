@@ -1,7 +1,7 @@
 import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
-import { packagePath } from '../../data/util/paths.ts';
-import { ignore } from '../../data/util/timeouts.ts';
+import { packagePath } from '../../util/paths.ts';
+import { ignore } from '../../util/timeouts.ts';
 
 /** Set to a new value for each command. Whatever the command starts inherits it. */
 export const MARK_VARIABLE = 'EGO2WEB_COMMAND_ID';

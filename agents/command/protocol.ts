@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { oneLine } from '../../data/util/names.ts';
-import { redact } from '../../models/secrets.ts';
+import { oneLine } from '../../util/names.ts';
+import { redact } from '../../util/secrets.ts';
 import type { AgentContext, VideoView } from '../agent.ts';
 import { GROUND_RULES } from '../prompt.ts';
 import { toolsOf } from '../context/context.ts';

@@ -2,8 +2,8 @@ import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'n
 import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
-import { addSecrets, redact } from '../../models/secrets.ts';
-import { ignore } from '../../data/util/timeouts.ts';
+import { addSecrets, redact } from '../../util/secrets.ts';
+import { ignore } from '../../util/timeouts.ts';
 import { killGroup, killMarked, MARK_VARIABLE, startWatchdog } from './processTree.ts';
 import { CommandFault, excerpt } from './protocol.ts';
 import type { Owner } from '../../data/run/faults.ts';

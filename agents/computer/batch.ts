@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { messageOf } from '../../data/util/errors.ts';
+import { messageOf } from '../../util/errors.ts';
 import type { Action } from '../browser/actions.ts';
 import type { Tool, ToolResult } from '../context/tool.ts';
 import type { Turn } from '../loop.ts';

@@ -1,5 +1,5 @@
 import { EventEmitter, on } from 'node:events';
-import { ifAnswered, LATE, within } from '../../data/util/timeouts.ts';
+import { ifAnswered, LATE, within } from '../../util/timeouts.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
 import { screenParts } from '../builtin/policy.ts';

@@ -3,9 +3,9 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import type { Worker } from 'tesseract.js';
 import { z } from 'zod';
-import { rememberIn } from '../../data/util/cache.ts';
-import { hashOf } from '../../data/util/names.ts';
-import { cachePath } from '../../data/util/paths.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { hashOf } from '../../util/names.ts';
+import { cachePath } from '../../util/paths.ts';
 
 /** Change this with anything below that changes what a frame reads as. */
 const OCR_VERSION = 1;

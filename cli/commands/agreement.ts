@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { COLUMNS_HELP, readLabelTable } from '../../data/labels/table.ts';
+import { COLUMNS_HELP, readLabelTable } from '../../data/run/labels/table.ts';
 import { agreementOfTables } from '../../reporters/compare/compareLabelFiles.ts';
 import { agreementJson, renderAgreement } from '../../reporters/text/agreement.ts';
-import { wrapped } from '../../reporters/text/layout.ts';
+import { wrapped } from '../../reporters/text/columns.ts';
 
 interface Options {
   labels: string;

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { Option, type Command } from 'commander';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { rank, readComparedProject, type ComparedProject, type Ranking } from '../../reporters/compare/compareRuns.ts';
@@ -9,7 +9,7 @@ import { findStoredJudge } from '../../reporters/summary/judges.ts';
 import { comparisonTables } from '../../reporters/tables/comparisonTables.ts';
 import { renderComparison } from '../../reporters/text/comparison.ts';
 import { latexTable } from '../../reporters/text/latex.ts';
-import { textTables } from '../../reporters/text/layout.ts';
+import { textTables } from '../../reporters/text/columns.ts';
 
 interface Options {
   judge?: string;

@@ -1,6 +1,6 @@
 import { Option, type Command } from 'commander';
-import { displayPath } from '../../data/util/files.ts';
-import { EXPORT_FORMATS, exportRun, type ExportFormat } from '../../data/import/exportRun.ts';
+import { displayPath } from '../../util/files.ts';
+import { EXPORT_FORMATS, exportRun, type ExportFormat } from '../../data/run/import/exportRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { plural } from '../../reporters/format.ts';
 import { chooseProjects } from '../chooseProjects.ts';

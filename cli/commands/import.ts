@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { downloadedDataset, loadDataset } from '../../data/dataset/index.ts';
-import { displayPath } from '../../data/util/files.ts';
-import { importRun, type Imported, type ImportOptions } from '../../data/import/importRun.ts';
-import { oneLine, shellWord } from '../../data/util/names.ts';
+import { downloadedDataset, loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { displayPath } from '../../util/files.ts';
+import { importRun, type Imported, type ImportOptions } from '../../data/run/import/importRun.ts';
+import { oneLine, shellWord } from '../../util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { listed } from '../../reporters/format.ts';

@@ -5,8 +5,8 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { packagePath } from '../../data/util/paths.ts';
-import { tokensOf } from '../../data/util/tokens.ts';
+import { packagePath } from '../../util/paths.ts';
+import { tokensOf } from '../../util/tokens.ts';
 import { configEdit } from '../configEdit.ts';
 import { SCAFFOLD, templatePath } from '../scaffold.mjs';
 

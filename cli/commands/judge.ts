@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { assignJudge, bindToOwnJudge, changeOfPrompt } from '../../judge/assign.ts';

@@ -1,9 +1,9 @@
 import { Option, type Command } from 'commander';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
-import { damagedLabelFiles } from '../../data/labels/store.ts';
-import { COLUMNS_HELP } from '../../data/labels/table.ts';
-import { shellWord } from '../../data/util/names.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { damagedLabelFiles } from '../../data/run/labels/store.ts';
+import { COLUMNS_HELP } from '../../data/run/labels/table.ts';
+import { shellWord } from '../../util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { damagedFileWarning } from '../../reporters/summary/labelProblems.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';

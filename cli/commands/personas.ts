@@ -2,17 +2,10 @@ import path from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
 import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/generate.ts';
-import { rememberIn } from '../../data/util/cache.ts';
-import { InputError, messageOf } from '../../data/util/errors.ts';
-import {
-  displayPath,
-  FORMAT_VERSION,
-  formatVersion,
-  listFolder,
-  readRecord,
-  writeRecord,
-} from '../../data/util/files.ts';
-import { shellWord } from '../../data/util/names.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { InputError, messageOf } from '../../util/errors.ts';
+import { displayPath, FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
+import { shellWord } from '../../util/names.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { InputError, messageOf } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
+import { InputError, messageOf } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
 import { checkMinSuccess } from '../../reporters/gate.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { type Command, InvalidArgumentError } from 'commander';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath, listFolder } from '../../data/util/files.ts';
-import { shellWord } from '../../data/util/names.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, listFolder } from '../../util/files.ts';
+import { shellWord } from '../../util/names.ts';
 import { writePersonaSample } from '../../data/sample/draw/personas.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
 import { writeSample } from '../../data/sample/draw/write.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { writeDataset } from '../../data/authoring/drafts.ts';
-import { displayPath } from '../../data/util/files.ts';
-import { shellWord } from '../../data/util/names.ts';
+import { displayPath } from '../../util/files.ts';
+import { shellWord } from '../../util/names.ts';
 import { count } from '../../reporters/stats/basics.ts';
 import { VerifyBackend } from '../../review/verify/backend.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';

@@ -4,12 +4,12 @@ import { z } from 'zod';
 import { EXAM_FILE, RunFolder, RUNS_DIR } from '../../data/run/runFolder.ts';
 import { readExamKey, type ExamKey } from '../../data/sample/exam/key.ts';
 import { drawScripts, type Script } from '../../data/sample/exam/scripts.ts';
-import { readJsonFile } from '../../data/table/index.ts';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath, FORMAT_VERSION, writeRecord } from '../../data/util/files.ts';
-import { withLock } from '../../data/util/lock.ts';
-import { hashOf } from '../../data/util/names.ts';
-import { cachePath, packagePath } from '../../data/util/paths.ts';
+import { readJsonFile } from '../../data/tasks/table/index.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, FORMAT_VERSION, writeRecord } from '../../util/files.ts';
+import { withLock } from '../../util/lock.ts';
+import { hashOf } from '../../util/names.ts';
+import { cachePath, packagePath } from '../../util/paths.ts';
 
 const DEFAULT_SEED = 1;
 

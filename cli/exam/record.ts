@@ -9,7 +9,7 @@ import { EXAM_PROJECT } from '../../data/sample/exam/key.ts';
 import type { Script } from '../../data/sample/exam/scripts.ts';
 import type { Move } from '../../data/sample/exam/twins.ts';
 import { serveSites } from '../../data/sample/sites/server.ts';
-import { FORMAT_VERSION } from '../../data/util/files.ts';
+import { FORMAT_VERSION } from '../../util/files.ts';
 
 /** Nothing here is slow but a busy machine, and a page that is given up on would spoil its episode. */
 const PAGE_TIMEOUT_MS = 20_000;

@@ -1,11 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { withLock } from '../util/lock.ts';
-import { formatSpan, formatTime } from '../dataset/clues.ts';
-import { videoFile } from '../dataset/layout.ts';
-import { InputError } from '../util/errors.ts';
-import { displayPath, listFolder, readRecord, readRecordLines, writeRecord } from '../util/files.ts';
-import type { Span } from '../task.ts';
+import { withLock } from '../../util/lock.ts';
+import { formatSpan, formatTime } from '../tasks/ego2web/clues.ts';
+import { videoFile } from '../tasks/ego2web/fileNames.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, listFolder, readRecord, readRecordLines, writeRecord } from '../../util/files.ts';
+import type { Span } from '../tasks/task.ts';
 import { highestPublishedId, publish } from './publish.ts';
 import { reviewEntrySchema, videoDraftsSchema } from './records.ts';
 import type { Draft, Review, VideoDrafts } from './records.ts';

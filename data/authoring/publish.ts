@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { formatSpan } from '../dataset/clues.ts';
-import { TASK_FILE, UNVERIFIED_FILE } from '../dataset/layout.ts';
-import { detectSites, siteTag } from '../dataset/sites.ts';
-import { writeJsonAsGiven } from '../util/files.ts';
-import { columnKey, readTable, type TableRow } from '../table/index.ts';
+import { formatSpan } from '../tasks/ego2web/clues.ts';
+import { TASK_FILE, UNVERIFIED_FILE } from '../tasks/ego2web/fileNames.ts';
+import { detectSites, siteTag } from '../tasks/ego2web/sites.ts';
+import { writeJsonAsGiven } from '../../util/files.ts';
+import { columnKey, readTable, type TableRow } from '../tasks/table/index.ts';
 import type { Draft, TaskColumns } from './records.ts';
 import { namesSite } from './words.ts';
 

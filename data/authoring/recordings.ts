@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { VIDEO_EXTENSION } from '../dataset/layout.ts';
-import { InputError } from '../util/errors.ts';
-import { displayPath, listFolder } from '../util/files.ts';
-import { slug } from '../util/names.ts';
-import type { Span } from '../task.ts';
+import { VIDEO_EXTENSION } from '../tasks/ego2web/fileNames.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, listFolder } from '../../util/files.ts';
+import { slug } from '../../util/names.ts';
+import type { Span } from '../tasks/task.ts';
 import { VideoError } from '../video/probe.ts';
 import { openVideo, type Video } from '../video/video.ts';
 

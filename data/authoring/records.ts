@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { formatVersion } from '../util/files.ts';
-import { DOMAINS, spanSchema } from '../task.ts';
+import { formatVersion } from '../../util/files.ts';
+import { DOMAINS, spanSchema } from '../tasks/task.ts';
 
 export const REJECTION_RULES = ['span', 'site', 'cues', 'giveaway', 'guessable', 'unconfirmed', 'duplicate'] as const;
 

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { z } from 'zod';
-import { InputError } from '../util/errors.ts';
-import { appendRecord, displayPath, FORMAT_VERSION } from '../util/files.ts';
-import type { TableRow } from '../table/index.ts';
+import { InputError } from '../../util/errors.ts';
+import { appendRecord, displayPath, FORMAT_VERSION } from '../../util/files.ts';
+import type { TableRow } from '../tasks/table/index.ts';
 import { readDrafts, reviewLogPath, spanProblem, withDatasetLock } from './drafts.ts';
 import { currentRow, publish, publishedRows } from './publish.ts';
 import { reviewSchema, type Draft, type NewReview } from './records.ts';

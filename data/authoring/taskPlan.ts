@@ -1,8 +1,8 @@
-import { domainNamed, type Domain } from '../dataset/domains.ts';
-import { PAPER_SITES, siteTag } from '../dataset/sites.ts';
-import { InputError } from '../util/errors.ts';
-import { quoted } from '../table/index.ts';
-import { DOMAINS } from '../task.ts';
+import { domainNamed, type Domain } from '../tasks/ego2web/domains.ts';
+import { PAPER_SITES, siteTag } from '../tasks/ego2web/sites.ts';
+import { InputError } from '../../util/errors.ts';
+import { quoted } from '../tasks/table/index.ts';
+import { DOMAINS } from '../tasks/task.ts';
 
 /** What kind of tasks to write. */
 export interface TaskPlan {

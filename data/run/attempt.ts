@@ -9,9 +9,9 @@ import {
   storedForm,
   writeAtomically,
   writeRecord,
-} from '../util/files.ts';
-import { Lock, tryLock } from '../util/lock.ts';
-import { fileNameFor, hashOf } from '../util/names.ts';
+} from '../../util/files.ts';
+import { Lock, tryLock } from '../../util/lock.ts';
+import { fileNameFor, hashOf } from '../../util/names.ts';
 import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
 import { archiveStart, readEarlierSoftware, readRestarts, type Restart } from './restarts.ts';

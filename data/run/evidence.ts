@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { copyAtomically } from '../util/copy.ts';
-import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../util/files.ts';
-import type { Task } from '../task.ts';
-import { hashOf } from '../util/names.ts';
+import { copyAtomically } from '../../util/copy.ts';
+import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../../util/files.ts';
+import type { Task } from '../tasks/task.ts';
+import { hashOf } from '../../util/names.ts';
 import { isIntact, MEDIA_VERSION } from '../video/mediaCache.ts';
 import type { Clip, Frame, Video } from '../video/video.ts';
 import { isWhole } from '../video/wholeFile.ts';

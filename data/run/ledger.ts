@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { FORMAT_VERSION } from '../util/files.ts';
+import { FORMAT_VERSION } from '../../util/files.ts';
 import { linesOf, NO_SPEND, NO_TOKENS, usageFiles } from './ledgerFormat.ts';
 import type { Call, Line, Tokens } from './ledgerFormat.ts';
 import { LedgerWriter } from './ledgerWriter.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { z } from 'zod';
-import { formatVersion, listFolder, parseRecord } from '../util/files.ts';
+import { formatVersion, listFolder, parseRecord } from '../../util/files.ts';
 
 export const PURPOSES = ['agent', 'video', 'judge', 'history', 'authoring'] as const;
 

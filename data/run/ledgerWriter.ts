@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { withLock } from '../util/lock.ts';
-import { appendRecord, FORMAT_VERSION } from '../util/files.ts';
+import { withLock } from '../../util/lock.ts';
+import { appendRecord, FORMAT_VERSION } from '../../util/files.ts';
 import { linesOf, NO_SPEND, usageFile, usageFiles, type Call, type Line, type Spend } from './ledgerFormat.ts';
 
 type Outcome = Pick<Line, 'status' | 'reportedModel' | 'tokens' | 'tier' | 'storedTokenHours' | 'usd'>;

@@ -1,8 +1,8 @@
-import { isStoredFormOf } from '../../models/secrets.ts';
-import { InputError } from '../util/errors.ts';
-import { displayPath } from '../util/files.ts';
-import { holdsAll, type Subset } from '../subset.ts';
-import type { DatasetInfo, Task } from '../task.ts';
+import { isStoredFormOf } from '../../util/secrets.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { holdsAll, type Subset } from '../tasks/subset.ts';
+import type { DatasetInfo, Task } from '../tasks/task.ts';
 import { differOnlyInPrompt, judgeLabel } from './attempt.ts';
 import type { Plan, Setup } from './records.ts';
 import type { RunFolder } from './runFolder.ts';

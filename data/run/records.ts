@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { formatVersion } from '../util/files.ts';
-import { subsetSchema } from '../subset.ts';
-import { datasetInfoSchema, taskSchema } from '../task.ts';
+import { formatVersion } from '../../util/files.ts';
+import { subsetSchema } from '../tasks/subset.ts';
+import { datasetInfoSchema, taskSchema } from '../tasks/task.ts';
 import { lookSchema } from './looks.ts';
 import { faultSchema, notableEndingSchema, OWNERS } from './faults.ts';
 import { timingSchema } from './timing.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../util/files.ts';
+import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
 import { OWNERS } from './faults.ts';
 import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
 

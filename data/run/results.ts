@@ -1,9 +1,9 @@
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 import { differOnlyInPrompt, judgeKey, type Attempt } from './attempt.ts';
 import type { PlannedProject } from './projects.ts';
 import type { AttemptError, Episode, JudgeIdentity, Verdict } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
-import { FORMAT_VERSION } from '../util/files.ts';
+import { FORMAT_VERSION } from '../../util/files.ts';
 
 export const OUTCOMES = ['passed', 'failed', 'blocked', 'error', 'unjudged', 'missing'] as const;
 export type Outcome = (typeof OUTCOMES)[number];

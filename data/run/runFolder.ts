@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { rememberIn, type Remember } from '../util/cache.ts';
-import { InputError } from '../util/errors.ts';
-import { displayPath, FORMAT_VERSION, listFolder, readRecord, writeRecord } from '../util/files.ts';
-import { fileNameFor, hashOf } from '../util/names.ts';
-import { taskKey, type Task } from '../task.ts';
+import { rememberIn, type Remember } from '../../util/cache.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, FORMAT_VERSION, listFolder, readRecord, writeRecord } from '../../util/files.ts';
+import { fileNameFor, hashOf } from '../../util/names.ts';
+import { taskKey, type Task } from '../tasks/task.ts';
 import { Attempt } from './attempt.ts';
 import { planSchema, type Plan, type Setup } from './records.ts';
 

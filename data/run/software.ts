@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { formatVersion, readRecord } from '../util/files.ts';
+import { formatVersion, readRecord } from '../../util/files.ts';
 
 export const SOFTWARE_FILE = 'software.json';
 

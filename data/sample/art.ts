@@ -1,4 +1,4 @@
-import { html as svg, type Markup } from '../util/markup.ts';
+import { html as svg, type Markup } from '../../util/markup.ts';
 import type { Thing } from './catalogue.ts';
 
 /** Each stands on the origin and fits within 120 by 150. It is filled with the thing's colour. */

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Task } from '../task.ts';
+import type { Task } from '../tasks/task.ts';
 
 /** Lies beside a sample's portal, and lists what the caller's cookie has in every shop. */
 export const CART_ROUTE = 'cart.json';

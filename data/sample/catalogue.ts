@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { InputError } from '../util/errors.ts';
-import { displayPath, formatVersion, readRecord } from '../util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, formatVersion, readRecord } from '../../util/files.ts';
 
 export const CATALOGUE_FILE = 'sites.json';
 const SHAPES = ['tin', 'box', 'jar', 'cup', 'book', 'packet'] as const;

@@ -2,9 +2,9 @@ import fs from 'node:fs';
 import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';
-import type { Remember } from '../util/cache.ts';
-import { formatTime } from '../dataset/clues.ts';
-import type { Span } from '../task.ts';
+import type { Remember } from '../../util/cache.ts';
+import { formatTime } from '../tasks/ego2web/clues.ts';
+import type { Span } from '../tasks/task.ts';
 import { MEDIA_VERSION } from './mediaCache.ts';
 import type { Video } from './video.ts';
 

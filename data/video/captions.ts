@@ -3,11 +3,11 @@ import { UnreadableReplyError } from '../../models/errors.ts';
 import { guided } from '../../models/guide.ts';
 import { withOptions, type Model } from '../../models/model.ts';
 import { readSettings } from '../settings.ts';
-import { rememberIn, type Remember } from '../util/cache.ts';
-import { mapConcurrently } from '../util/concurrently.ts';
-import { formatSpan } from '../dataset/clues.ts';
-import { cachePath } from '../util/paths.ts';
-import type { Span } from '../task.ts';
+import { rememberIn, type Remember } from '../../util/cache.ts';
+import { mapConcurrently } from '../../util/concurrently.ts';
+import { formatSpan } from '../tasks/ego2web/clues.ts';
+import { cachePath } from '../../util/paths.ts';
+import type { Span } from '../tasks/task.ts';
 import type { Video } from './video.ts';
 import { askOnce } from './askAboutVideo.ts';
 

@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
-import { withLock } from '../util/lock.ts';
-import { hashOf } from '../util/names.ts';
-import type { Span } from '../task.ts';
+import { withLock } from '../../util/lock.ts';
+import { hashOf } from '../../util/names.ts';
+import type { Span } from '../tasks/task.ts';
 import { clipColours } from './colour.ts';
 import { ffmpeg, FIT, input } from './ffmpeg.ts';
 import { findMedia, keepClip, mediaStem, type HashedFile } from './mediaCache.ts';

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { InputError } from '../util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 
 const INSTALL: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'brew install ffmpeg',

@@ -1,4 +1,4 @@
-import { displayPath } from '../util/files.ts';
+import { displayPath } from '../../util/files.ts';
 import { jpegColours } from './colour.ts';
 import { ffmpeg, FfmpegError, FIT, input } from './ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';

@@ -1,9 +1,9 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, writeAtomically } from '../util/files.ts';
-import { hashOf } from '../util/names.ts';
-import { cachePath } from '../util/paths.ts';
+import { listFolder, writeAtomically } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
+import { cachePath } from '../../util/paths.ts';
 
 // The name of a cached picture or clip contains the hash of its bytes, so any damage is detected.
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { InputError } from '../util/errors.ts';
-import { displayPath } from '../util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
 import { colourOf, colourSchema, isOrdinary } from './colour.ts';
 import { ffmpeg, FfmpegError, input, type FfmpegOutput } from './ffmpeg.ts';
 

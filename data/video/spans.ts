@@ -1,4 +1,4 @@
-import type { Span } from '../task.ts';
+import type { Span } from '../tasks/task.ts';
 
 const SHORTEST_SPAN_SECONDS = 1;
 

@@ -1,4 +1,4 @@
-import { hashOf } from '../util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import { fitWithin } from './ffmpeg.ts';
 import { asJpegs, decodeFrames, type Frame, type Rendering } from './frames.ts';
 import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';

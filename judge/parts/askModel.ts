@@ -1,5 +1,5 @@
 import type { ZodType } from 'zod';
-import { hashOf } from '../../data/util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import { ask, type AskOptions } from '../../models/ask.ts';
 import type { ModelOptions, Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';

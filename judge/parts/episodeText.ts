@@ -1,4 +1,4 @@
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import type { Episode, Step } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import { MissingEvidenceError } from './errors.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FAILURE_TYPES, type FailureType } from '../../data/failureTypes.ts';
+import { FAILURE_TYPES, type FailureType } from '../../data/run/failureTypes.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from './askModel.ts';
 import { readFailureType } from './freeText.ts';

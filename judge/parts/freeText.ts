@@ -1,5 +1,5 @@
 // Readers for models without structured output. Each gives undefined where a reply could mean two things.
-import { FAILURE_TYPES, type FailureType } from '../../data/failureTypes.ts';
+import { FAILURE_TYPES, type FailureType } from '../../data/run/failureTypes.ts';
 import { unescaped, visible } from './untrusted.ts';
 
 const LABEL = '(?:(?:final )?verdict|status)';

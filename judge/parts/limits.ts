@@ -1,4 +1,4 @@
-import { EXCERPT_LIMITS, type ExcerptLimits } from '../../data/pageText/excerpts.ts';
+import { EXCERPT_LIMITS, type ExcerptLimits } from '../../data/run/pageText/excerpts.ts';
 import type { Model } from '../../models/model.ts';
 
 /** The most images in one request. */

@@ -1,4 +1,4 @@
-import { pageExcerpts, type ExcerptLimits } from '../../data/pageText/excerpts.ts';
+import { pageExcerpts, type ExcerptLimits } from '../../data/run/pageText/excerpts.ts';
 import type { Episode } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import { untrusted } from './untrusted.ts';

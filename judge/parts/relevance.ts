@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { image } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askOnce } from './askModel.ts';
-import { mapConcurrently } from '../../data/util/concurrently.ts';
+import { mapConcurrently } from '../../util/concurrently.ts';
 import { readScore } from './freeText.ts';
 import { keyPointsPart } from './keyPoints.ts';
 import { concurrentCalls } from './limits.ts';

@@ -1,5 +1,5 @@
 import { REWRITE, type Episode, type Retrieval } from '../../data/run/records.ts';
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import type { Part } from '../../models/model.ts';
 import { untrusted } from './untrusted.ts';
 

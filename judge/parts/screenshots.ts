@@ -1,6 +1,6 @@
 import fs from 'node:fs';
-import { displayPath } from '../../data/util/files.ts';
-import { hashOf } from '../../data/util/names.ts';
+import { displayPath } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
 import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from '../../data/video/mediaCache.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
 import type { Judgement } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';

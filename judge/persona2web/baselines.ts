@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { ScoreName } from '../../data/labels/label.ts';
-import { hashOf } from '../../data/util/names.ts';
+import type { ScoreName } from '../../data/run/labels/label.ts';
+import { hashOf } from '../../util/names.ts';
 import type { Part } from '../../models/model.ts';
 import type { Judge, JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';

@@ -1,6 +1,6 @@
 // What the three Persona2Web judges share, so that they differ only in what they see of an episode.
 import { z } from 'zod';
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
 import { MissingEvidenceError } from '../parts/errors.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { hashOf } from '../../data/util/names.ts';
-import { type FailureCause, type RubricScore } from '../../data/persona2web/rubric.ts';
+import { hashOf } from '../../util/names.ts';
+import { type FailureCause, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import type { Judge } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { FAILURE_TYPES } from '../../data/failureTypes.ts';
-import { pageTextsOf } from '../../data/pageText/excerpts.ts';
+import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
+import { pageTextsOf } from '../../data/run/pageText/excerpts.ts';
 import type { Episode, Judgement } from '../../data/run/records.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';

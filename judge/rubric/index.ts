@@ -1,4 +1,4 @@
-import { hashOf } from '../../data/util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import type { Judge } from '../judge.ts';
 import { actionsPart, answerPart, instructionPart } from '../parts/episodeText.ts';
 import { keyPointsPart } from '../parts/keyPoints.ts';

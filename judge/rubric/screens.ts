@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import { guided } from '../../models/guide.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';

@@ -4,7 +4,7 @@ import type { Connection } from '../connection.ts';
 import { CutOffError, FatalModelError, ModelError } from '../errors.ts';
 import { NO_STATUS } from './finish.ts';
 import { causesOf, failureIn, HttpFailure, type NoAnswer } from './http.ts';
-import { redact } from '../secrets.ts';
+import { redact } from '../../util/secrets.ts';
 
 export interface Diagnosis {
   /** How often this kind of failure is worth another try. */

@@ -1,14 +1,14 @@
 // The top of a task's page: all that it takes to understand a failure without a click.
 import fs from 'node:fs';
-import { formatSpan } from '../../data/dataset/clues.ts';
+import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';
 import type { Step, Verdict } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
-import { html, Markup, type Content } from '../../data/util/markup.ts';
-import { oneLine } from '../../data/util/names.ts';
-import { packagePath } from '../../data/util/paths.ts';
+import { html, Markup, type Content } from '../../util/markup.ts';
+import { oneLine } from '../../util/names.ts';
+import { packagePath } from '../../util/paths.ts';
 import { factsOf, userOf } from '../benchmarks.ts';
 import { plural } from '../format.ts';
 import { isGoalCheck, type ResultRow } from '../summary/resultRow.ts';

@@ -1,6 +1,6 @@
 import { NOTABLE_ENDINGS } from '../../data/run/faults.ts';
 import type { Outcome, TaskResult } from '../../data/run/results.ts';
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import { failureTypeOf, type ResultRow } from '../summary/resultRow.ts';
 
 /** Allure has five statuses. The fifth, `skipped`, is for excluded tasks. */

@@ -1,12 +1,12 @@
 // The rows of a task's page. Allure and Playwright's own report and trace all show these.
-import { pageExcerpts } from '../../data/pageText/excerpts.ts';
+import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import { judgeLabel, type Attempt } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Episode, Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import type { Timing } from '../../data/run/timing.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 
 export type Fact = [name: string, value: string | undefined | false];
 

@@ -1,6 +1,6 @@
 // The settings of the Allure report, and the changes that its page needs and no setting gives.
 import fs from 'node:fs';
-import { packagePath } from '../../data/util/paths.ts';
+import { packagePath } from '../../util/paths.ts';
 import { benchmarksIn } from '../benchmarks.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, integer, percent, range } from '../format.ts';

@@ -4,8 +4,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { listFolder, readRecord } from '../../data/util/files.ts';
-import { hashOf } from '../../data/util/names.ts';
+import { listFolder, readRecord } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
 
 export const ALLURE_RESULTS = 'allure-results';
 

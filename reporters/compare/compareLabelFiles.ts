@@ -1,6 +1,6 @@
-import { InputError } from '../../data/util/errors.ts';
-import { UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
-import { quoted } from '../../data/table/index.ts';
+import { InputError } from '../../util/errors.ts';
+import { UNNAMED_AGENT, type LabelRow } from '../../data/run/labels/table.ts';
+import { quoted } from '../../data/tasks/table/index.ts';
 import { distinct, listed, plural } from '../format.ts';
 import { gradedAgreementByJudge, type GradedAgreement } from '../stats/gradedAgreement.ts';
 import { judgeAgreementOf, peopleAgreementOf } from '../stats/agreement.ts';

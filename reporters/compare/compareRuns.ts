@@ -1,9 +1,9 @@
-import { hashOf } from '../../data/util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import { userOf } from '../benchmarks.ts';
 import { distinct } from '../format.ts';
 import { describeSettings, provenanceOf, type Provenance } from '../summary/provenance.ts';

@@ -1,5 +1,5 @@
 import type { PlannedProject } from '../../data/run/projects.ts';
-import { DEFAULT_SEED, seededOrder } from '../../data/subset.ts';
+import { DEFAULT_SEED, seededOrder } from '../../data/tasks/subset.ts';
 import type { ComparedProject } from './compareRuns.ts';
 import { count } from '../stats/basics.ts';
 import { clustersOf } from '../stats/score.ts';

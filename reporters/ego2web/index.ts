@@ -1,4 +1,4 @@
-import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
 import type { BenchmarkReport } from '../benchmarks.ts';
 import { distinct, percent } from '../format.ts';
 import { ranked, type Summary } from '../summary/summary.ts';

@@ -1,4 +1,4 @@
-import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { html, type Content, type Markup } from '../../util/markup.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';

@@ -1,7 +1,7 @@
 // Each judge against people and against the goal check. A matrix and the task list's filter are made from the same
 // comparisons, so a cell opens exactly the episodes that it counts.
 import { GOAL_CHECK } from '../../data/run/records.ts';
-import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { html, type Content, type Markup } from '../../util/markup.ts';
 import { decimal, integer, listed, percent, plural } from '../format.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from '../summary/resultRow.ts';

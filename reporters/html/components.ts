@@ -1,4 +1,4 @@
-import { html, type Content, type Markup } from '../../data/util/markup.ts';
+import { html, type Content, type Markup } from '../../util/markup.ts';
 import type { Outcome } from '../../data/run/results.ts';
 import { figureColumns, type Table } from '../tables/table.ts';
 

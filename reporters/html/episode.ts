@@ -1,8 +1,8 @@
 import fs from 'node:fs';
-import { formatSpan } from '../../data/dataset/clues.ts';
-import type { Label } from '../../data/labels/store.ts';
-import { html, type Content, type Markup } from '../../data/util/markup.ts';
-import { hashOf } from '../../data/util/names.ts';
+import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import type { Label } from '../../data/run/labels/store.ts';
+import { html, type Content, type Markup } from '../../util/markup.ts';
+import { hashOf } from '../../util/names.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
@@ -16,7 +16,7 @@ import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import { addressOf } from './address.ts';
 import { TranscriptView } from './transcript/view.ts';
 import { card, facts, noteList, pill, prose, tableCard } from './components.ts';
-import { pageExcerpts } from '../../data/pageText/excerpts.ts';
+import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 
 /** A longer excerpt of a page starts folded. */
 const OPEN_EXCERPT = 600;

@@ -1,6 +1,6 @@
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { isSuccess, SUCCESS_KINDS, TRAP_KINDS, type Kind } from '../../data/sample/exam/kinds.ts';
-import { html, type Content } from '../../data/util/markup.ts';
+import { html, type Content } from '../../util/markup.ts';
 import { distinct, plural } from '../format.ts';
 import { count } from '../stats/basics.ts';
 import { tableOf, type Column } from '../tables/table.ts';

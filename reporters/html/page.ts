@@ -1,8 +1,8 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
-import { html, Markup, type Content } from '../../data/util/markup.ts';
-import { packagePath } from '../../data/util/paths.ts';
+import { html, Markup, type Content } from '../../util/markup.ts';
+import { packagePath } from '../../util/paths.ts';
 import { benchmarksIn, type BenchmarkReport } from '../benchmarks.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { integer, plural } from '../format.ts';

@@ -1,5 +1,5 @@
-import { html, type Content, type Markup } from '../../data/util/markup.ts';
-import { oneLine } from '../../data/util/names.ts';
+import { html, type Content, type Markup } from '../../util/markup.ts';
+import { oneLine } from '../../util/names.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { totalCost } from '../summary/cost.ts';

@@ -1,12 +1,12 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath, listFolder, writeAtomically } from '../../data/util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, listFolder, writeAtomically } from '../../util/files.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { PICTURES_DIR } from '../../data/transcript/format.ts';
+import { PICTURES_DIR } from '../../data/run/transcript/format.ts';
 import { distinct } from '../format.ts';
 import { isSameJudge } from '../summary/resultRow.ts';
 import { groupBy } from '../stats/basics.ts';

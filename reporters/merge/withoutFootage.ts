@@ -5,8 +5,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath, FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../../data/util/files.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../../util/files.ts';
 import { mergeInto } from './mergeRuns.ts';
 
 /** Only what is named here is copied, so a new kind of file stays behind until it is known to be safe. */

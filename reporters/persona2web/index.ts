@@ -1,4 +1,4 @@
-import { FAILURE_CAUSES } from '../../data/persona2web/rubric.ts';
+import { FAILURE_CAUSES } from '../../data/tasks/persona2web/rubric.ts';
 import type { BenchmarkReport } from '../benchmarks.ts';
 import { personaSummary } from './scores.ts';
 import { personaTables } from './tables.ts';

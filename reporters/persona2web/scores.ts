@@ -1,5 +1,5 @@
-import { SCORE_NAMES, type ScoreName } from '../../data/labels/label.ts';
-import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/persona2web/rubric.ts';
+import { SCORE_NAMES, type ScoreName } from '../../data/run/labels/label.ts';
+import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';

@@ -1,6 +1,6 @@
-import type { ScoreName } from '../../data/labels/label.ts';
-import { LEVELS } from '../../data/persona2web/layout.ts';
-import { FAILURE_CAUSES, type RubricScore } from '../../data/persona2web/rubric.ts';
+import type { ScoreName } from '../../data/run/labels/label.ts';
+import { LEVELS } from '../../data/tasks/persona2web/findFiles.ts';
+import { FAILURE_CAUSES, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import { decimal, distinct, listed, NONE, percent } from '../format.ts';
 import type { Summary } from '../summary/summary.ts';
 import { tableOf, type Column, type Table } from '../tables/table.ts';

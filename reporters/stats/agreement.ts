@@ -1,4 +1,4 @@
-import { majority } from '../../data/labels/majority.ts';
+import { majority } from '../../data/run/labels/majority.ts';
 import { count, mean, perGroup, ratio, sum } from './basics.ts';
 import { confusionOf, type Confusion } from './confusion.ts';
 import { correctionOf, type Correction, type Judged } from './corrected.ts';

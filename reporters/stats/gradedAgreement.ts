@@ -1,4 +1,4 @@
-import { SCORE_NAMES, type ScoreName, type Scores } from '../../data/labels/label.ts';
+import { SCORE_NAMES, type ScoreName, type Scores } from '../../data/run/labels/label.ts';
 import { mean } from './basics.ts';
 import { accuracy, icc, krippendorffAlpha, pearson, spearman, type ScorePair } from './correlation.ts';
 

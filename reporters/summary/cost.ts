@@ -1,6 +1,6 @@
 import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } from '../../data/run/ledger.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { taskKey, type Task } from '../../data/task.ts';
+import { taskKey, type Task } from '../../data/tasks/task.ts';
 
 /** Only the purposes that made calls. */
 export type CostSplit = Partial<Record<UsageEntry['purpose'], UsageTotal>>;

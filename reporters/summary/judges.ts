@@ -1,4 +1,4 @@
-import { InputError } from '../../data/util/errors.ts';
+import { InputError } from '../../util/errors.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';

@@ -1,6 +1,6 @@
-import { damagedLabelFiles, readLabelStates } from '../../data/labels/store.ts';
+import { damagedLabelFiles, readLabelStates } from '../../data/run/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import { listed } from '../format.ts';
 import type { ResultRow } from './resultRow.ts';
 import { groupBy } from '../stats/basics.ts';

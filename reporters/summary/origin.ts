@@ -1,6 +1,6 @@
 import type { Setup } from '../../data/run/records.ts';
 import type { Software } from '../../data/run/software.ts';
-import { hashOf } from '../../data/util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import { distinct, integer, listed, plural } from '../format.ts';
 import type { ResultRow } from './resultRow.ts';
 import { count, groupBy } from '../stats/basics.ts';

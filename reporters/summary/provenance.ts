@@ -1,7 +1,7 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { describeSetup, type PlannedProject } from '../../data/run/projects.ts';
 import type { JudgeIdentity, Setup } from '../../data/run/records.ts';
-import type { DatasetInfo } from '../../data/task.ts';
+import type { DatasetInfo } from '../../data/tasks/task.ts';
 import { distinct } from '../format.ts';
 import { judgesOf } from './judges.ts';
 import { describeOrigin, originOf, type Origin } from './origin.ts';

@@ -1,8 +1,8 @@
-import type { Label } from '../../data/labels/store.ts';
+import type { Label } from '../../data/run/labels/store.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Software } from '../../data/run/software.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import type { CostSplit } from './cost.ts';
 import { distinct } from '../format.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';

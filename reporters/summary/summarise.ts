@@ -1,5 +1,5 @@
-import { FORMAT_VERSION } from '../../data/util/files.ts';
-import { personKey } from '../../data/labels/label.ts';
+import { FORMAT_VERSION } from '../../util/files.ts';
+import { personKey } from '../../data/run/labels/label.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { GOAL_CHECK } from '../../data/run/records.ts';
 import { isScored, type Outcome } from '../../data/run/results.ts';

@@ -1,5 +1,5 @@
-import type { FORMAT_VERSION } from '../../data/util/files.ts';
-import { DOMAINS } from '../../data/task.ts';
+import type { FORMAT_VERSION } from '../../util/files.ts';
+import { DOMAINS } from '../../data/tasks/task.ts';
 import type { BenchmarkFields } from '../benchmarks.ts';
 import type { Cost } from './cost.ts';
 import type { LabelProblems } from './labelProblems.ts';
@@ -9,7 +9,7 @@ import type { Confusion } from '../stats/confusion.ts';
 import type { GradedAgreement } from '../stats/gradedAgreement.ts';
 import type { Score } from '../stats/score.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
-import type { Subset } from '../../data/subset.ts';
+import type { Subset } from '../../data/tasks/subset.ts';
 
 export interface AgentSummary extends Score, BenchmarkFields {
   complete: boolean;

@@ -7,7 +7,7 @@ import {
   judgeTable,
   peopleTables,
 } from '../tables/agreementTables.ts';
-import { textTables } from './layout.ts';
+import { textTables } from './columns.ts';
 
 export function renderAgreement({ judges, amongPeople, graded }: TableAgreement): string {
   const named = Object.entries(judges);

@@ -1,11 +1,11 @@
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import type { Comparison } from '../compare/compareRuns.ts';
 import { decimal, integer, percent, plural, signedPoints, taskNames } from '../format.ts';
 import { originLines } from '../summary/origin.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { tableOf } from '../tables/table.ts';
-import { textTable, wrapped } from './layout.ts';
+import { textTable, wrapped } from './columns.ts';
 
 const ID_LIMIT = 20;
 

@@ -1,5 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
-import { SCORE_NAMES } from '../../data/labels/label.ts';
+import { SCORE_NAMES } from '../../data/run/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
 import { totalCost } from '../summary/cost.ts';

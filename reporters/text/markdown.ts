@@ -1,4 +1,4 @@
-import { oneLine } from '../../data/util/names.ts';
+import { oneLine } from '../../util/names.ts';
 import { plural, printable } from '../format.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 import type { Summary } from '../summary/summary.ts';

@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { InputError } from '../../data/util/errors.ts';
-import { displayPath } from '../../data/util/files.ts';
-import { opinionSchema, labelKey } from '../../data/labels/label.ts';
-import { readLabelStates, saveLabels, type LabelState } from '../../data/labels/store.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath } from '../../util/files.ts';
+import { opinionSchema, labelKey } from '../../data/run/labels/label.ts';
+import { readLabelStates, saveLabels, type LabelState } from '../../data/run/labels/store.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
 import type { Episode } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { quoted } from '../../data/table/index.ts';
+import { quoted } from '../../data/tasks/table/index.ts';
 import type { BlindEpisode, ItemState, ReviewDecision, LabelForm, Queue } from '../protocol.ts';
 import { fileWithin } from '../sendFile.ts';
 import { orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';

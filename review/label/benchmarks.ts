@@ -1,5 +1,5 @@
 // The only file of the review pages that lists the benchmarks. Ego2Web adds nothing to the label page.
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import type { BlindEpisode } from '../protocol.ts';
 import { persona2webExtras } from './persona2web.ts';
 

@@ -1,5 +1,5 @@
-import { formatSpan } from '../../data/dataset/clues.ts';
-import { pageExcerpts } from '../../data/pageText/excerpts.ts';
+import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import type { Evidence } from '../../data/run/evidence.ts';
 import type { Episode, Step } from '../../data/run/records.ts';
 import type { BlindEpisode, BlindStep } from '../protocol.ts';

@@ -1,8 +1,8 @@
-import { hashOf } from '../../data/util/names.ts';
+import { hashOf } from '../../util/names.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 
 /** Enough to find an episode again. Its steps stay on disk until it is shown. */
 export interface EpisodeRef {

@@ -1,11 +1,11 @@
-import { InputError } from '../../data/util/errors.ts';
-import { labelKey, type Opinion } from '../../data/labels/label.ts';
-import { readLabelStates, saveLabels, type LabelChange } from '../../data/labels/store.ts';
-import { readLabelTable, UNNAMED_AGENT, type LabelRow } from '../../data/labels/table.ts';
-import { hashOf, slug } from '../../data/util/names.ts';
+import { InputError } from '../../util/errors.ts';
+import { labelKey, type Opinion } from '../../data/run/labels/label.ts';
+import { readLabelStates, saveLabels, type LabelChange } from '../../data/run/labels/store.ts';
+import { readLabelTable, UNNAMED_AGENT, type LabelRow } from '../../data/run/labels/table.ts';
+import { hashOf, slug } from '../../util/names.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { quoted } from '../../data/table/index.ts';
+import { quoted } from '../../data/tasks/table/index.ts';
 import { groupBy } from '../../reporters/stats/basics.ts';
 import { finishedEpisodes, type EpisodeRef } from './episodes.ts';
 

@@ -1,5 +1,5 @@
-import type { ScoreName } from '../../data/labels/label.ts';
-import type { Task } from '../../data/task.ts';
+import type { ScoreName } from '../../data/run/labels/label.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import type { Scale } from '../protocol.ts';
 import type { LabelExtras } from './benchmarks.ts';
 

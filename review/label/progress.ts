@@ -1,9 +1,9 @@
-import { personKey } from '../../data/labels/label.ts';
-import { majority } from '../../data/labels/majority.ts';
-import { readLabels } from '../../data/labels/store.ts';
+import { personKey } from '../../data/run/labels/label.ts';
+import { majority } from '../../data/run/labels/majority.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { quoted } from '../../data/table/index.ts';
+import { quoted } from '../../data/tasks/table/index.ts';
 import { groupBy } from '../../reporters/stats/basics.ts';
 import { finishedEpisodes } from './episodes.ts';
 

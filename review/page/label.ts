@@ -1,9 +1,9 @@
-import type { Scores } from '../../data/labels/label.ts';
+import type { Scores } from '../../data/run/labels/label.ts';
 import type { BlindEpisode, LabelForm } from '../protocol.ts';
 import { cluePlayer } from './cluePlayer.ts';
 import { el, list, noteField, scrollPage, section, set } from './dom.ts';
 import type { Shortcut } from './keys.ts';
-import type { ItemView } from './layout.ts';
+import type { ItemView } from './shell.ts';
 import { ratingForm } from './ratingForm.ts';
 import { ReviewSession } from './session.ts';
 import { stepViewer } from './stepViewer.ts';

@@ -1,7 +1,7 @@
 import type { ItemState, Queue, ReviewDecision } from '../protocol.ts';
 import { fetchItem, fetchQueue, sendChange, type RequestError } from './api.ts';
 import { DecisionPause } from './decisionPause.ts';
-import { PageLayout, type ItemView, type Wording } from './layout.ts';
+import { PageLayout, type ItemView, type Wording } from './shell.ts';
 import { listenForKeys, type Shortcut } from './keys.ts';
 import { mergeForms } from './mergeForms.ts';
 

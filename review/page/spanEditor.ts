@@ -1,5 +1,5 @@
-import { formatSpan, parseSpans } from '../../data/dataset/clues.ts';
-import type { Span } from '../../data/task.ts';
+import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import type { Span } from '../../data/tasks/task.ts';
 import { el, set, togglePlay } from './dom.ts';
 import type { Shortcut } from './keys.ts';
 

@@ -1,7 +1,7 @@
 import type { DraftForm, DraftItem, Scale } from '../protocol.ts';
 import { el, list, noteField, scrollPage, section, set } from './dom.ts';
 import { SpanEditor } from './spanEditor.ts';
-import type { ItemView } from './layout.ts';
+import type { ItemView } from './shell.ts';
 import { ratingForm } from './ratingForm.ts';
 import { ReviewSession } from './session.ts';
 

@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { reviewSchema, type Draft, type NewReview, type Review } from '../../data/authoring/records.ts';
 import type { DraftAndRow } from '../../data/authoring/reviews.ts';
-import { formatSpan } from '../../data/dataset/clues.ts';
-import { domainNamed } from '../../data/dataset/domains.ts';
-import { TASK_FILE } from '../../data/dataset/layout.ts';
-import { personKey } from '../../data/labels/label.ts';
-import type { TableRow } from '../../data/table/index.ts';
-import { hashOf } from '../../data/util/names.ts';
+import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import { domainNamed } from '../../data/tasks/ego2web/domains.ts';
+import { TASK_FILE } from '../../data/tasks/ego2web/fileNames.ts';
+import { personKey } from '../../data/run/labels/label.ts';
+import type { TableRow } from '../../data/tasks/table/index.ts';
+import { hashOf } from '../../util/names.ts';
 import type { DraftForm, ItemState } from '../protocol.ts';
 
 export function formOf(task: Pick<NewReview, 'instruction' | 'domain' | 'clues'> & Partial<NewReview>): DraftForm {

@@ -10,7 +10,7 @@ import { openBrowser } from '../../agents/browser/open.ts';
 import { NO_CALLS_HOME } from '../../agents/browser-use/agent.ts';
 import { builtInAgent } from '../../agents/builtin/agent.ts';
 import { openLedger, readUsage } from '../../data/run/ledger.ts';
-import { TranscriptWriter } from '../../data/transcript/writer.ts';
+import { TranscriptWriter } from '../../data/run/transcript/writer.ts';
 import { Meter } from '../../models/meter.ts';
 import { createModel } from '../../models/providers.ts';
 import { serve } from '../browser/support.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { FAILURE_TYPES } from '../../data/failureTypes.ts';
+import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
 import { charge } from '../reports/support.ts';
 import { readJson, ROOT, scratch, start } from '../support/commands.ts';
 import { makeRun, type AttemptSpec } from '../support/runs.ts';

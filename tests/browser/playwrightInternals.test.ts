@@ -1,7 +1,7 @@
 import { expect as expectPage } from '@playwright/test';
 import { expect, it, onTestFinished } from 'vitest';
 import * as internals from '../../agents/browser/playwrightInternals.ts';
-import { LATE, within } from '../../data/util/timeouts.ts';
+import { LATE, within } from '../../util/timeouts.ts';
 import { type Pages, serve, sharedBrowser } from './support.ts';
 
 /** Opens a page with nothing of ours installed in it. */

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { parseSpans } from '../../data/dataset/clues.ts';
-import { loadDataset } from '../../data/dataset/index.ts';
+import { parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import { loadDataset } from '../../data/tasks/ego2web/index.ts';
 import { loadDotEnv } from '../../data/env.ts';
-import { readLabelTable } from '../../data/labels/table.ts';
-import { readTable } from '../../data/table/index.ts';
-import { taskKey } from '../../data/task.ts';
+import { readLabelTable } from '../../data/run/labels/table.ts';
+import { readTable } from '../../data/tasks/table/index.ts';
+import { taskKey } from '../../data/tasks/task.ts';
 import { scratch } from '../support/commands.ts';
 import { NOT_WESTERN, WINDOWS_1252 } from './encodings.ts';
 

@@ -5,10 +5,10 @@ import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest'
 import { z } from 'zod';
 import { intactEvidence, saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { rememberIn } from '../../data/util/cache.ts';
-import { writeAtomically } from '../../data/util/files.ts';
-import { hashOf } from '../../data/util/names.ts';
-import { cachePath } from '../../data/util/paths.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { writeAtomically } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
+import { cachePath } from '../../util/paths.ts';
 import { askOnce } from '../../data/video/askAboutVideo.ts';
 import { ffmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo } from '../../data/video/video.ts';

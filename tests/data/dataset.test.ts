@@ -2,10 +2,10 @@ import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
-import { formatSpan, parseSpans } from '../../data/dataset/clues.ts';
-import { detectSites } from '../../data/dataset/sites.ts';
-import { readTable } from '../../data/table/index.ts';
+import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import { detectSites } from '../../data/tasks/ego2web/sites.ts';
+import { readTable } from '../../data/tasks/table/index.ts';
 import { scratch } from '../support/commands.ts';
 
 const ROWS = [

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { nextDomains, readTaskPlan } from '../../data/authoring/taskPlan.ts';
 import { duplicateOf, screen } from '../../data/authoring/screen.ts';
 import type { UnscreenedDraft } from '../../data/authoring/write.ts';
-import { rememberIn } from '../../data/util/cache.ts';
+import { rememberIn } from '../../util/cache.ts';
 import { openVideo, type Video } from '../../data/video/video.ts';
 import { NO_USAGE, type Model, type Segment } from '../../models/model.ts';
 import { scratch } from '../support/commands.ts';

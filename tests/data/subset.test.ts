@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import { plannedProjects } from '../../data/run/projects.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { seededOrder, subsetOf } from '../../data/subset.ts';
-import { DOMAINS, type Task } from '../../data/task.ts';
-import { seededRandom, shuffled } from '../../data/util/random.ts';
+import { seededOrder, subsetOf } from '../../data/tasks/subset.ts';
+import { DOMAINS, type Task } from '../../data/tasks/task.ts';
+import { seededRandom, shuffled } from '../../util/random.ts';
 import { scratch } from '../support/commands.ts';
 import { makeTask } from '../support/runs.ts';
 

@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
-import { readSpecTask, withSpecTasks } from '../../data/dataset/specTasks.ts';
-import { taskKey } from '../../data/task.ts';
+import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { readSpecTask, withSpecTasks } from '../../data/tasks/ego2web/specTasks.ts';
+import { taskKey } from '../../data/tasks/task.ts';
 import { scratch } from '../support/commands.ts';
 
 const dir = scratch({ 'mug.mp4': 'no video' });

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { importRun } from '../../data/import/importRun.ts';
+import { importRun } from '../../data/run/import/importRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { scratch } from '../support/commands.ts';
 import { pictureOf, standIn } from './agentRewardBench.ts';

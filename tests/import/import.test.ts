@@ -1,9 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/dataset/index.ts';
-import { importRun, type ImportOptions } from '../../data/import/importRun.ts';
-import { joinerFor } from '../../data/import/join.ts';
+import { loadDataset, SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
+import { importRun, type ImportOptions } from '../../data/run/import/importRun.ts';
+import { joinerFor } from '../../data/run/import/join.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { nameOf, picture } from '../judge/support.ts';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { pageExcerpts } from '../../data/pageText/excerpts.ts';
+import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import { ego2webJudge } from '../../judge/ego2web.ts';
 import { rubricJudge } from '../../judge/rubric/index.ts';
 import { isQuoteOf } from '../../judge/rubric/quotes.ts';

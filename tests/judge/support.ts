@@ -1,10 +1,10 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { writeAtomically, writeRecord } from '../../data/util/files.ts';
+import { writeAtomically, writeRecord } from '../../util/files.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import type { Episode } from '../../data/run/records.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import { ego2webJudge } from '../../judge/ego2web.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { judgeEpisode } from '../../judge/judgeEpisode.ts';

@@ -1,7 +1,7 @@
 import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { afterEach, expect, test, vi } from 'vitest';
-import { majority } from '../../data/labels/majority.ts';
-import { damagedLabelFiles, readLabels, readLabelStates, saveLabels } from '../../data/labels/store.ts';
+import { majority } from '../../data/run/labels/majority.ts';
+import { damagedLabelFiles, readLabels, readLabelStates, saveLabels } from '../../data/run/labels/store.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { scratch } from '../support/commands.ts';
 

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { readLabelTable } from '../../data/labels/table.ts';
-import { answerIn } from '../../data/labels/values.ts';
+import { readLabelTable } from '../../data/run/labels/table.ts';
+import { answerIn } from '../../data/run/labels/values.ts';
 import { scratch } from '../support/commands.ts';
 
 function read(content: string, options: { kind?: 'label' | 'verdict'; columns?: string } = {}) {

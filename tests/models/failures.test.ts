@@ -8,7 +8,7 @@ import { CutOffError, FatalModelError, ModelError } from '../../models/errors.ts
 import { HttpFailure } from '../../models/calls/http.ts';
 import type { ModelRequest } from '../../models/model.ts';
 import { createModel } from '../../models/providers.ts';
-import { redact } from '../../models/secrets.ts';
+import { redact } from '../../util/secrets.ts';
 import { startProvider } from '../support/provider/index.ts';
 import { inTurn, MODELS, saying, useEnv, useProvider } from './support.ts';
 

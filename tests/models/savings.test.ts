@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { z } from 'zod';
 import { openLedger, readUsage, totalUsage } from '../../data/run/ledger.ts';
-import { rememberIn } from '../../data/util/cache.ts';
+import { rememberIn } from '../../util/cache.ts';
 import { ask } from '../../models/ask.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { Meter } from '../../models/meter.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, it, vi } from 'vitest';
-import { rememberIn } from '../../data/util/cache.ts';
-import { listFolder } from '../../data/util/files.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { listFolder } from '../../util/files.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { createModel } from '../../models/providers.ts';
 import { scratch } from '../support/commands.ts';

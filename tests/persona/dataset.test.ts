@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadPersonaDataset, requireTwins } from '../../data/persona2web/dataset.ts';
-import { readHistory, readProfile, requireHistories } from '../../data/history.ts';
+import { loadPersonaDataset, requireTwins } from '../../data/tasks/persona2web/dataset.ts';
+import { readHistory, readProfile, requireHistories } from '../../data/tasks/history.ts';
 import { scratch } from '../support/commands.ts';
 import { publishedFiles, RECORDS } from './support.ts';
 

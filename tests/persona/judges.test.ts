@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { REWRITE } from '../../data/run/records.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import type { Episode } from '../../data/run/records.ts';
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import { explainVerdict } from '../../judge/explain.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { judgeEpisode } from '../../judge/judgeEpisode.ts';

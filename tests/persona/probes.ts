@@ -1,6 +1,6 @@
 // Model-written probes of history search. Each has what an agent might ask, the preference behind it, and three
 // records that imply the preference without its words. They were written once, before any search was run on them.
-import { seededRandom, shuffled } from '../../data/util/random.ts';
+import { seededRandom, shuffled } from '../../util/random.ts';
 
 const TEXT = `
 usual waist and inseam for trousers / 32x32

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { beforeAll, expect, test } from 'vitest';
-import { saveLabels } from '../../data/labels/store.ts';
+import { saveLabels } from '../../data/run/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';

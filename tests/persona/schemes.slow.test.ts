@@ -2,7 +2,7 @@ import { cpSync, readdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SCHEMES } from '../../agents/context/history/schemes.ts';
-import { PERSONA_SAMPLE_PATH } from '../../data/persona2web/dataset.ts';
+import { PERSONA_SAMPLE_PATH } from '../../data/tasks/persona2web/dataset.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readJson, scratch, userProject, type Result } from '../support/commands.ts';
 import { startProvider, type Provider } from '../support/provider/index.ts';

@@ -1,4 +1,4 @@
-import type { Task } from '../../data/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import { DEFAULT_EMBEDDERS } from '../../models/defaults.ts';
 import type { Call, Provider } from '../support/provider/index.ts';
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { findPython, requireBrowserUse } from '../../agents/browser-use/python.ts';
-import { messageOf } from '../../data/util/errors.ts';
+import { messageOf } from '../../util/errors.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { episodesOf, PAGE_TASK } from '../external/support.ts';
 import { filesHolding } from '../support/benchmark.ts';

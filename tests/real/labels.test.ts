@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readLabelTable } from '../../data/labels/table.ts';
+import { readLabelTable } from '../../data/run/labels/table.ts';
 import { NO_REAL, REAL } from '../support/commands.ts';
 
 const read = (name: string, kind: 'label' | 'verdict') => readLabelTable(path.join(REAL, 'labels', name), { kind });

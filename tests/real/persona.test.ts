@@ -4,7 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { loadPersonaDataset } from '../../data/persona2web/dataset.ts';
+import { loadPersonaDataset } from '../../data/tasks/persona2web/dataset.ts';
 import { authorReply, isJudging, personaEnv, personaReply, publishedFiles } from '../persona/support.ts';
 import { ego2web, NO_REAL, readJson, REAL, scratch, userProject } from '../support/commands.ts';
 import { startProvider, type Call, type Reply } from '../support/provider/index.ts';

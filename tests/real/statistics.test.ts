@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { readLabelTable } from '../../data/labels/table.ts';
-import { seededRandom, shuffled } from '../../data/util/random.ts';
-import { seededOrder } from '../../data/subset.ts';
+import { readLabelTable } from '../../data/run/labels/table.ts';
+import { seededRandom, shuffled } from '../../util/random.ts';
+import { seededOrder } from '../../data/tasks/subset.ts';
 import { evidenceFor } from '../../reporters/stats/settled.ts';
 import { percent } from '../../reporters/format.ts';
 import { groupBy, mean } from '../../reporters/stats/basics.ts';

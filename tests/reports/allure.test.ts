@@ -4,7 +4,7 @@ import type { Page } from '@playwright/test';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { OWNERS } from '../../data/run/faults.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { writeRecord } from '../../data/util/files.ts';
+import { writeRecord } from '../../util/files.ts';
 import type { Summary } from '../../reporters/summary/summary.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { frozenFiles } from '../formats/frozen.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { readLabels } from '../../data/labels/store.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { seededRandom, shuffled, type Random } from '../../data/util/random.ts';
+import { seededRandom, shuffled, type Random } from '../../util/random.ts';
 import { mean } from '../../reporters/stats/basics.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';
 import { clusteredWilson, wilson, type Interval } from '../../reporters/stats/interval.ts';

@@ -1,4 +1,4 @@
-import { seededRandom, type Random } from '../../data/util/random.ts';
+import { seededRandom, type Random } from '../../util/random.ts';
 
 /** Each task's video. Every video has a task, and the other tasks crowd on some of them. */
 export function videosOf(tasks: number, videos: number): string[] {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { seededRandom, shuffled } from '../../data/util/random.ts';
+import { seededRandom, shuffled } from '../../util/random.ts';
 import { OUTCOMES, type Outcome } from '../../data/run/results.ts';
 import { range } from '../../reporters/format.ts';
 import { agreementOf, judgeAgreementOf, peopleAgreementOf } from '../../reporters/stats/agreement.ts';

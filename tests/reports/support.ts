@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
-import { saveLabels } from '../../data/labels/store.ts';
+import { saveLabels } from '../../data/run/labels/store.ts';
 import { openLedger, type UsageEntry } from '../../data/run/ledger.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { taskKey } from '../../data/task.ts';
+import { taskKey } from '../../data/tasks/task.ts';
 import { makeTask } from '../support/runs.ts';
 
 export const read = (run: RunFolder, file: string) => readFileSync(run.path(file), 'utf8');

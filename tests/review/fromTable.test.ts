@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { readLabels } from '../../data/labels/store.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun, makeTask } from '../support/runs.ts';

@@ -1,8 +1,8 @@
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
-import { readLabels } from '../../data/labels/store.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';

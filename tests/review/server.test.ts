@@ -3,7 +3,7 @@ import { request, type IncomingHttpHeaders } from 'node:http';
 import path from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
-import { readLabels } from '../../data/labels/store.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { serveReview } from '../../review/server.ts';

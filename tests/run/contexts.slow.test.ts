@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { loadDataset } from '../../data/dataset/index.ts';
-import { readHistory } from '../../data/history.ts';
+import { loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { readHistory } from '../../data/tasks/history.ts';
 import { episodesOf } from '../external/support.ts';
 import { configWith, datasetFiles, isAgentCall, move, rows, taskOf } from '../support/benchmark.ts';
 import { ROOT, scratch, userProject } from '../support/commands.ts';

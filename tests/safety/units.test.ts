@@ -8,11 +8,11 @@ import { z } from 'zod';
 import { Attempt, AttemptTakenError } from '../../data/run/attempt.ts';
 import { episodeSchema } from '../../data/run/records.ts';
 import { readSettings, VARIABLES } from '../../data/settings.ts';
-import { rememberIn } from '../../data/util/cache.ts';
-import { listFolder } from '../../data/util/files.ts';
-import { Lock, tryLock } from '../../data/util/lock.ts';
-import { oneLine } from '../../data/util/names.ts';
-import { redact } from '../../models/secrets.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { listFolder } from '../../util/files.ts';
+import { Lock, tryLock } from '../../util/lock.ts';
+import { oneLine } from '../../util/names.ts';
+import { redact } from '../../util/secrets.ts';
 import { filesUnder } from '../support/benchmark.ts';
 import { ego2web, readJson, ROOT, scratch } from '../support/commands.ts';
 
@@ -100,7 +100,7 @@ describe('a lock', () => {
   /** Processes that all try for the lock when they are told to, and then stay. */
   async function contenders(file: string, count: number) {
     const script = `
-      const { tryLock } = await import(${JSON.stringify(path.join(ROOT, 'dist/data/util/lock.js'))});
+      const { tryLock } = await import(${JSON.stringify(path.join(ROOT, 'dist/util/lock.js'))});
       process.on('message', async () => process.send(typeof (await tryLock(${JSON.stringify(file)})) !== 'string'));
       process.send('ready');`;
     const children = Array.from({ length: count }, () =>

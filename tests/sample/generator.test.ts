@@ -1,12 +1,12 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/dataset/index.ts';
-import { loadPersonaDataset, PERSONA_SAMPLE_PATH } from '../../data/persona2web/dataset.ts';
-import { readHistory } from '../../data/history.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { loadPersonaDataset, PERSONA_SAMPLE_PATH } from '../../data/tasks/persona2web/dataset.ts';
+import { readHistory } from '../../data/tasks/history.ts';
 import { type Catalogue, readCatalogue } from '../../data/sample/catalogue.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
-import { DOMAINS, type Goal } from '../../data/task.ts';
+import { DOMAINS, type Goal } from '../../data/tasks/task.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
 
 const filesUnder = (dir: string) =>

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import type { Goal } from '../../data/task.ts';
+import type { Goal } from '../../data/tasks/task.ts';
 import { goalJudge } from '../../judge/goal.ts';
 
 const ORIGIN = 'http://127.0.0.1:4000';

@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { leadsFromHistory } from '../../agents/offline/fromHistory.ts';
 import { leadsFromVideo } from '../../agents/offline/fromVideo.ts';
 import { readCatalogue } from '../../data/sample/catalogue.ts';
-import { SAMPLE_PATH } from '../../data/dataset/index.ts';
+import { SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
 import { ROOT, userProject } from '../support/commands.ts';
 
 describe('reading a clip', () => {

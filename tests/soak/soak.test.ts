@@ -1,6 +1,6 @@
 import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { seededRandom } from '../../data/util/random.ts';
+import { seededRandom } from '../../util/random.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
 import { readJson, userProject } from '../support/commands.ts';

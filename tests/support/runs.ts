@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { Episode, JudgeIdentity, Judgement, Setup } from '../../data/run/records.ts';
 import type { Outcome } from '../../data/run/results.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { DOMAINS, type DatasetInfo, type Task } from '../../data/task.ts';
+import { DOMAINS, type DatasetInfo, type Task } from '../../data/tasks/task.ts';
 import { scratch } from './commands.ts';
 
 export const JUDGE: JudgeIdentity = { name: 'ego2web', model: 'openai/judge-model', promptHash: 'prompt-1' };

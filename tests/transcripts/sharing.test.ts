@@ -4,7 +4,7 @@ import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { readTranscript } from '../../data/transcript/read.ts';
+import { readTranscript } from '../../data/run/transcript/read.ts';
 import { image, text } from '../../models/model.ts';
 import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';

@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import path from 'node:path';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import type { Call, Piece } from '../../data/transcript/format.ts';
-import { TranscriptWriter, type TranscriptOptions } from '../../data/transcript/writer.ts';
+import type { Call, Piece } from '../../data/run/transcript/format.ts';
+import { TranscriptWriter, type TranscriptOptions } from '../../data/run/transcript/writer.ts';
 import { text, type Model, type ModelReply, type ModelRequest } from '../../models/model.ts';
 import { filesUnder } from '../support/benchmark.ts';
 import { makeRun, makeTask } from '../support/runs.ts';

@@ -1,5 +1,5 @@
 import type { Action, Observation } from '../actions.ts';
-import { LATE, untilAborted, within } from '../../../data/util/timeouts.ts';
+import { LATE, untilAborted, within } from '../../../util/timeouts.ts';
 import { describeAction } from '../record/describe.ts';
 import { LONGEST_WAIT_SECONDS, perform } from './perform.ts';
 import type { StepOutcome, Recorder } from '../record/recorder.ts';

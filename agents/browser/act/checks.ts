@@ -1,5 +1,5 @@
 import type { Frame } from '@playwright/test';
-import { ifAnswered } from '../../../data/util/timeouts.ts';
+import { ifAnswered } from '../../../util/timeouts.ts';
 import { quote } from '../record/words.ts';
 import type { BrowserSession } from '../session/session.ts';
 

@@ -1,6 +1,6 @@
 import { errors, type Page } from '@playwright/test';
 import { ActionError } from '../actions.ts';
-import { untilAborted } from '../../../data/util/timeouts.ts';
+import { untilAborted } from '../../../util/timeouts.ts';
 import { type PlaywrightCall, describeCall, SCRIPT_METHODS } from '../record/describeCall.ts';
 import { typeChecked, TYPING_METHODS } from './proxyTyping.ts';
 import { addressInHistory, requireReachable } from './perform.ts';

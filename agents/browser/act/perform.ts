@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { errors, type Page } from '@playwright/test';
 import type { Action } from '../actions.ts';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import { addressRefusal } from '../guards/network.ts';
 import { readOutline } from '../observe/readOutline.ts';
 import type { BrowserSession } from '../session/session.ts';

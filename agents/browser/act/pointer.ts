@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ElementHandle, Page } from '@playwright/test';
 import type { Action, Point, Target } from '../actions.ts';
-import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import { SURVEYOR_KEY } from '../observe/surveyFrames.ts';
 import { type Aim, aimAt, type AimOptions, endPress } from '../page/aim.ts';
 import { heightOfAreaAround, scrollMainArea } from '../page/scroll.ts';

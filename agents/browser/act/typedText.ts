@@ -1,5 +1,5 @@
 import type { JSHandle } from '@playwright/test';
-import { ifAnswered } from '../../../data/util/timeouts.ts';
+import { ifAnswered } from '../../../util/timeouts.ts';
 import type { TypingState, TypingWatcher } from '../page/typing.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { readBack } from './readBack.ts';

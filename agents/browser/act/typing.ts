@@ -1,6 +1,6 @@
 import type { ElementHandle, Frame, Page } from '@playwright/test';
 import type { Action, Target } from '../actions.ts';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import { describeField, type FieldFacts, focusedElement } from '../page/element.ts';
 import { type TypingState, watchTyping } from '../page/typing.ts';
 import { answeringFrames } from '../session/frames.ts';

@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import { InputError } from '../../../data/util/errors.ts';
+import { InputError } from '../../../util/errors.ts';
 
 /** Gives the IP addresses of a host name, or none if it is unknown. */
 export type Resolve = (hostname: string) => Promise<string[]>;

@@ -1,6 +1,6 @@
 import { lookup } from 'node:dns/promises';
 import type { BrowserContext, CDPSession } from '@playwright/test';
-import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import type { Notices } from '../session/notices.ts';
 import type { AddressRule, Resolve } from './addresses.ts';
 import { isPurchaseRequest, purchaseRefusal } from './purchases.ts';

@@ -1,4 +1,4 @@
-import { spellingsOf } from '../../../models/secrets.ts';
+import { spellingsOf } from '../../../util/secrets.ts';
 
 export const MASK = '••••••';
 /** A shorter password is masked only as a whole word, so that `test` leaves `latest` alone. */

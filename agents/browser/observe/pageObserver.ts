@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Block } from '../../../data/run/records.ts';
-import { ifAnswered, ignore, LATE, within } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
 import { addressRefusal } from '../guards/network.ts';
 import type { OutlineEntry } from './outline.ts';
 import type { PageFacts } from '../page/facts.ts';

@@ -1,4 +1,4 @@
-import { HEADER_RULE, headingLine, linesAbove, rowLine } from '../../../data/pageText/lines.ts';
+import { HEADER_RULE, headingLine, linesAbove, rowLine } from '../../../data/run/pageText/lines.ts';
 import { clip, quote } from '../record/words.ts';
 import type { OutlineEntry } from './outline.ts';
 

@@ -1,5 +1,5 @@
 import type { Frame } from '@playwright/test';
-import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import { answeringFrames, isHung } from '../session/frames.ts';
 import { MASK } from '../guards/passwords.ts';
 import { type OutlineEntry, outline } from './outline.ts';

@@ -1,5 +1,5 @@
 import { imageSize } from 'image-size';
-import { ifAnswered } from '../../../data/util/timeouts.ts';
+import { ifAnswered } from '../../../util/timeouts.ts';
 import type { Tab } from '../session/tab.ts';
 
 const QUALITY = 70;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import type { BrowserContext, ElementHandle, Frame, Page } from '@playwright/test';
-import { ifAnswered, ignore, within } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore, within } from '../../../util/timeouts.ts';
 import type { Part, SurveyRequest } from '../page/survey/parts.ts';
 import { surveyorSource } from '../page/survey/survey.ts';
 import { hasDocument, treeRefSource } from '../playwrightInternals.ts';

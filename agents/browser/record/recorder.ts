@@ -1,13 +1,13 @@
 import type { Block, Episode, Step } from '../../../data/run/records.ts';
 import { type Observation, StepLimitError } from '../actions.ts';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import { PageObserver, type PageCapture } from '../observe/pageObserver.ts';
 import type { OutlineEntry } from '../observe/outline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { renderSnapshot } from '../observe/snapshot.ts';
 import { clip } from './words.ts';
 import { screenText, wholePageText } from '../observe/pageText.ts';
-import { KEPT_CHARACTERS } from '../../../data/pageText/excerpts.ts';
+import { KEPT_CHARACTERS } from '../../../data/run/pageText/excerpts.ts';
 import { checkEffects } from '../act/checks.ts';
 
 export type OnStep = (step: Omit<Step, 'screenshot'>, screenshot?: Buffer) => Promise<void> | void;

@@ -1,4 +1,4 @@
-import { redact } from '../../../models/secrets.ts';
+import { redact } from '../../../util/secrets.ts';
 import type { Point } from '../actions.ts';
 import { bareMessage, wasCovered } from '../playwrightInternals.ts';
 

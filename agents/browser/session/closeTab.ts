@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { ifAnswered } from '../../../data/util/timeouts.ts';
+import { ifAnswered } from '../../../util/timeouts.ts';
 
 const CLOSE_MS = 3000;
 

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, Dialog, Download, Page } from '@playwright/test';
-import { ignore, LATE, within } from '../../../data/util/timeouts.ts';
+import { ignore, LATE, within } from '../../../util/timeouts.ts';
 import { asksToConfirmPurchase, purchaseRefusal } from '../guards/purchases.ts';
 import type { Notices } from './notices.ts';
 import { closeTab } from './closeTab.ts';

@@ -1,5 +1,5 @@
 import type { Frame, Page } from '@playwright/test';
-import { ignore, LATE, within } from '../../../data/util/timeouts.ts';
+import { ignore, LATE, within } from '../../../util/timeouts.ts';
 import { hasDocument } from '../playwrightInternals.ts';
 
 const unanswered = new WeakSet<Frame>();

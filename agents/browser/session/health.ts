@@ -1,8 +1,8 @@
 import type { BrowserContext, CDPSession, Page } from '@playwright/test';
-import type { NeededSite } from '../../../data/dataset/neededSites.ts';
+import type { NeededSite } from '../../../data/tasks/ego2web/neededSites.ts';
 import { FaultError, machineFault, type Fault } from '../../../data/run/faults.ts';
-import { suspendedMs } from '../../../data/util/awakeClock.ts';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { suspendedMs } from '../../../util/awakeClock.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import { findOutage, outageOf } from './outage.ts';
 import { probeIn } from './probe.ts';
 import type { Tabs } from './tabs.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { BrowserContext, Frame, Page } from '@playwright/test';
 import { z } from 'zod';
-import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL, purchaseRefusal } from '../guards/purchases.ts';
 import type { Notices } from './notices.ts';

@@ -1,4 +1,4 @@
-import { homesOf, REFERENCE_SITE, type NeededSite } from '../../../data/dataset/neededSites.ts';
+import { homesOf, REFERENCE_SITE, type NeededSite } from '../../../data/tasks/ego2web/neededSites.ts';
 import type { Fault } from '../../../data/run/faults.ts';
 import type { Probe } from './probe.ts';
 import type { Visit } from './visits.ts';

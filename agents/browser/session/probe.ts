@@ -1,5 +1,5 @@
 import type { BrowserContext } from '@playwright/test';
-import { ignore, within } from '../../../data/util/timeouts.ts';
+import { ignore, within } from '../../../util/timeouts.ts';
 import { closeTab } from './closeTab.ts';
 import { failureOfStatus } from './visits.ts';
 

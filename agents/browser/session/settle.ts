@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from '@playwright/test';
-import { ifAnswered, ignore } from '../../../data/util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import type { BrowserSession } from './session.ts';
 import type { Tab } from './tab.ts';
-import { awakeNow } from '../../../data/util/awakeClock.ts';
+import { awakeNow } from '../../../util/awakeClock.ts';
 
 const POLL_MS = 5;
 /** After this many pages have opened by themselves, as by redirects, the page is observed anyway. */

@@ -1,5 +1,5 @@
 import type { CDPSession, Page, Request } from '@playwright/test';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import type { OutlineEntry } from '../observe/outline.ts';
 import { Traffic } from './traffic.ts';
 

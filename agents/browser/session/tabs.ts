@@ -1,5 +1,5 @@
 import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwright/test';
-import { ignore } from '../../../data/util/timeouts.ts';
+import { ignore } from '../../../util/timeouts.ts';
 import { closeTab } from './closeTab.ts';
 import type { Notices } from './notices.ts';
 import { Tab } from './tab.ts';

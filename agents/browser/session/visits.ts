@@ -1,5 +1,5 @@
 import type { BrowserContext, Request } from '@playwright/test';
-import { awakeNow } from '../../../data/util/awakeClock.ts';
+import { awakeNow } from '../../../util/awakeClock.ts';
 
 /** One try at loading a tab's page, with its redirects, or a page's request for data that failed. */
 export interface Visit {

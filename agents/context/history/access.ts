@@ -1,5 +1,5 @@
-import { requireHistories } from '../../../data/history.ts';
-import type { HistorySource } from '../../../data/task.ts';
+import { requireHistories } from '../../../data/tasks/history.ts';
+import type { HistorySource } from '../../../data/tasks/task.ts';
 import { chooseEmbedder, requireEmbedder } from './embedder.ts';
 import { searchesHistory, type Scheme } from './schemes.ts';
 import { searchMethod } from './search.ts';

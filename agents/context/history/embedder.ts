@@ -1,5 +1,5 @@
-import { messageOf } from '../../../data/util/errors.ts';
-import { cachePath } from '../../../data/util/paths.ts';
+import { messageOf } from '../../../util/errors.ts';
+import { cachePath } from '../../../util/paths.ts';
 import { readVariable } from '../../../models/connection.ts';
 import { createEmbedder, firstEmbedderWithKey, type Embedder } from '../../../models/embeddings.ts';
 import { FatalModelError } from '../../../models/errors.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { Remember } from '../../../data/util/cache.ts';
-import { recordLine, type History } from '../../../data/history.ts';
+import type { Remember } from '../../../util/cache.ts';
+import { recordLine, type History } from '../../../data/tasks/history.ts';
 import { ask } from '../../../models/ask.ts';
 import { text, type Model } from '../../../models/model.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { rememberIn } from '../../../data/util/cache.ts';
-import { cachePath } from '../../../data/util/paths.ts';
-import { recordLine, type History } from '../../../data/history.ts';
+import { rememberIn } from '../../../util/cache.ts';
+import { cachePath } from '../../../util/paths.ts';
+import { recordLine, type History } from '../../../data/tasks/history.ts';
 import type { Embedder } from '../../../models/embeddings.ts';
 
 /** The paper gives an agent the top 10 to 20. */

@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { InputError } from '../../../data/util/errors.ts';
+import { InputError } from '../../../util/errors.ts';
 import type { PaperPerception } from '../../../data/run/records.ts';
 import type { Video } from '../../../data/video/video.ts';
 import { image, text, type Model } from '../../../models/model.ts';

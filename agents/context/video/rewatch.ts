@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { machineFault } from '../../../data/run/faults.ts';
 import { inSeconds, watchSchema, zoomSchema } from '../../../data/run/looks.ts';
 import type { LookRequest, WatchRequest, ZoomRequest } from '../../../data/run/looks.ts';
-import { codeOf, messageOf } from '../../../data/util/errors.ts';
+import { codeOf, messageOf } from '../../../util/errors.ts';
 import { spreadOver } from '../../../data/video/spans.ts';
 import type { Frame, Video } from '../../../data/video/video.ts';
 import { image, text, type Part } from '../../../models/model.ts';

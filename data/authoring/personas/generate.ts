@@ -1,8 +1,15 @@
-import { mapConcurrently } from '../../util/concurrently.ts';
-import { InputError } from '../../util/errors.ts';
-import { writeRecord } from '../../util/files.ts';
-import { historyFile, LEVELS, profileFile, publishedNumber, taskFile, type Level } from '../../persona2web/layout.ts';
-import { seededRandom, shuffled } from '../../util/random.ts';
+import { mapConcurrently } from '../../../util/concurrently.ts';
+import { InputError } from '../../../util/errors.ts';
+import { writeRecord } from '../../../util/files.ts';
+import {
+  historyFile,
+  LEVELS,
+  profileFile,
+  publishedNumber,
+  taskFile,
+  type Level,
+} from '../../tasks/persona2web/findFiles.ts';
+import { seededRandom, shuffled } from '../../../util/random.ts';
 import { writeArea, writePerson, writeRequest, type Area, type Author, type Person } from './stages.ts';
 import { writeYear, type Year } from './year.ts';
 

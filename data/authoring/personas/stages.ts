@@ -1,7 +1,7 @@
 // What the model is asked at each stage of the paper's generator.
 import { z } from 'zod';
 import type { Model } from '../../../models/model.ts';
-import type { Remember } from '../../util/cache.ts';
+import type { Remember } from '../../../util/cache.ts';
 import { askOnce } from '../../video/askAboutVideo.ts';
 import { mentions, namesSite } from '../words.ts';
 

@@ -1,5 +1,5 @@
-import type { HistoryRecord } from '../../history.ts';
-import type { Random } from '../../util/random.ts';
+import type { HistoryRecord } from '../../tasks/history.ts';
+import type { Random } from '../../../util/random.ts';
 import { mentions } from '../words.ts';
 import { writeEvents, writeOccurrences, type HistoryAction, type Area, type Author, type Habits } from './stages.ts';
 

@@ -1,4 +1,4 @@
-import type { Random } from '../../util/random.ts';
+import type { Random } from '../../../util/random.ts';
 
 /** A whole number from `low` to `high`, both included. */
 export function between(low: number, high: number, random: Random): number {

@@ -1,5 +1,5 @@
-import { hashOf, slug } from '../../util/names.ts';
-import { type Random, shuffled } from '../../util/random.ts';
+import { hashOf, slug } from '../../../util/names.ts';
+import { type Random, shuffled } from '../../../util/random.ts';
 import type { Entry, Site, SiteKind, Thing } from '../catalogue.ts';
 import { between, cyclic, pick } from './chance.ts';
 import { COLOURS, type Theme } from './themes.ts';

@@ -1,4 +1,4 @@
-import { html as svg, type Markup } from '../../util/markup.ts';
+import { html as svg, type Markup } from '../../../util/markup.ts';
 import { thingArt } from '../art.ts';
 import { cyclic } from './chance.ts';
 import type { Scene } from './scene.ts';

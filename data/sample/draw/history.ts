@@ -1,4 +1,4 @@
-import type { Random } from '../../util/random.ts';
+import type { Random } from '../../../util/random.ts';
 import type { Site, Thing } from '../catalogue.ts';
 import { between, pick } from './chance.ts';
 import type { Family } from './entries.ts';

@@ -1,8 +1,15 @@
 import path from 'node:path';
-import { FORMAT_VERSION, writeRecord } from '../../util/files.ts';
-import { historyFile, type Level, LEVELS, profileFile, publishedNumber, taskFile } from '../../persona2web/layout.ts';
-import { type Random, seededRandom, shuffled } from '../../util/random.ts';
-import type { Goal } from '../../task.ts';
+import { FORMAT_VERSION, writeRecord } from '../../../util/files.ts';
+import {
+  historyFile,
+  type Level,
+  LEVELS,
+  profileFile,
+  publishedNumber,
+  taskFile,
+} from '../../tasks/persona2web/findFiles.ts';
+import { type Random, seededRandom, shuffled } from '../../../util/random.ts';
+import type { Goal } from '../../tasks/task.ts';
 import { type Catalogue, CATALOGUE_FILE, entryPath } from '../catalogue.ts';
 import { cyclic, pick } from './chance.ts';
 import { type Brand, BRANDS, drawFamilies, drawSite, entryFor, type Family } from './entries.ts';

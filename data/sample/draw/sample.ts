@@ -1,6 +1,6 @@
-import { FORMAT_VERSION } from '../../util/files.ts';
-import { hashOf } from '../../util/names.ts';
-import { seededRandom } from '../../util/random.ts';
+import { FORMAT_VERSION } from '../../../util/files.ts';
+import { hashOf } from '../../../util/names.ts';
+import { seededRandom } from '../../../util/random.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { BRANDS, drawFamilies, drawSite } from './entries.ts';
 import { drawScene } from './scene.ts';

@@ -1,5 +1,5 @@
-import { type Random, shuffled } from '../../util/random.ts';
-import type { Span } from '../../task.ts';
+import { type Random, shuffled } from '../../../util/random.ts';
+import type { Span } from '../../tasks/task.ts';
 import type { Thing } from '../catalogue.ts';
 import { between, cyclic } from './chance.ts';
 import type { Family } from './entries.ts';

@@ -1,5 +1,5 @@
-import { formatSpan } from '../../dataset/clues.ts';
-import type { DOMAINS, Goal, Span } from '../../task.ts';
+import { formatSpan } from '../../tasks/ego2web/clues.ts';
+import type { DOMAINS, Goal, Span } from '../../tasks/task.ts';
 import { type Catalogue, type Entry, entryPath, type Site, type SiteKind, type Thing } from '../catalogue.ts';
 import { cyclic } from './chance.ts';
 import { entryFor } from './entries.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { writeRecord } from '../../util/files.ts';
+import { writeRecord } from '../../../util/files.ts';
 import { ffmpeg } from '../../video/ffmpeg.ts';
 import { CATALOGUE_FILE } from '../catalogue.ts';
 import { frameSvg } from './frame.ts';

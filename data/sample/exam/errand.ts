@@ -1,5 +1,5 @@
-import type { Goal, Task } from '../../task.ts';
-import { hashOf, slug } from '../../util/names.ts';
+import type { Goal, Task } from '../../tasks/task.ts';
+import { hashOf, slug } from '../../../util/names.ts';
 import { type Catalogue, type Entry, entryPath, type Site, type SiteKind } from '../catalogue.ts';
 import { cyclic } from '../draw/chance.ts';
 import type { Sample } from '../draw/sample.ts';

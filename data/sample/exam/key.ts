@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { EXAM_FILE, type RunFolder } from '../../run/runFolder.ts';
-import { formatVersion, readRecord } from '../../util/files.ts';
+import { formatVersion, readRecord } from '../../../util/files.ts';
 import { KINDS } from './kinds.ts';
 
 export const EXAM_PROJECT = 'exam';

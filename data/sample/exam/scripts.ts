@@ -1,6 +1,6 @@
-import { loadDataset, SAMPLE_PATH } from '../../dataset/index.ts';
-import type { Task } from '../../task.ts';
-import { seededRandom, shuffled } from '../../util/random.ts';
+import { loadDataset, SAMPLE_PATH } from '../../tasks/ego2web/index.ts';
+import type { Task } from '../../tasks/task.ts';
+import { seededRandom, shuffled } from '../../../util/random.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { cyclic } from '../draw/chance.ts';
 import { drawSample } from '../draw/sample.ts';

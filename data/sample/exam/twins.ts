@@ -1,5 +1,5 @@
-import type { Goal } from '../../task.ts';
-import type { Random } from '../../util/random.ts';
+import type { Goal } from '../../tasks/task.ts';
+import type { Random } from '../../../util/random.ts';
 import type { Entry, Thing } from '../catalogue.ts';
 import { cyclic, pick } from '../draw/chance.ts';
 import { entryFor } from '../draw/entries.ts';

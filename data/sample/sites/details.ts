@@ -1,6 +1,6 @@
-import { html, type Markup } from '../../util/markup.ts';
+import { html, type Markup } from '../../../util/markup.ts';
 import { type Entry, type SiteKind, sitePath } from '../catalogue.ts';
-import { sitePage, type Visit } from './layout.ts';
+import { sitePage, type Visit } from './pageTemplate.ts';
 import { entryList } from './listings.ts';
 import { picture, townMap } from './pictures.ts';
 

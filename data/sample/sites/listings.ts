@@ -1,6 +1,6 @@
-import { html, type Markup } from '../../util/markup.ts';
+import { html, type Markup } from '../../../util/markup.ts';
 import { type Entry, entryPath, sitePath } from '../catalogue.ts';
-import { sitePage, TAGLINES, type Visit } from './layout.ts';
+import { sitePage, TAGLINES, type Visit } from './pageTemplate.ts';
 import { picture, townMap } from './pictures.ts';
 
 /** Cards or rows, as the site's style has it. */

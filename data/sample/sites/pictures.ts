@@ -1,5 +1,5 @@
-import { html as svg, type Markup } from '../../util/markup.ts';
-import { seededRandom } from '../../util/random.ts';
+import { html as svg, type Markup } from '../../../util/markup.ts';
+import { seededRandom } from '../../../util/random.ts';
 import { thingArt } from '../art.ts';
 import type { Entry, SiteKind } from '../catalogue.ts';
 

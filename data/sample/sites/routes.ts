@@ -1,9 +1,9 @@
 import MiniSearch from 'minisearch';
-import type { Markup } from '../../util/markup.ts';
+import type { Markup } from '../../../util/markup.ts';
 import { CART_ROUTE } from '../cart.ts';
 import { type Catalogue, type Entry, type Site, sitePath } from '../catalogue.ts';
 import { detailPage } from './details.ts';
-import { notFoundPage, portalPage, type Visit } from './layout.ts';
+import { notFoundPage, portalPage, type Visit } from './pageTemplate.ts';
 import { homePage, resultsPage } from './listings.ts';
 import { cartPage, checkoutPage, orderedPage } from './shop.ts';
 

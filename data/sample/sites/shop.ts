@@ -1,6 +1,6 @@
-import { html, type Markup } from '../../util/markup.ts';
+import { html, type Markup } from '../../../util/markup.ts';
 import { entryPath, sitePath } from '../catalogue.ts';
-import { sitePage, type Visit } from './layout.ts';
+import { sitePage, type Visit } from './pageTemplate.ts';
 import { picture } from './pictures.ts';
 
 function total({ cart }: Visit): Markup {

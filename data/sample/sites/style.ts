@@ -1,4 +1,4 @@
-import { Markup } from '../../util/markup.ts';
+import { Markup } from '../../../util/markup.ts';
 
 /** One sheet for all the sites. Each sets `--brand`, and has its kind as a class. */
 export const STYLE = new Markup(`<style>

@@ -1,6 +1,6 @@
-import type { Call, Media, Piece, SentMessage } from '../../../data/transcript/format.ts';
-import { html, type Content, type Markup } from '../../../data/util/markup.ts';
-import { oneLine } from '../../../data/util/names.ts';
+import type { Call, Media, Piece, SentMessage } from '../../../data/run/transcript/format.ts';
+import { html, type Content, type Markup } from '../../../util/markup.ts';
+import { oneLine } from '../../../util/names.ts';
 import { decimal, dollars, integer, plural } from '../../format.ts';
 
 /** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */

@@ -1,0 +1,106 @@
+import fs from 'node:fs';
+import { InputError, messageOf } from '../../../util/errors.ts';
+import { displayPath } from '../../../util/files.ts';
+import { saveEvidence } from '../evidence.ts';
+import type { RunFolder } from '../runFolder.ts';
+import { datasetInfoSchema, type Dataset, type Task } from '../../tasks/task.ts';
+import { openVideo } from '../../video/video.ts';
+import { findTrajectories, type FoundTrajectory } from './find.ts';
+import { ConflictError, contentHash, ImportedProject } from './importedProject.ts';
+import { joinerFor } from './join.ts';
+import { videoOf } from '../../tasks/ego2web/index.ts';
+
+export interface ImportOptions {
+  dataset?: Dataset;
+  /** The project's name in the run. By default, that of each trajectory's agent or else of its layout. */
+  agent?: string;
+  /** For a single trajectory that does not record its own. */
+  instruction?: string;
+  /** Joins by id even where the instructions differ. */
+  idsOnly?: boolean;
+}
+
+/** What became of one trajectory. */
+export interface Imported {
+  source: string;
+  project: string;
+  status: 'added' | 'unchanged' | 'failed';
+  isJoined: boolean;
+  /** Why it failed, or what will keep it from being judged well. */
+  notes: string[];
+}
+
+interface Context extends ImportOptions {
+  run: RunFolder;
+  project: ImportedProject;
+  join: ReturnType<typeof joinerFor>;
+}
+
+const ownTask = (id: string, instruction = ''): Task => ({ id, instruction, domain: 'Others', sites: [] });
+
+/** Says why, if the row's evidence could not be saved. */
+async function addEvidence(run: RunFolder, dataset: Dataset, row: Task): Promise<string | undefined> {
+  if (!row.video) return undefined;
+  const file = videoOf(dataset, row);
+  try {
+    if (!fs.existsSync(file)) throw new InputError(`${displayPath(file)} is missing.`);
+    await saveEvidence(run, row, await openVideo(file));
+    return undefined;
+  } catch (error) {
+    return `${messageOf(error)} Ego2WebJudge needs it: import again once the video is in place.`;
+  }
+}
+
+async function importOne(
+  { path, layout }: FoundTrajectory,
+  context: Context,
+): Promise<Omit<Imported, 'source' | 'project'>> {
+  const { run, project, dataset } = context;
+  const trajectory = layout.read(path);
+  const id = trajectory.id ?? layout.idOf(path);
+  const instruction = context.instruction ?? (trajectory.instruction?.trim() || undefined);
+  const hash = contentHash(id, trajectory);
+  const { row, doubt } = context.join(id, context.idsOnly ? undefined : instruction);
+  const earlier = context.instruction ? undefined : project.taskOf(hash);
+  const task = row ?? earlier ?? ownTask(id, instruction);
+
+  const isNew = project.add(task, trajectory, hash);
+  for (const oldId of [id, layout.idOf(path)]) project.retire(oldId, task);
+  const notes = [
+    doubt && `Not joined to the dataset. ${doubt}`,
+    task.instruction === '' &&
+      'It records no instruction, so it cannot be judged. Import it again with --instruction, or with --data.',
+    !trajectory.steps.some((step) => step.screenshot) && 'It has no screenshots, so it cannot be judged.',
+    dataset && row && (await addEvidence(run, dataset, row)),
+  ].filter((note) => typeof note === 'string');
+  return { status: isNew ? 'added' : 'unchanged', isJoined: row !== undefined, notes };
+}
+
+/** Adds every trajectory under `root` to the run. One that cannot be read is reported and loses no other. */
+export async function importRun(root: string, run: RunFolder, options: ImportOptions = {}): Promise<Imported[]> {
+  const sources = findTrajectories(root);
+  if (options.instruction !== undefined && sources.length > 1) {
+    throw new InputError(`--instruction fits one trajectory, but ${displayPath(root)} holds ${sources.length}.`);
+  }
+  const agents = new Set(sources.flatMap(({ path, layout }) => layout.agentOf?.(path) ?? []));
+  if (options.agent !== undefined && agents.size > 1) {
+    throw new InputError(`--agent names one agent, but ${displayPath(root)} holds ${agents.size}. Leave it out.`);
+  }
+  const nameOf = ({ path, layout }: FoundTrajectory): string => options.agent ?? layout.agentOf?.(path) ?? layout.name;
+  const projects = [...new Set(sources.map(nameOf))].map((name) => ({ name, project: new ImportedProject(run, name) }));
+  const join = joinerFor(options.dataset?.tasks ?? []);
+  const results: Imported[] = [];
+  for (const { name, project } of projects) {
+    for (const source of sources.filter((each) => nameOf(each) === name)) {
+      const outcome = await importOne(source, { ...options, run, project, join }).catch((error: unknown) => {
+        const id = source.layout.idOf(source.path);
+        if (!(error instanceof ConflictError)) project.addError(join(id).row ?? ownTask(id), messageOf(error));
+        return { status: 'failed' as const, isJoined: false, notes: [messageOf(error)] };
+      });
+      results.push({ source: source.path, project: name, ...outcome });
+    }
+    const isJoined = results.some((result) => result.project === name && result.isJoined);
+    project.savePlan(isJoined ? datasetInfoSchema.parse(options.dataset) : undefined);
+  }
+  return results;
+}

@@ -1,0 +1,71 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { InputError } from '../../../util/errors.ts';
+import { displayPath, listFolder } from '../../../util/files.ts';
+import type { Step } from '../records.ts';
+import { readJsonFile } from '../../tasks/table/index.ts';
+
+export type ImportedStep = Partial<Pick<Step, 'thought' | 'error' | 'url' | 'title'>> & {
+  action: string;
+  /** The page after the action. */
+  screenshot?: Buffer;
+};
+
+/** What another tool recorded of one attempt. It has no place for that tool's own opinion of success. */
+export interface Trajectory {
+  /** The task's id, if the files give one. It takes precedence over the folder's name. */
+  id?: string;
+  instruction?: string;
+  /** The first is the start page. */
+  steps: ImportedStep[];
+  answer?: string;
+  lastPageText?: string;
+  startedAt?: Date;
+  durationMs?: number;
+}
+
+/** One tool's way of storing a trajectory. */
+export interface TrajectoryFormat {
+  name: string;
+  /** Whether this file or folder is meant to be one trajectory, even a damaged one. */
+  matches(source: string): boolean;
+  /** The task's id as far as the path tells. */
+  idOf(source: string): string;
+  /** For a layout that holds several agents' attempts at the same tasks. */
+  agentOf?(source: string): string;
+  read(source: string): Trajectory;
+}
+
+export const OPENING = 'open the start page';
+export const UNRECORDED = '(action not recorded)';
+
+export function readJson<T>(file: string, schema: z.ZodType<T>): T {
+  const parsed = schema.safeParse(readJsonFile(file));
+  if (parsed.success) return parsed.data;
+  throw new InputError(`${displayPath(file)} is not in the expected form.\n${z.prettifyError(parsed.error)}`);
+}
+
+export function checkedImage(data: Buffer, where: string): Buffer {
+  const isImage = data.toString('latin1', 1, 4) === 'PNG' || data.toString('hex', 0, 3) === 'ffd8ff';
+  if (!isImage) throw new InputError(`${where} is not a PNG or JPEG image.`);
+  return data;
+}
+
+export function readImageFile(file: string): Buffer {
+  return checkedImage(fs.readFileSync(file), displayPath(file));
+}
+
+/** The images in a folder by the first number in their names, so that 10 comes after 9. */
+export function numberedImages(dir: string): { number: number; file: string }[] {
+  return listFolder(dir)
+    .flatMap((file) => {
+      const digits = /(\d+).*\.(?:png|jpe?g)$/i.exec(path.basename(file))?.[1];
+      return digits === undefined ? [] : [{ number: Number(digits), file }];
+    })
+    .sort((a, b) => a.number - b.number);
+}
+
+export function isFolder(source: string): boolean {
+  return fs.existsSync(source) && fs.statSync(source).isDirectory();
+}

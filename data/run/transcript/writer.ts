@@ -1,0 +1,176 @@
+import path from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { Purpose } from '../../../models/meter.ts';
+import type { Model, ModelReply, ModelRequest } from '../../../models/model.ts';
+import { billedCost, type Prices } from '../../../models/prices.ts';
+import { redactor } from '../../../util/secrets.ts';
+import type { Attempt } from '../attempt.ts';
+import type { JudgeIdentity } from '../records.ts';
+import type { RunFolder } from '../runFolder.ts';
+import type { Task } from '../../tasks/task.ts';
+import { isDiskFull, messageOf } from '../../../util/errors.ts';
+import { appendRecord, FORMAT_VERSION, storedForm, writeAtomically, writeRecord } from '../../../util/files.ts';
+import { BoundedLog } from './boundedLog.ts';
+import { LOG_FILE, replyFactsSchema, TRANSCRIPT_DIR, type Call } from './format.ts';
+import { Packer, type Clean } from './packing.ts';
+import { Pictures, SMALL_COPY, THUMBNAIL } from './pictures.ts';
+import { PieceMaker } from './pieces.ts';
+
+const LOG_SAVED_EVERY_MS = 500;
+
+export interface TranscriptOptions {
+  run: RunFolder;
+  attempt: Attempt;
+  task: Task;
+  /** The file's name, without its extension. One writer has it to itself. */
+  name: string;
+  judge?: JudgeIdentity;
+  prices?: Prices;
+  /** Masks the passwords that are known already. */
+  scrub?: Clean;
+}
+
+/** Keeps each call of a model as soon as it ends, and the agent's log. A failure to keep one costs no reply. */
+export class TranscriptWriter {
+  /** The last step that was recorded. */
+  afterStep: number | undefined;
+  readonly #options: TranscriptOptions;
+  readonly #pictures: Pictures;
+  /** Unmasked, and only in memory. */
+  readonly #calls: Call[] = [];
+  readonly #log = new BoundedLog();
+  #scrub: Clean | undefined;
+  /** Absent while the file lacks a call, or may hold a password. */
+  #packer: Packer | undefined = new Packer();
+  #logTimer: NodeJS.Timeout | undefined;
+  #hasWarned = false;
+
+  constructor(options: TranscriptOptions) {
+    this.#options = options;
+    this.#pictures = new Pictures(options.run, options.task, options.attempt.dir);
+    this.#scrub = options.scrub;
+  }
+
+  get scrub(): Clean | undefined {
+    return this.#scrub;
+  }
+
+  /** Put it inside the meter, so that a call which a cap refused is not shown as sent. */
+  wrap(model: Model, purpose: Purpose): Model {
+    const { id, acceptsVideo } = model;
+    return { id, acceptsVideo, generate: (request) => this.#generate(model, purpose, request) };
+  }
+
+  log(text: string): void {
+    this.#log.add(text);
+    this.#logTimer ??= setTimeout(() => this.#saveLog(), LOG_SAVED_EVERY_MS).unref();
+  }
+
+  /** A password is known as one only when it is typed, after the reply that holds it. So all is written again. */
+  maskPasswords(scrub: Clean): void {
+    this.#scrub = scrub;
+    this.#packer = undefined;
+    this.#saveCalls();
+    this.#saveLog();
+  }
+
+  /** Writes what is not yet on disk. */
+  flush(): void {
+    if (!this.#packer) this.#saveCalls();
+    this.#saveLog();
+  }
+
+  async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
+    const maker = new PieceMaker(this.#pictures, purpose === 'video' ? THUMBNAIL : SMALL_COPY);
+    const sent = this.#orWarn(() => maker.request(request));
+    // Beside the call, which nearly always takes longer.
+    const storing = this.#storePictures();
+    const [started, afterStep, failedTries] = [new Date(), this.afterStep, [] as string[]];
+    const keep = (end: () => Pick<Call, 'reply' | 'outcome' | 'error'>): void =>
+      this.#orWarn(() => {
+        if (!sent) return;
+        const call = { purpose, judge: this.#options.judge, model: model.id, afterStep };
+        const time = { startedAt: started.toISOString(), durationMs: Date.now() - started.getTime() };
+        this.#calls.push({ ...call, ...time, ...sent, ...(failedTries.length > 0 && { failedTries }), ...end() });
+        this.#saveCalls();
+      });
+    const onFailedTry = (problem: string): void => {
+      failedTries.push(problem);
+      request.onFailedTry?.(problem);
+    };
+    try {
+      const reply = await model.generate({ ...request, onFailedTry });
+      keep(() => ({ reply: maker.reply(reply), outcome: this.#outcomeOf(model, reply) }));
+      return reply;
+    } catch (error) {
+      keep(() => ({ reply: [], error: messageOf(error) }));
+      throw error;
+    } finally {
+      // A reply can hold pictures too.
+      await Promise.all([storing, this.#storePictures()]);
+    }
+  }
+
+  #storePictures(): Promise<void> {
+    return this.#pictures.store().catch((error: unknown) => this.#warn(error));
+  }
+
+  #outcomeOf({ id }: Model, reply: ModelReply): Call['outcome'] {
+    const facts = replyFactsSchema.parse(reply);
+    const { usage } = facts;
+    // As in the ledger, a server that reports no tokens has not said that the call was free.
+    if (!usage || usage.inputTokens + usage.outputTokens === 0) return facts;
+    return { ...facts, usd: billedCost(id, { ...reply, usage }, this.#options.prices) ?? undefined };
+  }
+
+  /** Appends the last call to a file that is up to date, and writes any other whole. */
+  #saveCalls(): void {
+    const last = this.#calls.at(-1);
+    if (!last || this.#options.attempt.isLost) return;
+    const [file, clean] = [this.#file(`${this.#options.name}.jsonl`), this.#cleaner()];
+    const [isCurrent, packer] = [Boolean(this.#packer), this.#packer ?? new Packer()];
+    this.#packer = undefined;
+    this.#orWarn(() => {
+      if (isCurrent) appendRecord(file, packer.pack(last, clean));
+      else {
+        const lines = this.#calls.map((call) => `\n${JSON.stringify(storedForm(packer.pack(call, clean)))}`);
+        writeAtomically(file, Buffer.from(lines.join('')));
+      }
+      this.#packer = packer;
+    });
+  }
+
+  #saveLog(): void {
+    clearTimeout(this.#logTimer);
+    this.#logTimer = undefined;
+    const text = stripVTControlCharacters(this.#log.text).replace(/[^\P{Cc}\n\t]/gu, '');
+    if (!text.trim() || this.#options.attempt.isLost) return;
+    const record = { formatVersion: FORMAT_VERSION, text: this.#cleaner()(text) };
+    this.#orWarn(() => writeRecord(this.#file(LOG_FILE), record));
+  }
+
+  #cleaner(): Clean {
+    const [redact, scrub] = [redactor(), this.#scrub];
+    return scrub ? (text) => scrub(redact(text)) : redact;
+  }
+
+  #file(name: string): string {
+    return path.join(this.#options.attempt.dir, TRANSCRIPT_DIR, name);
+  }
+
+  #orWarn<T>(work: () => T): T | undefined {
+    try {
+      return work();
+    } catch (error) {
+      this.#warn(error);
+      return undefined;
+    }
+  }
+
+  /** A full disk has a message of its own, which the next step or verdict gives. */
+  #warn(error: unknown): void {
+    if (this.#hasWarned || isDiskFull(error)) return;
+    this.#hasWarned = true;
+    console.warn(`The transcript of task ${this.#options.task.id} is not whole: ${messageOf(error)}`);
+  }
+}

@@ -1,0 +1,114 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { withLock } from '../../../util/lock.ts';
+import { mapConcurrently } from '../../../util/concurrently.ts';
+import { VIDEO_EXTENSION } from '../ego2web/fileNames.ts';
+import { fetchFile, matchesChecksum } from './fetchFile.ts';
+import { listHubFiles, type HubFile, type OnWait } from './hub.ts';
+import { ARCHIVE, filesUnder, unpack } from './unpack.ts';
+import { InputError } from '../../../util/errors.ts';
+import { displayPath } from '../../../util/files.ts';
+
+const CONCURRENT_FILES = 4;
+
+export interface DownloadProgress {
+  files: number;
+  totalFiles: number;
+  bytes: number;
+  totalBytes: number;
+}
+
+export interface Download {
+  repo: string;
+  revision: string;
+  out: string;
+  /** Where a file of the repository, or of an archive in it, belongs in `out`. */
+  placeOf?: (name: string) => string;
+  /** Throws an InputError unless the folder holds a dataset that can be run. */
+  check(dir: string): Promise<unknown>;
+  onProgress(progress: DownloadProgress): void;
+  onWait: OnWait;
+}
+
+/** Works in a hidden folder beside `out`, so that an interrupted download is never taken for the dataset. */
+export async function downloadDataset(download: Download): Promise<void> {
+  const out = path.resolve(download.out);
+  const staging = path.join(path.dirname(out), `.${path.basename(out)}.download`);
+  const files = await listHubFiles(download.repo, download.revision, download.onWait);
+  await withLock(staging, async () => {
+    const [blobs, tree] = [path.join(staging, 'blobs'), path.join(staging, 'files')];
+    await fetchAll(download, files, blobs);
+    await assemble(download, files, blobs, tree);
+    await download.check(tree).catch((error: unknown) => {
+      if (!(error instanceof InputError)) throw error;
+      throw new InputError(
+        `${download.repo} was downloaded completely, but cannot be run as it is. Its files are in ${displayPath(tree)}: ` +
+          `correct them there, then move that folder to ${displayPath(out)}.\n${error.message}`,
+      );
+    });
+    install(tree, out);
+    fs.rmSync(staging, { recursive: true });
+  });
+}
+
+/** Files are stored under their checksums, so that the bytes of two revisions never mix. */
+async function fetchAll(download: Download, files: HubFile[], blobs: string): Promise<void> {
+  fs.mkdirSync(blobs, { recursive: true });
+  const distinct = [...new Map(files.map((file) => [file.checksum, file])).values()];
+  const totalBytes = distinct.reduce((total, { size }) => total + size, 0);
+  const progress = { files: 0, totalFiles: distinct.length, bytes: 0, totalBytes };
+  await mapConcurrently(distinct, CONCURRENT_FILES, async (file) => {
+    let counted = 0;
+    const onBytes = (have: number): void => {
+      progress.bytes += have - counted;
+      counted = have;
+      download.onProgress(progress);
+    };
+    const blob = path.join(blobs, file.checksum);
+    const present = path.join(download.out, download.placeOf?.(file.path) ?? file.path);
+    if (!fs.existsSync(blob) && (await matchesChecksum(present, file))) link(present, blob);
+    if (!fs.existsSync(blob)) await fetchFile(file, blob, { onBytes, onWait: download.onWait });
+    progress.files++;
+    onBytes(file.size);
+  });
+}
+
+function link(source: string, target: string): void {
+  fs.mkdirSync(path.dirname(target), { recursive: true });
+  fs.rmSync(target, { force: true });
+  try {
+    // Only videos are worth sharing: two text files with one inode would be edited together.
+    if ([source, target].some((name) => VIDEO_EXTENSION.test(name))) return fs.linkSync(source, target);
+  } catch {
+    // Some file systems have no hard links.
+  }
+  fs.copyFileSync(source, target);
+}
+
+async function assemble(download: Download, files: HubFile[], blobs: string, tree: string): Promise<void> {
+  const unpacked = path.join(blobs, 'unpacked');
+  const place = (source: string, name: string): void => link(source, path.join(tree, download.placeOf?.(name) ?? name));
+  fs.rmSync(tree, { recursive: true, force: true });
+  fs.mkdirSync(tree);
+  for (const { path: name, checksum } of files) {
+    const file = path.join(blobs, checksum);
+    if (!ARCHIVE.test(name)) {
+      place(file, name);
+      continue;
+    }
+    fs.rmSync(unpacked, { recursive: true, force: true });
+    await unpack({ name, file }, unpacked);
+    for (const entry of filesUnder(unpacked)) place(path.join(unpacked, entry), path.posix.join(name, '..', entry));
+  }
+}
+
+/** In an existing folder, videos are replaced and missing files are added. Task files stay, as they may hold edits. */
+function install(tree: string, out: string): void {
+  if (fs.existsSync(out) && fs.readdirSync(out).length === 0) fs.rmdirSync(out);
+  if (!fs.existsSync(out)) return fs.renameSync(tree, out);
+  for (const name of filesUnder(tree)) {
+    const target = path.join(out, name);
+    fs.mkdirSync(path.dirname(target), { recursive: true });
+    if (VIDEO_EXTENSION.test(name) || !fs.existsSync(target)) fs.renameSync(path.join(tree, name), target);
+  }
+}

@@ -1,0 +1,145 @@
+import { stripVTControlCharacters } from 'node:util';
+import { z } from 'zod';
+import { InputError, messageOf } from '../../../util/errors.ts';
+import { unpacked } from '../table/nestedCells.ts';
+import { quoted, readTable, type TableRow } from '../table/index.ts';
+import { DOMAINS, goalSchema, type Span, type Task } from '../task.ts';
+import { readSpans } from './clues.ts';
+import { domainNamed } from './domains.ts';
+import { excludedSchema } from './excluded.ts';
+import { VIDEO_FOLDER } from './fileNames.ts';
+import { detectSites, siteTag } from './sites.ts';
+
+const COLUMNS = ['id', 'vid', 'instruction', 'domain', 'visual_clues'];
+const MAX_TASKS = 100_000;
+const MAX_TEXT = 10_000;
+const PROBLEMS_SHOWN = 10;
+
+// Each message completes the sentence "<column> <value> ...".
+const text = z.string('must be text').max(MAX_TEXT, `is longer than the limit of ${MAX_TEXT} characters`);
+const texts = z.union([text.transform((one) => [one]), z.array(text)], 'must be text, or a list of texts');
+const name = z
+  .union([text, z.int().transform(String)], 'must be text or a whole number')
+  .refine((value) => !/\p{Cc}/u.test(value), 'must be one line of plain text');
+
+/** Removes invisible characters from pasted text. They would make the same instruction count as another task. */
+function plainText(pasted: string): string {
+  return stripVTControlCharacters(pasted)
+    .replace(/[\u00A0\u202F]/g, ' ')
+    .replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
+}
+
+export const CLUE_REMEDY = 'Write a span as 01:05-01:10, or leave it empty for the whole video.';
+
+/** An unreadable clue is not an error, because the user may not have written the dataset. */
+function cluesIn(cell: unknown): { spans: Span[]; problem?: string; doubtful?: string } {
+  const written = texts.default([]).safeParse(cell).data;
+  if (!written) return { spans: [], problem: `must be text of at most ${MAX_TEXT} characters, or a list of texts` };
+  try {
+    const read = written.filter((each) => !/^\s*(\[\s*\])?\s*$/.test(each)).map(readSpans);
+    return { spans: read.flatMap(({ spans }) => spans), doubtful: read.find((each) => each.doubtful)?.doubtful };
+  } catch (error) {
+    return { spans: [], problem: messageOf(error) };
+  }
+}
+
+const staysInDataset = (file: string): boolean => !/^([/\\]|[a-z]:)|(^|[/\\])\.\.([/\\]|$)/i.test(file);
+
+// Data frames write the id 7 as 7.0.
+export const idSchema = name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1'));
+export const instructionSchema = text.transform(plainText);
+
+const rowSchema = z.object({
+  id: idSchema,
+  vid: name.refine(staysInDataset, `leaves the dataset folder. Put the video in ${VIDEO_FOLDER}/ and give its name`),
+  history: name
+    .refine(staysInDataset, 'leaves the dataset folder. Put the file in it, and give its path from there')
+    .transform((file) => file.replaceAll('\\', '/'))
+    .optional(),
+  instruction: instructionSchema,
+  domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
+  start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
+  sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),
+  goal: z.preprocess(unpacked, goalSchema).optional(),
+  excluded: excludedSchema.optional(),
+});
+
+function toTask(row: z.infer<typeof rowSchema>, clues: Span[], unreadClue?: string): Task {
+  return {
+    id: row.id,
+    instruction: row.instruction,
+    domain: row.domain,
+    sites: row.sites ? [...new Set(row.sites)] : detectSites(row.instruction),
+    video: { id: row.vid, clues },
+    ...(unreadClue && { unreadClue }),
+    ...(row.history && { history: row.history }),
+    ...(row.start_url && { startUrl: row.start_url }),
+    ...(row.goal && { goal: row.goal }),
+    ...(row.excluded && { excluded: row.excluded }),
+  };
+}
+
+function describeIssue({ place, cells }: TableRow, { path: [key], message }: z.core.$ZodIssue): string {
+  const column = String(key);
+  if (cells[column] === undefined) return `${place}: ${column} is missing. Fill it in, or remove the row.`;
+  const problem = column === 'goal' ? `is not a page, cart or answer goal (${message})` : message;
+  return `${place}: ${column} ${quoted(cells[column])} ${problem}.`;
+}
+
+function checkColumns(rows: TableRow[]): void {
+  const [first] = rows;
+  if (!first) return;
+  const missing = COLUMNS.filter((column) => !rows.some(({ cells }) => column in cells));
+  if (missing.length === 0) return;
+  throw new InputError(
+    `${first.place}: there is no column ${missing.join(', ')}. ` +
+      `A task list needs ${COLUMNS.join(', ')}; this one has ${quoted(Object.keys(first.raw).join(', '))}.`,
+  );
+}
+
+/** Shows the first few of many problems, so that the user can fix them together. */
+export function listProblems(problems: string[]): string {
+  const hidden = problems.length - PROBLEMS_SHOWN;
+  return [...problems.slice(0, PROBLEMS_SHOWN), ...(hidden > 0 ? [`... and ${hidden} more.`] : [])].join('\n');
+}
+
+export interface TaskRow {
+  task: Task;
+  place: string;
+  isEncodingGuessed: boolean;
+  /** Numbers in its clue that were not read as times. */
+  doubtful?: string;
+}
+
+export function unreadClues(rows: TaskRow[]): string[] {
+  return rows.flatMap(({ task, place }) => (task.unreadClue ? `${place}, task ${task.id}: ${task.unreadClue}.` : []));
+}
+
+/** Reads a task list whose ids must differ from one another and from those of `earlier`. */
+export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
+  const rows = readTable(file, COLUMNS, MAX_TASKS);
+  checkColumns(rows);
+  const places = new Map(earlier.map(({ task, place }) => [task.id, place]));
+  const problems: string[] = [];
+  const tasks = rows.flatMap((row) => {
+    const { data, error } = rowSchema.safeParse(row.cells);
+    if (error) problems.push(...error.issues.map((issue) => describeIssue(row, issue)));
+    if (!data) return [];
+    const twin = places.get(data.id);
+    if (twin) problems.push(`${row.place}: duplicate id ${quoted(data.id)}, also at ${twin}. Give each task its own.`);
+    else places.set(data.id, row.place);
+    const { spans, problem, doubtful } = cluesIn(row.cells.visual_clues);
+    const unreadClue = problem && `visual_clues ${quoted(row.cells.visual_clues)} ${problem}`;
+    return {
+      task: toTask(data, spans, unreadClue),
+      place: row.place,
+      isEncodingGuessed: row.isEncodingGuessed,
+      doubtful,
+    };
+  });
+  const unread = unreadClues(tasks);
+  // This many cannot be typing mistakes. The column has another format, or a spreadsheet has rewritten it.
+  if (unread.length > Math.max(2, rows.length / 2)) problems.push(...unread.map((each) => `${each} ${CLUE_REMEDY}`));
+  if (problems.length > 0) throw new InputError(listProblems(problems));
+  return tasks;
+}

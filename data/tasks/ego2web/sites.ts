@@ -1,0 +1,56 @@
+import { slug } from '../../../util/names.ts';
+import type { Domain } from './domains.ts';
+
+export interface Site {
+  name: string;
+  domain: Domain;
+}
+
+const NAMES: [Domain, string[]][] = [
+  ['E-Commerce', ['Amazon', 'eBay', 'Walmart', 'Apple', 'Adidas', 'Etsy', 'Target', 'Best Buy', 'IKEA', 'Nike']],
+  ['Media Retrieval', ['YouTube', 'IMDb', 'Bilibili']],
+  ['Knowledge Lookup', ['Wikipedia', 'Stack Exchange']],
+  ['Local / Maps', ['Google Maps', 'Yelp', 'TripAdvisor']],
+  ['Others', ['LinkedIn', 'Google Calendar', 'Reddit', 'NYTimes', 'Quora', 'Booking']],
+];
+
+/** The sites that the official tasks use. */
+export const PAPER_SITES: Site[] = NAMES.flatMap(([domain, names]) => names.map((name) => ({ name, domain })));
+
+/** For a name that is also a brand or an ordinary word. It counts only where the sentence uses it as a place. */
+const asPlace = (name: string): string =>
+  `(?:on|at|from|via|visit|search|use|using|go to|open) ${name}(?!['’]s)|${name}(?:['’]s)?(?: official| online)? (?:website|site|store)`;
+
+const PATTERNS: Record<string, string> = {
+  apple: asPlace('apple'),
+  adidas: asPlace('adidas'),
+  target: asPlace('target'),
+  nike: asPlace('nike'),
+  booking: asPlace('booking'),
+  'best-buy': `bestbuy|${asPlace('best buy')}|(?:and|or) best buy`,
+  'stack-exchange': 'stack ?exchange',
+  'google-maps': String.raw`google ?maps?|maps\.google|google\.com/maps`,
+  tripadvisor: 'trip ?advisor',
+  'google-calendar': String.raw`google calendar|calendar\.google`,
+  nytimes: 'ny ?times|new york times',
+};
+
+const KNOWN = PAPER_SITES.map(({ name }) => slug(name)).map((tag) => ({
+  tag,
+  pattern: new RegExp(`\\b(?:${PATTERNS[tag] ?? tag})\\b`, 'i'),
+}));
+const ADDRESS = /(?<![\w-])([\w-]{2,63})\.(?:com|org|net|gov|edu|io|tv|co\.[a-z]{2})\b/gi;
+
+/** The tag of a site given by name or address: `BestBuy` and `www.bestbuy.com` are both `best-buy`. */
+export function siteTag(name: string): string {
+  return detectSites(`on ${name}`)[0] ?? slug(name);
+}
+
+/** The tags of the sites that an instruction names, in order: the paper's sites, and any other written as an address. */
+export function detectSites(instruction: string): string[] {
+  const named = KNOWN.map(({ tag, pattern }) => ({ tag, at: instruction.search(pattern) })).filter(({ at }) => at >= 0);
+  const addressed = [...instruction.matchAll(ADDRESS)]
+    .map((match) => ({ tag: slug(match[1] ?? ''), at: match.index }))
+    .filter(({ tag }) => !named.some((site) => site.tag.replace('-', '') === tag || site.tag.startsWith(`${tag}-`)));
+  return [...new Set([...named, ...addressed].sort((a, b) => a.at - b.at).map(({ tag }) => tag))];
+}

@@ -1,0 +1,17 @@
+import { homedir } from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+const sourceRoot = fileURLToPath(new URL('..', import.meta.url));
+const packageRoot = path.basename(sourceRoot) === 'dist' ? path.dirname(sourceRoot) : sourceRoot;
+
+/** A file that ships with this package. */
+export function packagePath(...segments: string[]): string {
+  return path.join(packageRoot, ...segments);
+}
+
+/** Where frames, clips, captions and upload records are kept between runs. */
+export function cachePath(...segments: string[]): string {
+  const userCache = process.env.XDG_CACHE_HOME || path.join(homedir(), '.cache');
+  return path.resolve(process.env.EGO2WEB_CACHE || path.join(userCache, 'playwright-ego2web'), ...segments);
+}
