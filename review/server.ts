@@ -5,12 +5,9 @@ import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { codeOf, InputError, messageOf } from '../util/errors.ts';
 import { packagePath } from '../util/paths.ts';
-import { fileWithin, sendFile } from './sendFile.ts';
+import { sendFile } from './sendFile.ts';
 import { HttpError, type ReviewBackend } from './backend.ts';
 
-/** The pages' own code, and the reader of clue spans that they share with the rest. */
-const SCRIPT = /^\/scripts\/(review\/page\/\w+|data\/tasks\/ego2web\/clues|util\/errors)\.js$/;
-const SCRIPTS = packagePath('dist');
 const MAX_DECISION_BYTES = 1_000_000;
 
 const HEADERS = new Map([
@@ -20,6 +17,8 @@ const HEADERS = new Map([
   ['X-Content-Type-Options', 'nosniff'],
 ]);
 
+const scriptOf = (page: ReviewBackend['page']): string => `/scripts/review/page/${page}.js`;
+
 function shell(page: ReviewBackend['page']): string {
   return `<!doctype html>
 <html lang="en">
@@ -27,7 +26,7 @@ function shell(page: ReviewBackend['page']): string {
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>ego2web ${page}</title>
 <link rel="stylesheet" href="/style.css">
-<script type="module" src="/scripts/review/page/${page}.js"></script>
+<script type="module" src="${scriptOf(page)}"></script>
 <body></body>
 </html>`;
 }
@@ -71,7 +70,7 @@ async function route(backend: ReviewBackend, request: IncomingMessage, response:
       return sendFile(
         request,
         response,
-        fileWithin(SCRIPTS, SCRIPT.test(url) ? url.replace('/scripts', () => SCRIPTS) : undefined),
+        url === scriptOf(backend.page) ? packagePath(`dist/review/page/${backend.page}.js`) : undefined,
       );
     case 'GET /queue':
       return sendJson(response, backend.queue());

@@ -1,9 +1,8 @@
+import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 
-const sourceRoot = fileURLToPath(new URL('..', import.meta.url));
-const packageRoot = path.basename(sourceRoot) === 'dist' ? path.dirname(sourceRoot) : sourceRoot;
+const packageRoot = path.dirname(createRequire(import.meta.url).resolve('playwright-ego2web/package.json'));
 
 /** A file that ships with this package. */
 export function packagePath(...segments: string[]): string {

@@ -14,7 +14,7 @@ import { startWiki } from './support/wiki.ts';
 /** Set this to the folder of another build, which shares our `node_modules`, to measure its snapshot instead. */
 const { OTHER_BUILD } = process.env;
 const open: typeof openBrowser = OTHER_BUILD
-  ? (await import(path.resolve(OTHER_BUILD, 'dist/agents/browser/open.js'))).openBrowser
+  ? (await import(path.resolve(OTHER_BUILD, '.compiled/agents/browser/open.js'))).openBrowser
   : openBrowser;
 
 /** The states are reached without the snapshot, so that every build is shown the same ones. */

@@ -120,7 +120,7 @@ describe('the cache', () => {
   test('gives racing processes the same whole files, and keeps no scraps', async () => {
     const script = `const { openVideo } = await import(process.argv[1]); const video = await openVideo(process.argv[2]);
       console.log(JSON.stringify(await Promise.all([video.frames(2), video.clip([{ start: 2, end: 4 }])])))`;
-    const args = ['--input-type=module', '-e', script, path.join(ROOT, 'dist/data/video/video.js'), clock];
+    const args = ['--input-type=module', '-e', script, path.join(ROOT, '.compiled/data/video/video.js'), clock];
     const env = { EGO2WEB_CACHE: scratch() };
     const results = await Promise.all([1, 2, 3].map(() => start(process.execPath, args, { cwd: ROOT, env })));
     expect(new Set(results.map(({ output }) => output)).size).toBe(1);

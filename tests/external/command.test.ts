@@ -149,7 +149,7 @@ test.each([
 
 test('a killed worker takes the command and its children with it', async () => {
   const worker = `
-    import { Subprocess } from ${JSON.stringify(path.join(ROOT, 'dist/agents/command/subprocess.js'))};
+    import { Subprocess } from ${JSON.stringify(path.join(ROOT, '.compiled/agents/command/subprocess.js'))};
     new Subprocess({ command: ${JSON.stringify(node(`${BREED} forever();`))} });
     console.log('started');`;
   const cwd = scratch({ 'worker.mjs': worker });

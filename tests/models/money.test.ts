@@ -33,7 +33,7 @@ function metered(options: Partial<MeterOptions> = {}, dir = scratch()) {
 
 /** A process that makes `lanes` calls at a time until a cap stops it. */
 function worker(dir: string, env: Env, { lanes = 1, maxUsd = undefined as number | undefined } = {}) {
-  const from = (file: string) => `from '${pathToFileURL(path.join(ROOT, 'dist', file)).href}';`;
+  const from = (file: string) => `from '${pathToFileURL(path.join(ROOT, '.compiled', file)).href}';`;
   const script = `import { openLedger } ${from('data/run/ledger.js')}
     import { Meter } ${from('models/meter.js')}
     import { createModel } ${from('models/providers.js')}

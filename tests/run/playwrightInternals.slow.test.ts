@@ -8,7 +8,7 @@ import { ROOT, userProject } from '../support/commands.ts';
 
 // Each test runs bare Playwright with one of the workarounds, and fails if a new version no longer behaves that way.
 
-const INTERNALS = JSON.stringify(path.join(ROOT, 'dist/fixtures/config/playwrightInternals.js'));
+const INTERNALS = JSON.stringify(path.join(ROOT, '.compiled/fixtures/config/playwrightInternals.js'));
 
 function bare(tests: string, config = '') {
   return userProject({

@@ -100,7 +100,7 @@ describe('a lock', () => {
   /** Processes that all try for the lock when they are told to, and then stay. */
   async function contenders(file: string, count: number) {
     const script = `
-      const { tryLock } = await import(${JSON.stringify(path.join(ROOT, 'dist/util/lock.js'))});
+      const { tryLock } = await import(${JSON.stringify(path.join(ROOT, '.compiled/util/lock.js'))});
       process.on('message', async () => process.send(typeof (await tryLock(${JSON.stringify(file)})) !== 'string'));
       process.send('ready');`;
     const children = Array.from({ length: count }, () =>
