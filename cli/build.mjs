@@ -6,15 +6,7 @@ import { build } from 'rolldown';
 import { SCAFFOLD, templatePath } from './scaffold.mjs';
 
 /** What Node starts or imports by name. They share their chunks, so a class is the same class in all of them. */
-const PROGRAMS = [
-  'index',
-  'fixtures/runner/reporter',
-  'fixtures/runner/guestReporter',
-  'fixtures/runner/listReporter',
-  'fixtures/runner/allureReporter',
-  'fixtures/runner/guestAllureReporter',
-  'cli/main',
-];
+const PROGRAMS = ['index', 'fixtures/runner/reporter', 'fixtures/runner/guestReporter', 'cli/main'];
 /** These run alone, and must not load the rest. */
 const SMALL_PROGRAMS = ['cli/machine', 'cli/serveSample', 'agents/command/watchdog'];
 const PAGE_SCRIPTS = [

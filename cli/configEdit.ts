@@ -26,12 +26,13 @@ function exportedValue(source: string): { start: number; end: number; isModule: 
 }
 
 /** The lines of a unified diff that wraps a config in `withEgo2Web`. Absent if the file exports it in another way. */
-export function configEdit(file: string, source: string): string[] | undefined {
+export function configEdit(file: string, source: string, options: string): string[] | undefined {
   const value = exportedValue(source);
   if (!value) return undefined;
   const { start, end, isModule } = value;
   const before = source.split('\n');
-  const after = `${source.slice(0, start)}withEgo2Web(${source.slice(start, end)})${source.slice(end)}`.split('\n');
+  const after =
+    `${source.slice(0, start)}withEgo2Web(${source.slice(start, end)}, ${options})${source.slice(end)}`.split('\n');
   const importAt = before.findIndex((line, index) => /^import\b|^\w.*\brequire\(/.test(line) || line !== after[index]);
   const importLine = isModule
     ? "import { withEgo2Web } from 'playwright-ego2web';"

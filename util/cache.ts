@@ -1,13 +1,9 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from './errors.ts';
-import { FORMAT_VERSION, formatVersion, readRecord, storedForm, withRoom, writeRecord } from './files.ts';
+import { FORMAT_VERSION, formatVersion, readRecord, storedForm, writeRecord } from './files.ts';
 import { withLock } from './lock.ts';
 import { hashOf } from './names.ts';
-
-/** Room for any ordinary reply. */
-const ROOM_BYTES = 65_536;
 
 /** The hash detects damage that leaves the JSON valid. Version 0.1.0 stored no hash. */
 const entrySchema = z.object({ formatVersion, value: z.unknown(), hash: z.string().optional() });
@@ -34,15 +30,7 @@ export function rememberIn(dir: string): Remember {
     return withLock(file, async () => {
       const madeMeanwhile = readEntry(file, schema);
       if (madeMeanwhile?.success) return madeMeanwhile.data;
-      // Disk space is reserved first, so that a full disk is noticed before the result is paid for.
-      const room = path.join(dir, `.${path.basename(file)}.room`);
-      let value;
-      try {
-        withRoom(() => fs.writeFileSync(room, Buffer.alloc(ROOM_BYTES)));
-        value = await compute();
-      } finally {
-        fs.rmSync(room, { force: true });
-      }
+      const value = await compute();
       writeRecord(file, { formatVersion: FORMAT_VERSION, value, hash: hashOf(storedForm(value)) });
       return value;
     });

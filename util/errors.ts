@@ -7,9 +7,10 @@ export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
 
-/** Whether a write failed for lack of space or quota. */
+/** Whether a write failed for lack of space or quota. An error that Playwright passes on has the code only in its message. */
 export function isDiskFull(error: unknown): boolean {
-  return ['ENOSPC', 'EDQUOT'].includes(codeOf(error) ?? '');
+  const { code, message } = Object(error) as { code?: string; message?: string };
+  return code === 'ENOSPC' || code === 'EDQUOT' || /^(Error: )?([\w.]+: )?(ENOSPC|EDQUOT): /.test(message ?? '');
 }
 
 /** The `code` of a system error, such as `ENOENT`. */

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { redact, redactFields } from './secrets.ts';
-import { codeOf, InputError, isDiskFull } from './errors.ts';
+import { codeOf, InputError } from './errors.ts';
 
 /** The version of every record that this package stores. */
 export const FORMAT_VERSION = 1;
@@ -16,40 +16,20 @@ const IDENTIFYING_FIELDS =
 /** A record as it is written: without keys. */
 export const storedForm = (record: unknown): unknown => redactFields(record, IDENTIFYING_FIELDS);
 
-let makeRoom: (() => void) | undefined;
-
-/** Sets what this process does when a write finds the disk full. */
-export function onDiskFull(handler: () => void): void {
-  makeRoom = handler;
-}
-
-/** Runs a write, and runs it once more if the disk was full and room has been made. */
-export function withRoom(write: () => unknown): void {
-  try {
-    write();
-  } catch (error) {
-    if (!isDiskFull(error) || !makeRoom) throw error;
-    makeRoom();
-    write();
-  }
-}
-
 /**
  * Readers see the old file or the whole new one, even after a kill or on a full disk. Keys are removed from text, and
  * bytes are written as they are.
  */
 export function writeAtomically(file: string, content: string | Uint8Array): void {
   const temporary = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
-  withRoom(() => {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    try {
-      fs.writeFileSync(temporary, typeof content === 'string' ? redact(content) : content);
-      fs.renameSync(temporary, file);
-    } catch (error) {
-      fs.rmSync(temporary, { force: true });
-      throw error;
-    }
-  });
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  try {
+    fs.writeFileSync(temporary, typeof content === 'string' ? redact(content) : content);
+    fs.renameSync(temporary, file);
+  } catch (error) {
+    fs.rmSync(temporary, { force: true });
+    throw error;
+  }
 }
 
 /** For a user's own data, such as a dataset, of which no letter may change. */
@@ -63,11 +43,8 @@ export function writeRecord(file: string, record: unknown): void {
 
 /** The line break comes first, so that a line torn by a crash cannot swallow the next one. */
 export function appendRecord(file: string, record: unknown): void {
-  const line = `\n${JSON.stringify(storedForm(record))}`;
-  withRoom(() => {
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.appendFileSync(file, line);
-  });
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  fs.appendFileSync(file, `\n${JSON.stringify(storedForm(record))}`);
 }
 
 function readIfPresent(file: string): string | undefined {

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from './errors.ts';
-import { listFolder, withRoom } from './files.ts';
+import { listFolder } from './files.ts';
 import { hashOf } from './names.ts';
 
 // A lock is a folder with one empty file, whose name says who holds it. Renaming onto a folder fails unless that folder
@@ -109,9 +109,9 @@ function take(dir: string): Lock | undefined {
   const id = randomUUID();
   const prepared = path.join(path.dirname(dir), `.${id}.tmp`);
   try {
-    withRoom(() => fs.mkdirSync(prepared, { recursive: true }));
+    fs.mkdirSync(prepared, { recursive: true });
     const name = [scopeOf(dir), process.pid, startOf(process.pid), id].join('_');
-    withRoom(() => fs.writeFileSync(path.join(prepared, name), ''));
+    fs.writeFileSync(path.join(prepared, name), '');
     withoutRace(() => fs.rmdirSync(dir));
     return withoutRace(() => (fs.renameSync(prepared, dir), new Lock(path.join(dir, name))));
   } finally {

@@ -11,7 +11,7 @@ import { type OnPasswords, Passwords } from './guards/passwords.ts';
 import { Notices } from './session/notices.ts';
 import { installSurvey } from './observe/surveyFrames.ts';
 import { navigate } from './act/perform.ts';
-import { type LastPage, type OnStep, Recorder } from './record/recorder.ts';
+import { type LastPage, Recorder, type RecorderOptions } from './record/recorder.ts';
 import type { BrowserSession } from './session/session.ts';
 import { Tabs } from './session/tabs.ts';
 import { InputMonitor } from './session/inputMonitor.ts';
@@ -20,15 +20,13 @@ import { Health } from './session/health.ts';
 import type { NeededSite } from '../../data/tasks/ego2web/neededSites.ts';
 import type { Fault } from '../../data/run/faults.ts';
 
-export interface BrowserOptions {
+export interface BrowserOptions extends RecorderOptions {
   page: Page;
   /** Its host and port are allowed, even if private. */
   startUrl?: string;
-  maxSteps: number;
   allowedHosts: readonly string[];
   allowPurchases: boolean;
   signal: AbortSignal;
-  onStep: OnStep;
   onPasswords?: OnPasswords;
   /** The browser's debugging address, if it was launched with one for this episode alone. */
   cdpUrl?: string;
@@ -49,7 +47,7 @@ export interface RecordedBrowser extends AgentBrowser {
 export async function openBrowser(options: BrowserOptions): Promise<RecordedBrowser> {
   const session = await startSession(options);
   const { tabs, inputMonitor, notices, signal } = session;
-  const recorder = new Recorder(session, options.maxSteps, options.onStep);
+  const recorder = new Recorder(session, options);
   const proxy = new PageProxy(session, recorder);
   let isShared = false;
   let finishing: Promise<LastPage> | undefined;

@@ -30,10 +30,15 @@ function write(file: string, content: string): void {
   console.log(existing ? `  kept     ${existing}` : `  created  ${file}`);
 }
 
-const listingSchema = z.object({ config: z.object({ rootDir: z.string() }) });
+/** Those that a first run is likely to want. Any other shipped project can be added to the list by its name. */
+const FIRST_PROJECTS = ['offline', 'gemini', 'gpt', 'claude', 'persona-offline'];
 
-/** Where the project's config looks for tests. It may compute that, so Playwright is asked. Absent if it cannot say. */
-function testDirOfConfig(): string | undefined {
+const listingSchema = z.object({
+  config: z.object({ rootDir: z.string(), projects: z.array(z.object({ name: z.string() })) }),
+});
+
+/** The config as Playwright resolves it, since it may compute its settings. Absent if Playwright cannot load it. */
+function resolvedConfig(): z.infer<typeof listingSchema>['config'] | undefined {
   const dir = fs.mkdtempSync(path.join(tmpdir(), 'ego2web-init-'));
   const listing = path.join(dir, 'listing.json');
   const playwright = createRequire(import.meta.url).resolve('@playwright/test/cli');
@@ -44,17 +49,25 @@ function testDirOfConfig(): string | undefined {
   });
   const text = fs.existsSync(listing) ? fs.readFileSync(listing, 'utf8') : undefined;
   fs.rmSync(dir, { recursive: true });
-  if (text === undefined) return undefined;
-  return path.relative('.', listingSchema.parse(JSON.parse(text)).config.rootDir) || SPECS;
+  return text === undefined ? undefined : listingSchema.parse(JSON.parse(text)).config;
 }
 
-function configAdvice(config: string): string[] {
-  const source = fs.readFileSync(config, 'utf8');
-  if (tokensOf(source).some(({ text }) => /^(ego2webConfig|withEgo2Web)$/.test(text))) return [];
-  const edit = configEdit(config, source);
-  if (!edit) return [`In ${config}, import withEgo2Web from 'playwright-ego2web' and export withEgo2Web(yourConfig).`];
+const usesUs = (config: string): boolean =>
+  tokensOf(fs.readFileSync(config, 'utf8')).some(({ text }) => /^(ego2webConfig|withEgo2Web)$/.test(text));
+
+function configAdvice(config: string, projects: string[]): string[] {
+  const options = `{ projects: [${projects.map((name) => `'${name}'`).join(', ')}] }`;
+  const edit = configEdit(config, fs.readFileSync(config, 'utf8'), options);
+  const meaning = 'Only the projects that it names run tasks. You can add your own, or other shipped ones.';
+  if (!edit) {
+    return [
+      `In ${config}, import withEgo2Web from 'playwright-ego2web' and export withEgo2Web(yourConfig, ${options}).`,
+      meaning,
+    ];
+  }
   return [
     `Make this edit to ${config}. Your settings stay, and \`npx playwright test\` runs what it did.`,
+    meaning,
     '',
     ...edit,
     '',
@@ -69,18 +82,23 @@ function ignoreAdvice(): string[] {
 
 function init(): void {
   const config = existingVersionOf(CONFIG);
-  const testDir = config ? testDirOfConfig() : SPECS;
+  const resolved = config ? resolvedConfig() : undefined;
+  const testDir = (resolved && path.relative('.', resolved.rootDir)) || SPECS;
+  const needsEdit = config !== undefined && !usesUs(config);
+  // A shipped project gives way to a user's own of the same name.
+  const taken = needsEdit ? resolved?.projects.map(({ name }) => name.toLowerCase()) : undefined;
+  const projects = FIRST_PROJECTS.map((name) => (taken?.includes(name) ? `ego2web-${name}` : name));
   for (const file of SCAFFOLD) {
-    const target = path.dirname(file) === SPECS ? path.join(testDir ?? SPECS, path.basename(file)) : file;
+    const target = path.dirname(file) === SPECS ? path.join(testDir, path.basename(file)) : file;
     write(target, fs.readFileSync(packagePath(templatePath(file)), 'utf8'));
   }
   write('.gitignore', `${IGNORED.join('\n')}\n`);
-  const runSample = `npx playwright test${config ? ' --project=offline' : ''}`;
+  const runSample = `npx playwright test${config ? ` --project=${projects[0]}` : ''}`;
   const advice = [
-    ...(testDir
+    ...(!config || resolved
       ? []
       : [`Playwright could not load ${config}. If its testDir is not ${SPECS}, move the two specs there.`]),
-    ...(config ? configAdvice(config) : []),
+    ...(needsEdit ? configAdvice(config, projects) : []),
     ...ignoreAdvice(),
     `Next: \`npx ego2web doctor\` checks this machine, and \`${runSample}\` runs the sample with no key.`,
   ];

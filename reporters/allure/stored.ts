@@ -8,6 +8,7 @@ import { listFolder, readRecord } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 
 export const ALLURE_RESULTS = 'allure-results';
+export const ALLURE_PLAYWRIGHT = 'allure-results';
 
 const TASK_ID_PREFIX = 'ego2web-';
 

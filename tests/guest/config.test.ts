@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { configEdit } from '../../cli/configEdit.ts';
-import { beforeSpreadIn } from '../../fixtures/config/spread.ts';
+import { writtenSettings } from '../../fixtures/config/writtenSettings.ts';
 import { ego2webProject, withEgo2Web } from '../../index.ts';
 import { scratch } from '../support/commands.ts';
 
@@ -38,7 +38,7 @@ describe('withEgo2Web', () => {
     ],
     [undefined, [[process.env.CI ? 'dot' : 'list']]],
   ] as const)('the reporter %j comes before ours, also when wrapped twice', ([reporter, expected]) => {
-    expect(withEgo2Web(withEgo2Web({ reporter: reporter as never })).reporter!.slice(0, -2)).toEqual(expected);
+    expect(withEgo2Web(withEgo2Web({ reporter: reporter as never })).reporter!.slice(0, -1)).toEqual(expected);
   });
 
   test("an added project gives way to a user's name, and takes none of their logins to the web", () => {
@@ -57,6 +57,20 @@ describe('withEgo2Web', () => {
     expect(gemini.use!.extraHTTPHeaders).toEqual({});
   });
 
+  test('exactly the named projects run tasks, and a shipped one can be named', () => {
+    const stagehand = { name: 'e2e', use: { model: 'openai/a' } as {} };
+    const projects = [stagehand, { name: 'bench' }, { name: 'gpt' }, ego2webProject('unnamed')];
+    const config = withEgo2Web({ projects }, { projects: ['bench', 'ego2web-gpt'] });
+    const runs = (title: string) =>
+      config.projects!.flatMap(({ name, grepInvert }) =>
+        [grepInvert!].flat().some((each) => each.test(title)) ? [] : name,
+      );
+    expect(runs('#0 @benchmark-ego2web')).toEqual(['bench', 'ego2web-gpt']);
+    expect(runs('my test')).toEqual(['e2e', 'gpt']);
+    expect(config.projects![0]!.use).toEqual(stagehand.use);
+    expect(() => withEgo2Web({ projects }, { projects: ['bnech'] })).toThrow(/"bnech".*Choose from e2e, bench, /);
+  });
+
   test('a config that lists benchmark projects gets no more, and its own tests keep a project', () => {
     const projects = [ego2webProject('mine'), { name: 'plain', use: { model: 'openai/a' } as {}, retries: 7 }];
     expect(withEgo2Web({ retries: 1, projects }).projects).toMatchObject([
@@ -67,24 +81,25 @@ describe('withEgo2Web', () => {
   });
 });
 
+const SETTINGS = ['testDir', 'testMatch', 'workers', 'retries', 'reporter', 'webServer'];
+const BASE = { 'base.ts': "export default { testDir: 'e2e' };", 'agent.ts': 'export const agent = { retries: 3 };' };
+
 test.for([
-  ['defineConfig<A>({ ...ego2webConfig(), retries: 1 })', [], false],
-  [
-    `({ 'retries': 1, reporter, use: { testDir: '}' }, /* webServer: */ ...a.ego2webConfig() })`,
-    ['retries', 'reporter', 'use'],
-    false,
-  ],
-  [
-    "({ testMatch: /[{'/]\\(/, // ...ego2webConfig(),\n timeout: 4 / 2, ...ego2webConfig() })",
-    ['testMatch', 'timeout'],
-    false,
-  ],
-  ['const base = { retries: 1 }; ({ ...base, ...ego2webConfig() })', ['...'], true],
-  ['defineConfig(base, ego2webConfig())', [], true],
-  ['defineConfig<A>(base, { ...ego2webConfig() })', [], true],
-  ['defineConfig(ego2webConfig(), mine)', [], false],
-] as const)('before the spread in %s', ([source, keys, hasOtherConfig]) => {
-  expect(beforeSpreadIn(source)).toEqual({ keys, hasOtherConfig });
+  ['export default defineConfig<A>({ ...ego2webConfig(), retries: 1 })', 'retries'],
+  [`({ 'retries': 1, reporter, use: { a: '}' }, /* webServer: */ ...a.ego2webConfig() })`, 'retries reporter'],
+  ["({ testMatch: /[{'/]\\(/, // retries: 1,\n workers: 4 / 2, ...ego2webConfig() })", 'testMatch workers'],
+  ['const ours = ego2webConfig(); export default wrap({ workers: 1, ...ours })', 'workers'],
+  ['const base = { retries: 1 }; export default defineConfig(base, ego2webConfig())', 'retries'],
+  ["import base from './base'; export default { ...base, ...ego2webConfig() }", 'testDir'],
+  ["import base from './base.js'\nexport default defineConfig<A>(base, ego2webConfig())", 'testDir'],
+  ["const base = require('./base'); module.exports = { ...base, ...ego2webConfig() }", 'testDir'],
+  ["import { agent } from './agent'; export default { ...ego2webConfig(), use: { webAgent: agent } }", ''],
+  ["const e2e = { name: 'e2e', retries: 1 }; ({ ...ego2webConfig(), projects: [e2e, { testDir: 'a' }] })", ''],
+  ['const client = new Client({ retries: 3 }); ({ ...ego2webConfig(), ...(ci ? { workers: 1 } : {}) })', ''],
+  ["const ours = { ...ego2webConfig() }; ({ ...ours, reporter: [...ours.reporter, ['json']] })", ''],
+] as const)('the settings that are written in %s', ([source, expected]) => {
+  const written = writtenSettings(path.join(scratch({ ...BASE, 'config.ts': source }), 'config.ts'));
+  expect(SETTINGS.filter((name) => written.has(name)).join(' ')).toBe(expected);
 });
 
 const IMPORT = "import { withEgo2Web } from 'playwright-ego2web';\n";
@@ -99,16 +114,16 @@ test.for([
 ])('the edit that init prints is a patch of %j', (marked) => {
   const source = marked.replace(/[«‹›]/g, '');
   const dir = scratch({ 'a.ts': source });
-  const input = `${configEdit('a.ts', source)!.join('\n')}\n`;
+  const input = `${configEdit('a.ts', source, '{ projects: [] }')!.join('\n')}\n`;
   execFileSync('git', ['apply', '--unidiff-zero', '--whitespace=nowarn'], { cwd: dir, input });
   expect(readFileSync(path.join(dir, 'a.ts'), 'utf8')).toBe(
     marked
       .replace('«', source.includes('require') ? REQUIRE : IMPORT)
       .replace('‹', 'withEgo2Web(')
-      .replace('›', ')'),
+      .replace('›', ', { projects: [] })'),
   );
 });
 
 test('a config that is exported in another way gets no patch', () => {
-  expect(configEdit('a.ts', "export { default } from './base';")).toBeUndefined();
+  expect(configEdit('a.ts', "export { default } from './base';", '{}')).toBeUndefined();
 });

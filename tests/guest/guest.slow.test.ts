@@ -136,8 +136,12 @@ describe('with the spread', () => {
     { config: `{ ${SPREAD} }`, tests: ['- shops'], says: 'only in a project that was made for them. Add one' },
     {
       config: `{ ...{ retries: 1 }, ${SPREAD}, projects: [{ name: 'e2e' }] }`,
-      tests: ['e2e shops'],
-      says: 'comes after another config',
+      tests: ['e2e served', 'e2e shops'],
+    },
+    {
+      config: `{ ${SPREAD}, projects: [{ name: 'e2e' }, { name: 'bench', use: { model: 'auto' } }] }`,
+      tests: ['e2e shops', 'bench #0'],
+      says: 'Project "bench" is taken for a benchmark project because it sets `model`',
     },
   ])('$config lists $tests', async ({ config, tests, says = 'Total' }) => {
     const { output } = await projectOf(config).test(['--list']);
@@ -159,8 +163,8 @@ describe('with the spread', () => {
     expect([provider.calls, existsSync(project.run)]).toEqual([[], false]);
   });
 
-  test('an overridden reporter is named as the cause', async () => {
-    const project = projectOf(`{ ${SPREAD}, reporter: 'line', projects: [ego2webProject('made')] }`);
+  test('a reporter that replaces ours unseen is named as the cause', async () => {
+    const project = projectOf(`Object.assign({ ${SPREAD}, projects: [ego2webProject('made')] }, { reporter: 'line' })`);
     expect(await project.test(['--grep=#0'])).toMatchObject({
       code: 1,
       output: expect.stringMatching(/`reporter` setting \(line\) has replaced.*withEgo2Web/),

@@ -3,7 +3,7 @@ import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { projectSource } from '../../fixtures/worker/projectSource.ts';
+import { projectSource } from '../../fixtures/projectSource.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
@@ -17,7 +17,7 @@ function project(configDir = '.') {
     execFileSync('git', ['-c', 'user.name=test', '-c', 'user.email=test@example.com', ...args], { cwd: dir });
   return {
     dir,
-    source: () => projectSource(path.join(dir, configDir), [path.join(dir, 'data')]),
+    source: () => projectSource(path.join(dir, configDir), []),
     write: (name: string, text = 'two') => {
       mkdirSync(path.dirname(path.join(dir, name)), { recursive: true });
       writeFileSync(path.join(dir, name), text);
@@ -35,7 +35,7 @@ function project(configDir = '.') {
 }
 
 const NOT_SOURCE =
-  `out.txt result.json .env README.md data/make.py node_modules/x/index.js playwright-report/trace/sw.js
+  `out.txt result.json .env README.md data/ego2web.json data/ego2web_video/a.mp4 data/make.py node_modules/x/index.js playwright-report/trace/sw.js
   old/report.html old/summary.json old/report/1.js env/pyvenv.cfg env/lib/a.py`.split(/\s+/);
 
 test('without git, code and prompts count as source, and what a run writes does not', async () => {

@@ -90,7 +90,7 @@ test("other reporters get the agent's steps and the spec's calls, and none of ou
   expect(JSON.stringify(stepNamed(theirs, 'Step 1: wait'))).toContain('Screenshot 1');
 });
 
-test('the trace shows each step over its real time, and hides our calls', () => {
+test('the trace shows each step over its real time, with our calls folded inside it', () => {
   const begun = trace.filter(({ type }) => type === 'before');
   const wait = begun.find(({ title }) => title.startsWith('Step 1: wait'));
   const { endTime } = trace.find(({ type, callId }) => type === 'after' && callId === wait.callId);
@@ -99,5 +99,5 @@ test('the trace shows each step over its real time, and hides our calls', () => 
     ({ method, startTime }) => method === 'pw:api' && startTime > wait.startTime && startTime < endTime,
   );
   expect(calls.length).toBeGreaterThan(2);
-  expect(calls.filter(({ group }) => !group)).toEqual([]);
+  expect(calls.filter(({ group, parentId }) => !group && parentId !== wait.callId)).toEqual([]);
 });

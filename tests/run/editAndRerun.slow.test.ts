@@ -88,10 +88,11 @@ test('crash, edit, --last-failed, resume: the crash, the edit and the paid trace
     expect(annotations).toContainEqual({ type: 'replayed', description: expect.stringContaining('did not run') });
     expect(steps[0].title).toMatch(/^Replayed/);
   }
-  const attached = results.flatMap(({ attachments }: any) => attachments.filter(({ name }: any) => name === 'trace'));
-  for (const files of [attached.map((each: any) => each.path), named(path.join(project.dir, 'out'), 'trace.zip')]) {
-    expect(contentsOf(files).map((content) => paid.indexOf(content))).toEqual([0, 1]);
-  }
+  const attached = results.flatMap(({ attachments }: any) =>
+    attachments.filter(({ name }: any) => name === 'trace of the stored episode').map((each: any) => each.path),
+  );
+  expect(contentsOf(attached)).toEqual(paid);
+  expect(contentsOf(named(path.join(project.run, 'attempts'), 'trace.zip'))).toEqual(contentsOf(traces));
 });
 
 test('UI mode runs the edited agent each time, in a new folder, and shows a dataset error', async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
@@ -25,13 +25,11 @@ const PASSING = `test('a', () => {});`;
 test('a config sees the command line', async () => {
   const project = bare(
     PASSING,
-    `console.error('typed', internals.isListing(), internals.isSharding(), internals.replacesReporters(), internals.isMerging());`,
+    `console.error('typed', internals.isListing(), internals.replacesReporters(), internals.isMerging());`,
   );
-  expect((await project.test(['--list', '--shard=1/2', '--reporter', 'dot'])).output).toContain(
-    'typed true true true false',
-  );
+  expect((await project.test(['--list', '--reporter', 'dot'])).output).toContain('typed true true false');
   const merged = await project.playwright(['merge-reports', '-c', 'playwright.config.ts', 'bare']);
-  expect(merged.output).toContain('typed false false false true');
+  expect(merged.output).toContain('typed false false true');
 });
 
 test('a kept reporter survives --reporter', async () => {
@@ -95,23 +93,6 @@ test('Playwright reads its recording option from a fixture that replaces it', as
   // Recording needs Playwright's own ffmpeg. Where that is absent, asking for it shows that the option was read.
   if (code !== 0) expect(output).toMatch(/Executable doesn't exist at .*ffmpeg/);
   else expect(existsSync(path.join(project.dir, 'test-results'))).toBe(true);
-});
-
-test("a finished step keeps its own times, and a folder's browser calls can be hidden", async () => {
-  const project = bare(`
-    for (const dir of ['/elsewhere', process.cwd()]) test(dir, async ({ page }, info) => {
-      internals.hideBrowserCallsFrom(dir, info);
-      await page.setContent('<p>A page');
-      const attachments = [{ name: 'note', contentType: 'text/plain', body: Buffer.from('A note') }];
-      internals.addFinishedStep(info, { title: 'Earlier', start: 1000, stop: 3500, error: 'No.', attachments, steps: [] });
-    });`);
-  writeFileSync(
-    path.join(project.dir, 'steps.js'),
-    `const shown = ({ category, duration, error, steps }) => category === 'test.step' ? [duration, error.message, steps[0].attachments.length] : category;
-     export default class { onTestEnd(_test, { status, steps }) { console.log(status, steps.filter(({ category }) => category !== 'hook').map(shown).join()); } }`,
-  );
-  const { stdout } = await project.test(['--reporter=./steps.js']);
-  expect(stdout).toMatch(/passed pw:api,2500,(Error: )?No\.,1\n[^]*passed 2500,(Error: )?No\.,1\n/);
 });
 
 // tests/run/editAndRerun.slow.test.ts checks how UI mode and watch mode are recognised.

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, type TestContext } from 'vitest';
 import { allureResults, rows } from '../support/benchmark.ts';
@@ -40,7 +40,7 @@ test("the run folder's disk fills mid-task", async (context) => {
     return 'Done.';`);
   const env = { EGO2WEB_RUN: path.join(disk, 'run') };
   expectOneMessage(await project.test([], env), env.EGO2WEB_RUN);
-  expect(project.paid()).toEqual(['agent 0', 'judge 0']);
+  expect(project.paid()).toEqual(['agent 0']);
 
   expect(() => writeFileSync(`${filler}2`, Buffer.alloc(MEGABYTES * 2 ** 20))).toThrow(/ENOSPC/);
   expectOneMessage(await project.test([], env), env.EGO2WEB_RUN);
@@ -48,9 +48,17 @@ test("the run folder's disk fills mid-task", async (context) => {
   rmSync(filler);
   rmSync(`${filler}2`);
   expect((await project.test([], env)).code).toBe(0);
-  expect(project.paid()).toEqual(EACH_ONCE);
+  // The task that was under way starts again.
+  expect(project.paid()).toEqual(['agent 0', ...EACH_ONCE]);
   expect(allureResults(env.EGO2WEB_RUN).map(({ status }) => status)).toEqual(['passed', 'passed']);
-  expect(existsSync(path.join(env.EGO2WEB_RUN, '.reserve'))).toBe(false);
+});
+
+test('no task starts on a disk that is nearly full', async (context) => {
+  const disk = smallDisk(context);
+  writeFileSync(path.join(disk, 'filler'), Buffer.alloc((MEGABYTES - 1) * 2 ** 20));
+  const project = projectWithAgent(`return 'Done.';`);
+  expectOneMessage(await project.test([], { EGO2WEB_RUN: path.join(disk, 'run') }), 'run');
+  expect(project.paid()).toEqual([]);
 });
 
 test('the disk fills when only Allure has something left to write', async (context) => {

@@ -1,6 +1,6 @@
 import type { Action, Observation } from '../actions.ts';
 import { LATE, untilAborted, within } from '../../../util/timeouts.ts';
-import { describeAction } from '../record/describe.ts';
+import { describeAction, UNTRIED } from '../record/describe.ts';
 import { LONGEST_WAIT_SECONDS, perform } from './perform.ts';
 import type { StepOutcome, Recorder } from '../record/recorder.ts';
 import type { BrowserSession } from '../session/session.ts';
@@ -20,6 +20,13 @@ const OPENS_TABS = new Set<Action['type']>([
   'mouseUp',
 ]);
 
+const inOrder = (actions: string[]): string => actions.join(', then ') || 'look at the page';
+
+const seenEntries = ({ tabs }: BrowserSession, { entries }: Recorder): Recorder['entries'] => [
+  ...entries,
+  ...tabs.current.lastRead,
+];
+
 /** Takes one step. A batch stops at its first failure. */
 export async function act(
   session: BrowserSession,
@@ -27,10 +34,20 @@ export async function act(
   actions: Action[],
   thought?: string,
 ): Promise<Observation> {
+  const trace = { ...UNTRIED, entries: seenEntries(session, recorder), scrub: session.passwords.scrub };
+  const intent = inOrder(actions.map((action) => describeAction(action, trace)));
+  return recorder.take(intent, () => tryActions(session, recorder, actions, thought));
+}
+
+async function tryActions(
+  session: BrowserSession,
+  recorder: Recorder,
+  actions: Action[],
+  thought?: string,
+): Promise<Observation> {
   const { tabs, inputMonitor, notices, passwords, signal } = session;
-  recorder.begin();
   notices.refusal = undefined;
-  const entries = [...recorder.entries, ...tabs.current.lastRead];
+  const entries = seenEntries(session, recorder);
   const tried: { action: Action; inputs: RecordedInput[] }[] = [];
   const outcome: StepOutcome & { completed: number } = {
     thought,
@@ -39,7 +56,7 @@ export async function act(
       const words = tried.map(({ action, inputs }, index) =>
         describeAction(action, { entries, inputs, hasFailed: index >= outcome.completed, scrub: passwords.scrub }),
       );
-      return words.join(', then ') || 'look at the page';
+      return inOrder(words);
     },
   };
   const wasFollowing = tabs.followsNewTabs;

@@ -1,6 +1,7 @@
 import { errors, type Page } from '@playwright/test';
 import { ActionError } from '../actions.ts';
 import { untilAborted } from '../../../util/timeouts.ts';
+import { UNTRIED } from '../record/describe.ts';
 import { type PlaywrightCall, describeCall, SCRIPT_METHODS } from '../record/describeCall.ts';
 import { typeChecked, TYPING_METHODS } from './proxyTyping.ts';
 import { addressInHistory, requireReachable } from './perform.ts';
@@ -55,7 +56,8 @@ export class PageProxy {
       const run = (): unknown => (member as Method).apply(target, args);
       const call: PlaywrightCall = { target, method: key, args };
       if (SCRIPT_METHODS.has(key)) return this.#toAgent(this.#script(page, run), page);
-      return this.#toAgent(describeCall(call) ? this.#step(page, call, run) : run(), page);
+      const intent = describeCall(call)?.({ ...UNTRIED, scrub: this.#session.passwords.scrub });
+      return this.#toAgent(intent ? this.#recorder.take(intent, () => this.#step(page, call, run)) : run(), page);
     };
   }
 
@@ -70,7 +72,6 @@ export class PageProxy {
 
   async #step(page: Page, call: PlaywrightCall, run: () => unknown): Promise<unknown> {
     const { tabs, inputMonitor, notices, passwords, signal } = this.#session;
-    this.#recorder.begin();
     tabs.followsNewTabs = true;
     tabs.switchTo(page);
     notices.refusal = undefined;

@@ -11,8 +11,12 @@ export interface ActionTrace {
   /** The input that the page received meanwhile. */
   inputs: RecordedInput[];
   hasFailed: boolean;
+  isUntried?: boolean;
   scrub: (text: string) => string;
 }
+
+/** Describes an action before it is tried. Nothing shows yet that its field is no password field, so no text is given. */
+export const UNTRIED: Omit<ActionTrace, 'entries' | 'scrub'> = { inputs: [], hasFailed: true, isUntried: true };
 
 /** An action in words, naming its element: `click button "Add to cart"`. The judge reads these. */
 export function describeAction(action: Action, trace: ActionTrace): string {
@@ -61,9 +65,9 @@ export function describeAction(action: Action, trace: ActionTrace): string {
         on(action.target),
       );
     case 'press':
-      return words('press', keyName(action.keys, inputs), focusedElement(inputs));
+      return words('press', keyName(action.keys, trace), focusedElement(inputs));
     case 'keyDown':
-      return `hold ${keyName(action.key, inputs)}`;
+      return `hold ${keyName(action.key, trace)}`;
     case 'keyUp':
       return `release ${action.key.length > 1 ? action.key : 'the key'}`;
     case 'mouseDown':
@@ -90,8 +94,11 @@ export function typedText(text: string, { inputs, hasFailed, scrub }: Omit<Actio
   return hasFailed && typing.length === 0 ? 'text' : quote(scrub(text), 500);
 }
 
-export function keyName(keys: string, inputs: RecordedInput[]): string {
-  return inputs.some(({ kind, isPassword }) => kind === 'type' && isPassword) ? 'a key' : clip(keys, 60);
+export function keyName(keys: string, { inputs, isUntried }: Omit<ActionTrace, 'entries'>): string {
+  const mayBeSecret = isUntried
+    ? /^(Shift\+)?(.|Key.|Digit.|Numpad\d)$/u.test(keys)
+    : inputs.some(({ kind, isPassword }) => kind === 'type' && isPassword);
+  return mayBeSecret ? 'a key' : clip(keys, 60);
 }
 
 export function focusedElement(inputs: RecordedInput[]): string {

@@ -67,17 +67,17 @@ export function describeCall({ target, method, args }: PlaywrightCall): Describe
     case 'insertText':
       return (trace) => `type ${typedText(String(value), trace)} into ${element(trace.inputs, 'type')}`;
     case 'press':
-      return ({ inputs }) => `press ${keyName(String(value), inputs)} ${focusedElement(inputs)}`.trim();
+      return (trace) => `press ${keyName(String(value), trace)} ${focusedElement(trace.inputs)}`.trim();
     case 'selectOption':
       return ({ inputs }) => `select ${[value].flat().map(optionName).join(', ')} in ${element(inputs, 'select')}`;
     case 'wheel':
       return () => `scroll ${distance(Number(value), Number(second))}`;
     // Moving and pressing lead up to a release, which completes the gesture.
     case 'up':
-      return ({ inputs }) =>
+      return (trace) =>
         typeof value === 'string'
-          ? `press ${keyName(value, inputs)}`
-          : `press and release the mouse button on ${element(inputs, 'click')}`;
+          ? `press ${keyName(value, trace)}`
+          : `press and release the mouse button on ${element(trace.inputs, 'click')}`;
     default:
       return undefined;
   }

@@ -12,6 +12,15 @@ import { checkEffects } from '../act/checks.ts';
 
 export type OnStep = (step: Omit<Step, 'screenshot'>, screenshot?: Buffer) => Promise<void> | void;
 
+/** Runs an action, such as inside a step of the test's report. The title holds nothing that is typed. */
+export type AroundAction = <T>(title: string, act: () => Promise<T>) => Promise<T>;
+
+export interface RecorderOptions {
+  maxSteps: number;
+  onStep: OnStep;
+  aroundAction?: AroundAction;
+}
+
 /** What was done in a step. */
 export interface StepOutcome {
   /** Called once the page has settled, when all that it received is known. */
@@ -32,17 +41,19 @@ export class Recorder {
   readonly #observer: PageObserver;
   readonly #maxSteps: number;
   readonly #onStep: OnStep;
+  readonly #aroundAction: AroundAction;
   #begun = 0;
   #recorded = 0;
   #isClosed = false;
   #last = { action: '', url: '' };
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(session: BrowserSession, maxSteps: number, onStep: OnStep) {
+  constructor(session: BrowserSession, { maxSteps, onStep, aroundAction }: RecorderOptions) {
     this.#session = session;
     this.#observer = new PageObserver(session);
     this.#maxSteps = maxSteps;
     this.#onStep = onStep;
+    this.#aroundAction = aroundAction ?? ((_title, act) => act());
   }
 
   /** Counts a step, or throws if the agent may take no more. */
@@ -51,6 +62,12 @@ export class Recorder {
     if (this.#begun >= this.#maxSteps) throw new StepLimitError(`The limit of ${this.#maxSteps} steps is reached.`);
 
     this.#begun++;
+  }
+
+  /** Counts a step whose action is still to come, and takes it. `intent` says what the action is meant to do. */
+  async take<T>(intent: string, act: () => Promise<T>): Promise<T> {
+    this.begin();
+    return this.#aroundAction(`Step ${this.#begun}: ${this.#session.passwords.scrub(intent)}`, act);
   }
 
   observe(): Promise<Observation> {
