@@ -35,11 +35,11 @@ test("the run folder's disk fills mid-task", async (context) => {
   const disk = smallDisk(context);
   const filler = path.join(disk, 'filler');
   const project = projectWithAgent(`
-    if (id === 0) { ${filling(filler)} }
+    if (process.env.FILLS) { ${filling(filler)} }
     await context.browser.act({ type: 'wait', seconds: 0.1 });
     return 'Done.';`);
   const env = { EGO2WEB_RUN: path.join(disk, 'run') };
-  expectOneMessage(await project.test([], env), env.EGO2WEB_RUN);
+  expectOneMessage(await project.test([], { ...env, FILLS: '1' }), env.EGO2WEB_RUN);
   expect(project.paid()).toEqual(['agent 0']);
 
   expect(() => writeFileSync(`${filler}2`, Buffer.alloc(MEGABYTES * 2 ** 20))).toThrow(/ENOSPC/);
@@ -47,7 +47,8 @@ test("the run folder's disk fills mid-task", async (context) => {
 
   rmSync(filler);
   rmSync(`${filler}2`);
-  expect((await project.test([], env)).code).toBe(0);
+  const resumed = await project.test([], env);
+  expect(resumed.code, resumed.output).toBe(0);
   // The task that was under way starts again.
   expect(project.paid()).toEqual(['agent 0', ...EACH_ONCE]);
   expect(allureResults(env.EGO2WEB_RUN).map(({ status }) => status)).toEqual(['passed', 'passed']);
