@@ -1,19 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { listProblems } from './ego2web/rows.ts';
+import { listProblems } from './columns.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { columnKey, quoted, readJsonFile, readTable, type TableRow } from './table/index.ts';
-import { linesOf, unpacked } from './table/nestedCells.ts';
+import { nestedValue, textLines } from './table/json.ts';
 import type { HistorySource } from './task.ts';
 
 /** An object may be a nested value, and a record may lack its time or site. */
 const field = z
   .unknown()
   .optional()
-  .transform((value) => linesOf(value).join('; ').replace(/\s+/g, ' ').trim());
+  .transform((value) => textLines(value).join('; ').replace(/\s+/g, ' ').trim());
 
 const recordSchema = z.object({
   timestamp: field,
@@ -35,7 +35,7 @@ export function recordLine({ timestamp, type, object, website }: HistoryRecord):
 
 /** A row is one record, or holds a user's whole list of them. */
 function recordsIn({ cells, place }: TableRow): HistoryRecord[] {
-  const list = unpacked(cells.memory_bank ?? cells.history ?? cells.user_history);
+  const list = nestedValue(cells.memory_bank ?? cells.history ?? cells.user_history);
   return (Array.isArray(list) ? list : [cells]).map((value: unknown) => {
     const record = recordSchema.safeParse(value).data;
     if (record) return record;
@@ -58,7 +58,7 @@ function rowsOf(file: string): TableRow[] {
 export function readHistory({ file, user }: HistorySource): History {
   const missing = `The history${user ? ` of ${user}` : ''} is missing: ${displayPath(file)}`;
   if (!fs.existsSync(file)) throw new InputError(missing);
-  const ownerOf = ({ cells }: TableRow): string => columnKey(linesOf(cells.user_id ?? cells.persona).join(''));
+  const ownerOf = ({ cells }: TableRow): string => columnKey(textLines(cells.user_id ?? cells.persona).join(''));
   const rows = rowsOf(file);
   if (user === undefined && new Set(rows.map(ownerOf).filter(Boolean)).size > 1) {
     throw new InputError(`${displayPath(file)} holds the histories of several users. Give each user their own file.`);
@@ -87,7 +87,7 @@ export function requireHistories(sources: HistorySource[], remedy: string): void
 /** A user's standing preferences, one a line, where the dataset states them. */
 export function readProfile({ profileFile: file }: HistorySource): string[] | undefined {
   if (!file || !fs.existsSync(file)) return undefined;
-  const lines = linesOf(z.object({ profile: z.unknown() }).safeParse(readJsonFile(file)).data?.profile);
+  const lines = textLines(z.object({ profile: z.unknown() }).safeParse(readJsonFile(file)).data?.profile);
   if (lines.length > 0) return lines;
   throw new InputError(`${displayPath(file)} holds no profile. Write it as { "profile": ["one fact a line"] }.`);
 }

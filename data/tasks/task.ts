@@ -1,4 +1,7 @@
+import fs from 'node:fs';
+import path from 'node:path';
 import { z } from 'zod';
+import { displayPath } from '../../util/files.ts';
 import { fileNameFor, hashOf } from '../../util/names.ts';
 
 export const DOMAINS = ['E-Commerce', 'Media Retrieval', 'Knowledge Lookup', 'Local / Maps', 'Others'] as const;
@@ -73,6 +76,13 @@ export interface Dataset extends DatasetInfo {
   specTasks?: Map<string, SpecTask>;
   /** Absent for a task without a history. */
   historyOf(task: Task): HistorySource | undefined;
+}
+
+/** The fields of a dataset that are the same for every benchmark. */
+export function datasetFields(source: string, dir: string, tasks: Task[]): Omit<Dataset, 'benchmark' | 'historyOf'> {
+  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
+  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
+  return { name, isSample, hash: hashOf(tasks), size: tasks.length, path: source, dir, tasks };
 }
 
 export interface SpecTask {

@@ -19,6 +19,7 @@ describe('quotes', () => {
   test.each([
     ['a later quoted cell', '1,a,Others,"Find it,0:01\n2,b,Others,Find it,0:02\n3,c,Others,"Find it, now",0:03\n'],
     ['a later inch mark', '1,a,Others,"Find it,0:01\n2,b,Others,Find one of 15",0:02\n'],
+    ['the rest of its cell', '1,a,Others,"Red" mug it says,0:01\n'],
     ['a later empty cell', '1,a,Others,"Find it,0:01\n2,b,Others,Find it,""\n'],
     ['the next cell', '1,a,Others,"Find it,"0:01"\n2,b,Others,Find it,0:02\n'],
   ])('a quote that runs on to %s is refused', (_, rows) => {
@@ -27,10 +28,15 @@ describe('quotes', () => {
 
   test.each([
     ['Find the 15" one', 'Find the 15" one'],
-    ['"Red" mug it says', '"Red" mug it says'],
     ['"""Red"" mug,\nin é, b, c, d, or e"', '"Red" mug,\nin é, b, c, d, or e'],
   ])('%j is read', (cell, instruction) => {
     expect(load(`${HEADER}0,é,Others,é,\n1,a,Others,${cell},0:01\n`).tasks[1]?.instruction).toBe(instruction);
+  });
+
+  test('a quoted cell may hold a line that looks like a row', () => {
+    expect(readTable(saved('id,vid,note\n1,a,"Buy:\nmilk,eggs,tea"\n'), ['id']).map(({ cells }) => cells)).toEqual([
+      { id: '1', vid: 'a', note: 'Buy:\nmilk,eggs,tea' },
+    ]);
   });
 });
 
@@ -90,7 +96,7 @@ describe('clues', () => {
     '%j is named, and means the whole video',
     (clue) => {
       const { tasks, notices } = loadRow({ visual_clues: clue });
-      expect(notices?.[0]).toMatch(/row 1 \(line 1\), task 1: visual_clues .* Its clue is the whole video/);
+      expect(notices?.[0]).toMatch(/row 1, task 1: visual_clues .* Its clue is the whole video/);
       expect(taskKey(tasks[0]!)).toBe(taskKey(loadRow({ visual_clues: '' }).tasks[0]!));
     },
   );
@@ -131,11 +137,12 @@ describe('encodings', () => {
 
 describe('limits', () => {
   test.each([
-    ['CSV', `id\n${'1\n'.repeat(4)}"`],
-    ['JSON', `[${'{"id":1},'.repeat(4)}!`],
-    ['JSON under a key', `{"tasks":[${'{"id":1},'.repeat(4)}!`],
-    ['JSON Lines', `${'{"id":1}\n'.repeat(4)}!`],
-  ])('%s is refused at the row past the limit, before the fault that follows is read', (_, content) => {
+    ['CSV', `id\n${'1\n'.repeat(4)}`],
+    ['CSV that is long, before the fault at its end is read,', `id\n${'1\n'.repeat(99)}"`],
+    ['JSON', JSON.stringify(Array(4).fill({ id: 1 }))],
+    ['JSON under a key', JSON.stringify({ tasks: Array(4).fill({ id: 1 }) })],
+    ['JSON Lines', '{"id":1}\n'.repeat(4)],
+  ])('%s is refused for a row past the limit', (_, content) => {
     expect(() => readTable(saved(content), ['id'], 3)).toThrow('more than 3 rows');
   });
   test('empty rows below a table do not count', () => {
@@ -151,6 +158,7 @@ describe('label columns', () => {
     ['ID,Agent,Task name,Label\n1,a,t-2,1\n2,a,t-1,0\n', /"ID" or "Task name"/],
     ['ID,Agent,Case,Label\n1,a,7,1\n2,b,7,0\n', /"ID" or "Case"/],
     ['ID,Agent,Task,Label\n1,a,Find the cup,1\n2,b,Find the cup,0\n', /"ID" or "Task"/],
+    ['ID,Task,Label\n2,Find the cup,1\n', /"ID" or "Task"/],
     ['task_id,label,human_label\n1,1,0\n', /label in the column "label" or "human_label"/],
     ['task_id,success,result\n1,1,0\n', /"success" or "result"/],
   ])('%j asks which column is meant', (content, question) => {
@@ -160,7 +168,9 @@ describe('label columns', () => {
     ['ID,Agent,Task,Label\n1,a,2,1\n2,a,1,0\n', 'task_id=Task'],
     ['ID,task_id,Label\n1,2,1\n2,1,0\n', undefined],
     ['ID,Task,Label\n2,#2,1\n1,#1,0\n', undefined],
-    ['ID,Task,Success,Result\n2,Find the cup,1,It costs $2\n1,Find the lid,0,None found\n', undefined],
+    ['ID,Task,Success,Result\n2,Find the cup,1,It costs $2\n1,Find the lid,0,None found\n', 'task_id=ID,label=Success'],
+    ['task_id,label,result\n2,1,0\n1,0,1\n', undefined],
+    ['task_id,human_label,success\n2,1,0\n1,0,1\n', undefined],
   ])('%j is clear', (content, columns) => {
     expect(read(content, columns).rows.map(({ taskId, success }) => `${taskId} ${success}`)).toEqual([
       '2 true',

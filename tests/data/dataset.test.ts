@@ -71,6 +71,7 @@ test.each<[string, string | Buffer]>([
   ['CSV with CRLF and a byte-order mark', `\uFEFF${csv().replaceAll('\n', '\r\n')}`],
   ['CSV with semicolons, announced', `sep=;\n${csv({ delimiter: ';' })}`],
   ['CSV with a title and empty rows', `My tasks, May,,,\n,,,,\n${csv()},,,,\n\n`],
+  ['CSV with a quote in its title', `"Best" tasks\n${csv()}`],
   ['CSV with other header case', csv().replace(/.*/, 'ID, Vid ,INSTRUCTION,Domain,Visual Clues')],
   ['CSV from a data frame', csv({}, edited({ id: '1.0', visual_clues: "['00:00-00:02', '00:03-00:05']" }) as object[])],
   ['tabs in UTF-16', Buffer.from(`\uFEFF${csv({ delimiter: '\t' })}`, 'utf16le')],
@@ -80,7 +81,7 @@ test.each<[string, string | Buffer]>([
 });
 
 test.each<[string, string | Buffer, RegExp]>([
-  ['a duplicate id', json(edited({ id: '0' })), /row 2 \(line 9\): duplicate id "0", also at .*row 1/],
+  ['a duplicate id', json(edited({ id: '0' })), /row 2: duplicate id "0", also at .*row 1/],
   ['a vid above the folder', json(edited({ vid: '../../secret' })), /row 2.*vid .* leaves the dataset folder/],
   ['an absolute vid', json(edited({ vid: 'C:\\clips\\a' })), /leaves the dataset folder/],
   [
@@ -92,19 +93,24 @@ test.each<[string, string | Buffer, RegExp]>([
   [
     'a column of clues in another format',
     json([0, 1, 2].map((id) => ({ ...ROWS[0], id, visual_clues: '1.05-1.10' }))),
-    /row 3 .*task 2: visual_clues "1.05-1.10" holds no time. Write a span as/,
+    /row 3, task 2: visual_clues "1.05-1.10" holds no time. Write a span as/,
   ],
   ['a missing column', csv().replace('visual_clues', 'when'), /there is no column visual_clues/],
   ['a repeated column', csv().replace('domain', 'ID'), /two columns are called "ID"/],
   ['an unquoted comma', `${csv()}2,c,On eBay, find it,Others,0:01-0:02\n`, /line 5: 6 values under 5 columns/],
   ['an open quote', `${csv()}2,c,"On eBay,Others,0:01-0:02\n`, /line 5: a double quote is never closed/],
-  ['a trailing comma', json().replace(/}\n]/, '},\n]'), /line 16: not valid JSON \(a comma before \]\)/],
+  [
+    'a trailing comma',
+    json().replace(/}\n]/, '},\n]'),
+    /line 16: not valid JSON \(value expected at column 1\).*no comma before \]/,
+  ],
   ['a missing comma', json().replace('"a",', '"a"'), /line 5: not valid JSON/],
   ['a cut-off file', json().slice(0, -40), /ends too early/],
   ['a broken line', `${JSON.stringify(ROWS[0])}\n{"id": 1,\n`, /line 2: not valid JSON/],
   ['no rows', '[]', /holds no tasks/],
   ['a workbook', Buffer.from('PK\x03\x04\x14\0\0\0'), /save it as CSV/],
   ['deep nesting', '['.repeat(1e6), /nested more than 64 levels/],
+  ['deep nesting that is valid', '['.repeat(1e5) + ']'.repeat(1e5), /nested more than 64 levels/],
   ['a huge file', Buffer.alloc(33 * 2 ** 20), /33 MB, and the limit is 32 MB/],
   ['a huge instruction', json(edited({ instruction: 'x'.repeat(10_001) })), /limit of 10000 characters/],
 ])('%s is refused with its cause', (_, content, message) => {
@@ -174,8 +180,8 @@ test('missing and unreadable videos are named with their row and the remedy, unl
   const dataset = loadDataset(scratch({ 'ego2web.json': json(rows), 'ego2web_video/b.mp4': 'text' }));
   const { message } = await requireVideos(dataset, dataset.tasks).catch((error) => error);
   expect(message.split('\n')).toEqual([
-    expect.stringMatching(/ego2web.json, row 1 \(line 2\), task 0: .*a.mp4 is missing/),
-    expect.stringMatching(/row 2 .*b.mp4 is not a video/),
+    expect.stringMatching(/ego2web.json, row 1, task 0: .*a.mp4 is missing/),
+    expect.stringMatching(/row 2, task 1: .*b.mp4 is not a video/),
     expect.stringContaining('npx ego2web download'),
   ]);
 });

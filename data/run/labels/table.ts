@@ -1,10 +1,9 @@
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { quoted, readTable, type TableRow } from '../../tasks/table/index.ts';
-import { expectedHeaders, parseColumnsFlag, type Columns, type TableKind } from './columns.ts';
+import { assumptions, columnRolesOf, expectedHeaders, parseColumnsFlag } from './columns.ts';
+import type { AnswerColumn, ColumnRoles, Columns, TableKind } from './columns.ts';
 import { personKey, SCORE_NAMES, type Opinion, type Scores } from './label.ts';
-import { assumptions, columnRolesOf, type AnswerColumn, type ColumnRoles } from './columnRoles.ts';
-import { refuseAmbiguity } from './ambiguity.ts';
 import { answerIn, cellOf, numberIn, taskIdIn } from './values.ts';
 
 export { COLUMNS_HELP } from './columns.ts';
@@ -25,7 +24,7 @@ export interface LabelRow extends Opinion {
   place: string;
 }
 
-export interface LabelTable {
+interface LabelTable {
   rows: LabelRow[];
   /** What was left out or assumed, a sentence each, for the user to see. */
   notes: string[];
@@ -123,15 +122,11 @@ export function readLabelTable(file: string, { kind, columns }: { kind: TableKin
   const named = parseColumnsFlag(columns);
   const table = readTable(file, expectedHeaders(named));
   if (table.length === 0) throw new InputError(`${displayPath(file)} has no rows. Is it the right file?`);
-  const roles = columnRolesOf(file, table, kind, named);
-  refuseAmbiguity(file, table, roles, kind, named);
+  const roles = columnRolesOf(displayPath(file), table, kind, named);
   const counts = new Map<string, number>();
   const remark: Remark = (text) => counts.set(text, (counts.get(text) ?? 0) + 1);
-  const rows = withoutRepeats(
-    table.flatMap((row) => answersIn(row, roles, remark)),
-    kind,
-    remark,
-  );
+  const answers = table.flatMap((row) => answersIn(row, roles, remark));
+  const rows = withoutRepeats(answers, kind, remark);
   const remarks = [...counts].map(([text, count]) => `${count} ${kind}${count === 1 ? '' : 's'} ${text}`);
   const notes = [...assumptions(roles, named), ...remarks];
   return { rows, notes: notes.map((note) => `${displayPath(file)}: ${note}.`) };

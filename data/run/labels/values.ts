@@ -5,18 +5,9 @@ const FAILURE = /^(false|f|no|n|failure|fail|failed|unsuccessful|not-success(ful
 const UNDECIDED = /^(unsure|unknown|unclear|n-?a|nan|null|none|skip|skipped|tie|error|unjudged|missing)$/;
 
 /** A cell of any table format as trimmed text. */
-function cellText(cell: unknown): string {
-  if (cell === undefined || cell === null) return '';
-  return (typeof cell === 'string' ? cell : JSON.stringify(cell)).trim();
-}
-
 export function cellOf(row: TableRow, header: string | undefined): string {
-  return header === undefined ? '' : cellText(row.cells[columnKey(header)]);
-}
-
-/** Whether more than half of the cells fit. A few typing mistakes must not hide a column. They are reported later. */
-export function mostly(cells: string[] | undefined, fits: (text: string) => boolean): boolean {
-  return cells !== undefined && cells.filter(fits).length * 2 > cells.length;
+  const cell = header === undefined ? '' : (row.cells[columnKey(header)] ?? '');
+  return typeof cell === 'string' ? cell : JSON.stringify(cell);
 }
 
 /** Titles show 12 as #12, and data frames save it as 12.0. */
@@ -32,14 +23,12 @@ export function numberIn(text: string): number | undefined {
 
 /** Matches whole words only, so "unsuccessful" is never read as a success. Gives undefined for any other text. */
 export function answerIn(text: string): boolean | 'undecided' | undefined {
-  const [number, word] = [
-    numberIn(text),
-    text
-      .normalize('NFKC')
-      .toLowerCase()
-      .replace(/[\s_/]+/g, '-')
-      .replace(/\.$/, ''),
-  ];
+  const number = numberIn(text);
+  const word = text
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_/]+/g, '-')
+    .replace(/\.$/, '');
   if (number === 0 || number === 1) return number === 1;
   if (SUCCESS.test(word) || /^[✓✔✅]\uFE0F?$/u.test(text)) return true;
   if (FAILURE.test(word) || /^[✗✘❌]\uFE0F?$/u.test(text)) return false;

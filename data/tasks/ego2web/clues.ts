@@ -40,6 +40,9 @@ function spanBetween(from: string, to: string): Span {
  * too. `doubtful` is a range that was not read as a time, but may be one: `size 8-10` is not, but `lid 65-70` is.
  */
 export function readSpans(written: string): { spans: Span[]; doubtful?: string } {
+  // Every worker reads every row, and the official form needs none of the searches below.
+  const [, plainStart, plainEnd] = /^(\d+:\d\d)-(\d+:\d\d)$/.exec(written) ?? [];
+  if (plainStart && plainEnd) return { spans: [spanBetween(plainStart, plainEnd)] };
   const text = written.normalize('NFKC').replace(/\s+/g, (space) => (space.includes('\n') ? '\n' : ' '));
   const found = [...text.matchAll(CLOCK_SPAN)].map((match) => {
     const [start = '', end = start] = match.slice(1).filter(Boolean);

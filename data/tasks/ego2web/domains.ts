@@ -15,5 +15,5 @@ const SPELLINGS = new Map<string, Domain>([
 
 /** Whatever its case, spacing and punctuation: `ecommerce`, `Local & Maps`, `other`. */
 export function domainNamed(name: string): Domain | undefined {
-  return SPELLINGS.get(lettersOf(name));
+  return DOMAINS.find((domain) => domain === name) ?? SPELLINGS.get(lettersOf(name));
 }

@@ -1,14 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { TASK_FILE, UNVERIFIED_FILE, videoFile } from './fileNames.ts';
-import { noticesOn } from './notices.ts';
-import { listProblems, readTaskRows, type TaskRow } from './rows.ts';
+import { noticesOn, readTaskRows, type TaskRow } from './rows.ts';
+import { listProblems } from '../columns.ts';
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
-import { hashOf } from '../../../util/names.ts';
 import { packagePath } from '../../../util/paths.ts';
 import { readSettings } from '../../settings.ts';
-import type { BenchmarkName, Dataset, Task } from '../task.ts';
+import { datasetFields, type BenchmarkName, type Dataset, type Task } from '../task.ts';
 
 export const SAMPLE_PATH = packagePath('data', 'sample', 'dataset');
 
@@ -67,13 +66,6 @@ export function loadDataset(fileOrFolder: string, { unverified = readSettings().
   const dataset = loaded.get(key) ?? toDataset(source, path.dirname(file), readRows(file, unverified));
   loaded.set(key, dataset);
   return dataset;
-}
-
-/** The fields of a dataset that are the same for every benchmark. */
-export function datasetFields(source: string, dir: string, tasks: Task[]): Omit<Dataset, 'benchmark' | 'historyOf'> {
-  const isSample = fs.existsSync(path.join(dir, 'sites.json'));
-  const name = isSample ? `the sample in ${displayPath(source)}` : displayPath(source);
-  return { name, isSample, hash: hashOf(tasks), size: tasks.length, path: source, dir, tasks };
 }
 
 function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {

@@ -1,22 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../../util/errors.ts';
-import { unpacked } from '../table/nestedCells.ts';
+import { describeIssue, listProblems, MAX_TEXT, optionalColumns, textSchema as text } from '../columns.ts';
 import { quoted, readTable, type TableRow } from '../table/index.ts';
-import { DOMAINS, goalSchema, type Span, type Task } from '../task.ts';
+import { DOMAINS, type Span, type Task } from '../task.ts';
 import { readSpans } from './clues.ts';
 import { domainNamed } from './domains.ts';
-import { excludedSchema } from './excluded.ts';
 import { VIDEO_FOLDER } from './fileNames.ts';
 import { detectSites, siteTag } from './sites.ts';
 
 const COLUMNS = ['id', 'vid', 'instruction', 'domain', 'visual_clues'];
 const MAX_TASKS = 100_000;
-const MAX_TEXT = 10_000;
-const PROBLEMS_SHOWN = 10;
 
 // Each message completes the sentence "<column> <value> ...".
-const text = z.string('must be text').max(MAX_TEXT, `is longer than the limit of ${MAX_TEXT} characters`);
 const texts = z.union([text.transform((one) => [one]), z.array(text)], 'must be text, or a list of texts');
 const name = z
   .union([text, z.int().transform(String)], 'must be text or a whole number')
@@ -29,11 +25,11 @@ function plainText(pasted: string): string {
     .replace(/[^\P{Cc}\n\t]|[\u200B\uFEFF]/gu, '');
 }
 
-export const CLUE_REMEDY = 'Write a span as 01:05-01:10, or leave it empty for the whole video.';
+const CLUE_REMEDY = 'Write a span as 01:05-01:10, or leave it empty for the whole video.';
 
 /** An unreadable clue is not an error, because the user may not have written the dataset. */
 function cluesIn(cell: unknown): { spans: Span[]; problem?: string; doubtful?: string } {
-  const written = texts.default([]).safeParse(cell).data;
+  const written = cell === undefined ? [] : texts.safeParse(cell).data;
   if (!written) return { spans: [], problem: `must be text of at most ${MAX_TEXT} characters, or a list of texts` };
   try {
     const read = written.filter((each) => !/^\s*(\[\s*\])?\s*$/.test(each)).map(readSpans);
@@ -48,6 +44,7 @@ const staysInDataset = (file: string): boolean => !/^([/\\]|[a-z]:)|(^|[/\\])\.\
 // Data frames write the id 7 as 7.0.
 export const idSchema = name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1'));
 export const instructionSchema = text.transform(plainText);
+export const domainSchema = text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`));
 
 const rowSchema = z.object({
   id: idSchema,
@@ -57,11 +54,9 @@ const rowSchema = z.object({
     .transform((file) => file.replaceAll('\\', '/'))
     .optional(),
   instruction: instructionSchema,
-  domain: text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`)),
-  start_url: text.regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must start with http:// or https://').optional(),
+  domain: domainSchema,
   sites: texts.transform((all) => all.flatMap((each) => each.split(/[,;|]/).map(siteTag)).filter(Boolean)).optional(),
-  goal: z.preprocess(unpacked, goalSchema).optional(),
-  excluded: excludedSchema.optional(),
+  ...optionalColumns,
 });
 
 function toTask(row: z.infer<typeof rowSchema>, clues: Span[], unreadClue?: string): Task {
@@ -79,13 +74,6 @@ function toTask(row: z.infer<typeof rowSchema>, clues: Span[], unreadClue?: stri
   };
 }
 
-function describeIssue({ place, cells }: TableRow, { path: [key], message }: z.core.$ZodIssue): string {
-  const column = String(key);
-  if (cells[column] === undefined) return `${place}: ${column} is missing. Fill it in, or remove the row.`;
-  const problem = column === 'goal' ? `is not a page, cart or answer goal (${message})` : message;
-  return `${place}: ${column} ${quoted(cells[column])} ${problem}.`;
-}
-
 function checkColumns(rows: TableRow[]): void {
   const [first] = rows;
   if (!first) return;
@@ -97,12 +85,6 @@ function checkColumns(rows: TableRow[]): void {
   );
 }
 
-/** Shows the first few of many problems, so that the user can fix them together. */
-export function listProblems(problems: string[]): string {
-  const hidden = problems.length - PROBLEMS_SHOWN;
-  return [...problems.slice(0, PROBLEMS_SHOWN), ...(hidden > 0 ? [`... and ${hidden} more.`] : [])].join('\n');
-}
-
 export interface TaskRow {
   task: Task;
   place: string;
@@ -111,7 +93,7 @@ export interface TaskRow {
   doubtful?: string;
 }
 
-export function unreadClues(rows: TaskRow[]): string[] {
+function unreadClues(rows: TaskRow[]): string[] {
   return rows.flatMap(({ task, place }) => (task.unreadClue ? `${place}, task ${task.id}: ${task.unreadClue}.` : []));
 }
 
@@ -122,24 +104,39 @@ export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
   const places = new Map(earlier.map(({ task, place }) => [task.id, place]));
   const problems: string[] = [];
   const tasks = rows.flatMap((row) => {
-    const { data, error } = rowSchema.safeParse(row.cells);
+    const { place, cells, isEncodingGuessed } = row;
+    const { data, error } = rowSchema.safeParse(cells);
     if (error) problems.push(...error.issues.map((issue) => describeIssue(row, issue)));
     if (!data) return [];
     const twin = places.get(data.id);
-    if (twin) problems.push(`${row.place}: duplicate id ${quoted(data.id)}, also at ${twin}. Give each task its own.`);
-    else places.set(data.id, row.place);
-    const { spans, problem, doubtful } = cluesIn(row.cells.visual_clues);
-    const unreadClue = problem && `visual_clues ${quoted(row.cells.visual_clues)} ${problem}`;
-    return {
-      task: toTask(data, spans, unreadClue),
-      place: row.place,
-      isEncodingGuessed: row.isEncodingGuessed,
-      doubtful,
-    };
+    if (twin) problems.push(`${place}: duplicate id ${quoted(data.id)}, also at ${twin}. Give each task its own.`);
+    else places.set(data.id, place);
+    const { spans, problem, doubtful } = cluesIn(cells.visual_clues);
+    const unreadClue = problem && `visual_clues ${quoted(cells.visual_clues)} ${problem}`;
+    return { task: toTask(data, spans, unreadClue), place, isEncodingGuessed, doubtful };
   });
   const unread = unreadClues(tasks);
   // This many cannot be typing mistakes. The column has another format, or a spreadsheet has rewritten it.
   if (unread.length > Math.max(2, rows.length / 2)) problems.push(...unread.map((each) => `${each} ${CLUE_REMEDY}`));
   if (problems.length > 0) throw new InputError(listProblems(problems));
   return tasks;
+}
+
+/** What a user should check before paying for a run. */
+export function noticesOn(rows: TaskRow[]): string[] {
+  const toRun = rows.filter(({ task }) => task.excluded === undefined);
+  const clues = [
+    ...unreadClues(toRun).map((each) => `${each} Its clue is the whole video.`),
+    ...toRun.flatMap(({ task, place, doubtful }) =>
+      doubtful ? `${place}, task ${task.id}: ${quoted(doubtful)} in visual_clues is not taken as a time.` : [],
+    ),
+  ];
+  const notices = clues.length === 0 ? [] : [...listProblems(clues).split('\n'), CLUE_REMEDY];
+  // Czech or Turkish in its own Windows encoding reads as Western text with other accents. Only a person can tell.
+  const words = rows.flatMap(
+    ({ task, isEncodingGuessed }) => (isEncodingGuessed && task.instruction.match(/\p{L}+/gu)) || [],
+  );
+  const accented = [...new Set(words)].filter((word) => /\P{ASCII}/u.test(word)).join(' ');
+  const encoding = `The task list is not UTF-8, so it was read as Windows-1252, which gives ${quoted(accented)}.`;
+  return accented ? [...notices, `${encoding} If any letter is wrong, save it as UTF-8.`] : notices;
 }

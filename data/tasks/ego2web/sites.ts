@@ -1,7 +1,7 @@
 import { slug } from '../../../util/names.ts';
 import type { Domain } from './domains.ts';
 
-export interface Site {
+interface PaperSite {
   name: string;
   domain: Domain;
 }
@@ -15,7 +15,7 @@ const NAMES: [Domain, string[]][] = [
 ];
 
 /** The sites that the official tasks use. */
-export const PAPER_SITES: Site[] = NAMES.flatMap(([domain, names]) => names.map((name) => ({ name, domain })));
+export const PAPER_SITES: PaperSite[] = NAMES.flatMap(([domain, names]) => names.map((name) => ({ name, domain })));
 
 /** For a name that is also a brand or an ordinary word. It counts only where the sentence uses it as a place. */
 const asPlace = (name: string): string =>
@@ -35,10 +35,9 @@ const PATTERNS: Record<string, string> = {
   nytimes: 'ny ?times|new york times',
 };
 
-const KNOWN = PAPER_SITES.map(({ name }) => slug(name)).map((tag) => ({
-  tag,
-  pattern: new RegExp(`\\b(?:${PATTERNS[tag] ?? tag})\\b`, 'i'),
-}));
+const TAGS = PAPER_SITES.map(({ name }) => slug(name));
+/** It has a group for each tag. Every worker searches every instruction, so one search finds them all. */
+const KNOWN = new RegExp(`\\b(?:${TAGS.map((tag) => `(${PATTERNS[tag] ?? tag})`).join('|')})\\b`, 'gi');
 const ADDRESS = /(?<![\w-])([\w-]{2,63})\.(?:com|org|net|gov|edu|io|tv|co\.[a-z]{2})\b/gi;
 
 /** The tag of a site given by name or address: `BestBuy` and `www.bestbuy.com` are both `best-buy`. */
@@ -48,7 +47,10 @@ export function siteTag(name: string): string {
 
 /** The tags of the sites that an instruction names, in order: the paper's sites, and any other written as an address. */
 export function detectSites(instruction: string): string[] {
-  const named = KNOWN.map(({ tag, pattern }) => ({ tag, at: instruction.search(pattern) })).filter(({ at }) => at >= 0);
+  const named = [...instruction.matchAll(KNOWN)].map((match) => ({
+    tag: TAGS.find((_, n) => match[n + 1])!,
+    at: match.index,
+  }));
   const addressed = [...instruction.matchAll(ADDRESS)]
     .map((match) => ({ tag: slug(match[1] ?? ''), at: match.index }))
     .filter(({ tag }) => !named.some((site) => site.tag.replace('-', '') === tag || site.tag.startsWith(`${tag}-`)));

@@ -2,13 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { z } from 'zod';
-import { DOMAINS, spanSchema, type Dataset, type DatasetInfo, type Span, type SpecTask, type Task } from '../task.ts';
+import { spanSchema, type Dataset, type DatasetInfo, type Span, type SpecTask, type Task } from '../task.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
 import { parseSpans } from './clues.ts';
-import { domainNamed } from './domains.ts';
-import { idSchema, instructionSchema } from './rows.ts';
+import { domainSchema, idSchema, instructionSchema } from './rows.ts';
 import { detectSites } from './sites.ts';
 
 // Tasks that are written in a spec, and the dataset that they make, alone or beside one that was read from a file.
@@ -50,11 +49,7 @@ const inputSchema = z.strictObject(
       .union([z.string().transform((one) => [one]), z.array(clue)], "must be spans, such as '01:05-01:10'")
       .transform(spansOf)
       .default([]),
-    domain: z
-      .string('must be text')
-      .transform(domainNamed)
-      .pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`))
-      .default('Others'),
+    domain: domainSchema.default('Others'),
     startUrl: z.url({ protocol: /^https?$/, error: 'must be a whole address, with http:// or https://' }).optional(),
   },
   'takes an object with id, instruction and video, and optionally clues, domain and startUrl',
@@ -90,13 +85,13 @@ const inOrder = (tasks: Task[]): Task[] => tasks.toSorted((a, b) => (a.id < b.id
 export const nameWithoutSpecs = ({ name }: DatasetInfo): string => name.replace(` and ${SPECS}`, '');
 
 /** What a run has planned so far. */
-interface Earlier {
+interface PlannedTasks {
   dataset: DatasetInfo;
   tasks: Task[];
 }
 
 /** Stands for a dataset that the run has used, and whose spec this command leaves out. None of its tasks will run. */
-function recalled({ dataset, tasks }: Earlier): Dataset | undefined {
+function datasetFromPlan({ dataset, tasks }: PlannedTasks): Dataset | undefined {
   const rows = tasks.filter(({ inSpec }) => !inSpec);
   if (rows.length === 0) return undefined;
   const [hash = '', size] = [dataset.hash.split('+')[0], dataset.size - (tasks.length - rows.length)];
@@ -117,8 +112,8 @@ function refuseClashes(specTasks: SpecTask[], dataset: Dataset | undefined): voi
  * One dataset for a project's score. A command sees only the specs that it selects, so tasks that the run has planned
  * before still count towards its size and hash.
  */
-export function withSpecTasks(read: Dataset | undefined, specTasks: SpecTask[], earlier?: Earlier): Dataset {
-  const base = read ?? (earlier && recalled(earlier));
+export function withSpecTasks(read: Dataset | undefined, specTasks: SpecTask[], earlier?: PlannedTasks): Dataset {
+  const base = read ?? (earlier && datasetFromPlan(earlier));
   refuseClashes(specTasks, base);
   const selected = specTasks.map(({ task }) => task);
   const ids = new Set([...selected, ...(base?.tasks ?? [])].map(({ id }) => id));

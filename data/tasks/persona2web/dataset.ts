@@ -1,12 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { datasetFields } from '../ego2web/index.ts';
-import { listProblems } from '../ego2web/rows.ts';
+import { listProblems } from '../columns.ts';
 import { siteTag } from '../ego2web/sites.ts';
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { packagePath } from '../../../util/paths.ts';
-import type { Dataset, Task } from '../task.ts';
+import { datasetFields, type Dataset, type Task } from '../task.ts';
 import { historyFinder, profileFile, rootOf, taskTables } from './findFiles.ts';
 import { readQueries, type Query } from './rows.ts';
 
@@ -31,7 +30,8 @@ function distinctQueries(queries: Query[]): Map<string, Query> {
   return byId;
 }
 
-function toTask(query: Query, explicit: Query[]): Task {
+function toTask(query: Query, allExplicit: Query[]): Task {
+  const explicit = allExplicit.filter(({ family }) => family === query.family);
   const { id, instruction, user, level, startUrl, goal, excluded, unverified } = query;
   const sources = [...explicit, query];
   const website = sources.find((source) => source.website)?.website;
@@ -57,12 +57,7 @@ function readTasks(source: string, root: string): Task[] {
     .sort((a, b) => Number(b.isGroundTruth) - Number(a.isGroundTruth));
   const chosen = queries.filter(({ file }) => file === source || file.startsWith(source + path.sep));
   return [...distinctQueries(chosen).values()]
-    .map((query) =>
-      toTask(
-        query,
-        explicit.filter(({ family }) => family === query.family),
-      ),
-    )
+    .map((query) => toTask(query, explicit))
     .sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 

@@ -1,15 +1,14 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { excludedSchema } from '../ego2web/excluded.ts';
+import { describeIssue, listProblems, optionalColumns } from '../columns.ts';
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { quoted, readTable, type TableRow } from '../table/index.ts';
-import { goalSchema } from '../task.ts';
-import { parseIntent } from './intent.ts';
 import { levelOfFolder, levelOfPublished, LEVELS, publishedNumber, type Level } from './findFiles.ts';
-import { linesOf, unpacked } from '../table/nestedCells.ts';
+import { nestedValue, textLines } from '../table/json.ts';
 
-const word = z.union([z.string(), z.number()]).transform(String).optional();
+const word = z.union([z.string(), z.number()], 'must be text or a number').transform(String).optional();
+const text = z.string('must be text').optional();
 
 const rowSchema = z.object({
   task_id: word,
@@ -17,19 +16,14 @@ const rowSchema = z.object({
   persona: word,
   task_variant: word,
   level: word,
-  intent: z.string().optional(),
-  query: z.string().optional(),
-  original_query: z.string().optional(),
-  start_url: z
-    .string()
-    .regex(/^(https?:\/\/\S+|\/\S*)$/i, 'must be an http(s) address')
-    .optional(),
-  website: z.string().optional(),
+  intent: text,
+  query: text,
+  original_query: text,
+  website: text,
   preference: z.unknown().optional(),
   preferences: z.unknown().optional(),
-  goal: z.preprocess(unpacked, goalSchema.optional()),
-  excluded: excludedSchema.optional(),
-  unverified: z.union([z.boolean(), z.stringbool()]).optional(),
+  unverified: z.union([z.boolean(), z.stringbool()], 'must be true or false').optional(),
+  ...optionalColumns,
 });
 type Cells = z.infer<typeof rowSchema>;
 
@@ -49,6 +43,7 @@ export interface Query extends Pick<Cells, 'goal' | 'excluded' | 'unverified'> {
   isGroundTruth: boolean;
 }
 
+const BOLD = /\*\*(.+?)\*\*/gs;
 const PUBLISHED_ID = /^(.+)_([A-Z])([123])?$/;
 
 function identify(cells: Cells, place: string): { user: string; family: string; digit?: string } {
@@ -71,16 +66,27 @@ function levelOf(cells: Cells, digit: string | undefined, { file, place }: Pick<
   throw new InputError(`${place}: its level is unknown. Give it a "level" of 0, 1 or 2, where 0 is the explicit one.`);
 }
 
-function toQueries({ cells: given, place }: TableRow, file: string): Query[] {
-  const parsed = rowSchema.safeParse(given);
-  if (!parsed.success) throw new InputError(`${place}: not a valid task.\n${z.prettifyError(parsed.error)}`);
-  const cells = parsed.data;
+/** The published files have no ground truth but their wording: `Query: At kohls.com, find **size 32** chinos`. */
+function readWording(wording: string): Pick<Query, 'instruction' | 'website' | 'preferences'> {
+  const marked = wording.trim().replace(/^query\s*:\s*/i, '');
+  const instruction = marked.replace(BOLD, '$1');
+  return {
+    instruction,
+    website: /^at ([^,]{1,80}),/i.exec(instruction)?.[1]?.trim(),
+    preferences: [...marked.matchAll(BOLD)].map(([, span = '']) => span.trim()),
+  };
+}
+
+function toQueries(row: TableRow, file: string): Query[] {
+  const { place } = row;
+  const { data: cells, error } = rowSchema.safeParse(row.cells);
+  if (error) throw new InputError(listProblems(error.issues.map((issue) => describeIssue(row, issue))));
   const { intent = cells.query, original_query: explicit, goal, excluded, unverified } = cells;
   if (!intent && !explicit) throw new InputError(`${place}: it has no "intent". Add the query, or remove the row.`);
   const { user, family, digit } = identify(cells, place);
-  const stated = linesOf(unpacked(cells.preferences ?? cells.preference));
+  const stated = textLines(nestedValue(cells.preferences ?? cells.preference));
   const query = (wording: string, level: Level, isGroundTruth: boolean): Query => {
-    const { instruction, website, preferences } = parseIntent(wording);
+    const { instruction, website, preferences } = readWording(wording);
     const truth = { website: cells.website ?? website, preferences: stated.length > 0 ? stated : preferences };
     const identity = { file, place, id: `${family}${publishedNumber(level)}`, user, family, level, isGroundTruth };
     return { ...identity, ...truth, instruction, startUrl: cells.start_url, goal, excluded, unverified };

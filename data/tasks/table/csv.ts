@@ -1,26 +1,28 @@
 import { createRequire } from 'node:module';
 import type * as CsvParse from 'csv-parse/sync';
 import { codeOf, InputError } from '../../../util/errors.ts';
-import { tooManyRows, type ValueAtLine } from './json.ts';
 import { quoted } from './text.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How far down the header is looked for, below titles and notes. */
 const HEADER_SEARCH_LINES = 30;
-const MAX_COLUMNS = 1000;
-/** More than a spreadsheet has. The rest of a longer row stays one cell, so that it takes little memory. */
-const MAX_CELLS = 20_000;
 
-interface CsvLine {
+interface CsvRecord {
   line: number;
   cells: string[];
+  delimiter: string;
+  isOpen: boolean;
 }
 
-/** Sees each record, empty ones too, with its cells untrimmed and its text as written. It throws to stop the reading. */
-type RecordCheck = (record: CsvLine, written: string) => void;
+/** A row as its file has it, before the columns' names are compared. */
+export interface WrittenRow {
+  place: string;
+  entries: [column: string, value: unknown][];
+}
 
 /** `Task ID`, `taskId` and `task-id` all become `task_id`. */
 export function columnKey(header: string): string {
+  if (/^[a-z]+(_[a-z]+)*$/.test(header)) return header;
   return header
     .replace(/(\p{Ll})(\p{Lu})/gu, '$1_$2')
     .toLowerCase()
@@ -28,98 +30,85 @@ export function columnKey(header: string): string {
     .replace(/^_|_$/g, '');
 }
 
-const unclosedQuote = (name: string, line: number): InputError =>
-  new InputError(`${name}, line ${line}: a double quote is never closed. Close it, or write it twice.`);
+/** Whether a cell opens with a quote and does not close with one. It then swallows all up to the next quote. */
+function hasOpenQuote(cells: string[], written: string, delimiter: string): boolean {
+  if (cells.some((cell) => cell.startsWith('"') && !written.includes(`"${cell.replaceAll('"', '""')}"`))) return true;
+  // An inch mark in a later row looks like a closing quote. A comma in a sentence has a space after it.
+  const isRow = (line: string): boolean => line.replaceAll(`${delimiter} `, '').split(delimiter).length >= cells.length;
+  return cells.length > 2 && /\n.*\d"/.test(written.trim()) && written.trim().split(/\n+/).every(isRow);
+}
 
-function split(text: string, name: string, options: CsvParse.Options, check?: RecordCheck): CsvLine[] {
+/** The records that are not empty. A quote inside a cell, as in `15" screen`, is plain text. */
+function split(text: string, delimiter: string, checkCount?: (count: number) => void): CsvRecord[] {
   // Loaded on demand but synchronously, because Playwright collects tests synchronously.
   const csv: typeof CsvParse = createRequire(import.meta.url)('csv-parse/sync');
   const bytes = Buffer.from(text);
-  const lines: CsvLine[] = [];
-  let [nextLine, start] = [1, 0];
-  const collect = (cells: string[], { lines: lastLine, bytes: end }: { lines: number; bytes: number }): null => {
-    check?.({ line: nextLine, cells }, bytes.toString('utf8', start, end));
-    if (cells.some((cell) => cell.trim())) lines.push({ line: nextLine, cells: cells.map((cell) => cell.trim()) });
-    [nextLine, start] = [lastLine + 1, end];
+  const records: CsvRecord[] = [];
+  let [line, start] = [1, 0];
+  const collect = (untrimmed: string[], { lines: lastLine, bytes: end }: { lines: number; bytes: number }): null => {
+    const cells = untrimmed.map((cell) => cell.trim());
+    const isOpen = hasOpenQuote(untrimmed, bytes.toString('utf8', start, end), delimiter);
+    if (cells.some(Boolean)) records.push({ line, cells, delimiter, isOpen });
+    checkCount?.(records.length - HEADER_SEARCH_LINES);
+    [line, start] = [lastLine + 1, end];
     return null;
   };
   const lenient = { relax_column_count: true, relax_quotes: true, ltrim: true, record_delimiter: '\n' };
   try {
-    csv.parse(bytes, { ...options, ...lenient, on_record: collect });
+    csv.parse(bytes, { ...lenient, delimiter, on_record: collect });
   } catch (error) {
     if (!codeOf(error)?.includes('QUOTE')) throw error;
-    throw unclosedQuote(name, nextLine);
+    records.push({ line, cells: [], delimiter, isOpen: true });
   }
-  return lines;
+  return records;
 }
 
 /** The header is the first line with the most expected names and, after that, the most columns. */
-function findHeader(
-  text: string,
-  name: string,
-  expected: readonly string[],
-): (CsvLine & { delimiter: string }) | undefined {
+function findHeader(text: string, expected: readonly string[]): CsvRecord | undefined {
   const top = text.slice(0, 100_000).split('\n', HEADER_SEARCH_LINES).join('\n');
-  const score = ({ cells }: CsvLine): number => {
+  const score = ({ cells }: CsvRecord): number => {
     const known = new Set(cells.map(columnKey).filter((key) => expected.includes(key))).size;
     return known > 0 ? known * 1000 + cells.filter(Boolean).length : Math.min(cells.filter(Boolean).length, 2);
   };
-  return DELIMITERS.flatMap((delimiter) =>
-    split(top, name, { delimiter, skip_records_with_error: true }).map((line) => ({ ...line, delimiter })),
-  ).sort((a, b) => score(b) - score(a) || a.line - b.line || b.cells.length - a.cells.length)[0];
+  const candidates = DELIMITERS.filter((each) => each === ',' || top.includes(each)).flatMap((each) =>
+    split(top, each),
+  );
+  return candidates.sort((a, b) => score(b) - score(a) || a.line - b.line || b.cells.length - a.cells.length)[0];
 }
 
-/** An unclosed quote continues to the next quote in the file, and so swallows the cells and rows between them. */
-function hasRunawayQuote(cells: string[], written: string, delimiter: string, columns: number): boolean {
-  if (!written.includes('"')) return false;
-  const endsInsideAnotherCell = (cell: string): boolean =>
-    cell.startsWith('"') &&
-    (cell.includes('\n') || cell.replaceAll(' ', '').includes(`${delimiter}"`)) &&
-    !written.includes(`"${cell.replaceAll('"', '""')}"`);
-  // An inch mark at the end of a later cell looks like a closing quote. A comma in a sentence has a space after it.
-  const isWholeRow = (line: string): boolean => line.replaceAll(`${delimiter} `, '').split(delimiter).length >= columns;
-  const lines = written.split('\n').filter((line) => line.trim());
-  return cells.some(endsInsideAnotherCell) || (columns > 2 && lines.length > 1 && lines.every(isWholeRow));
-}
-
-/** A spreadsheet may save a million empty rows below a table. They do not count against the limit. */
+/** A spreadsheet may save a million empty rows below a table, which would take seconds to parse. */
 function withoutEmptyEnd(text: string, delimiter: string): string {
   let end = text.length;
   while (end > 0 && ` \n${delimiter}`.includes(text.charAt(end - 1))) end--;
   return text.slice(0, end);
 }
 
-function checkHeader({ line, cells }: CsvLine, name: string): void {
-  if (cells.findLastIndex(Boolean) >= MAX_COLUMNS) {
-    throw new InputError(`${name}, line ${line}: more than ${MAX_COLUMNS} columns, which is the limit.`);
-  }
-  const keys = cells.map(columnKey);
-  const repeated = cells.find((_, index) => keys[index] && keys.indexOf(keys[index]) !== index);
-  if (repeated) throw new InputError(`${name}, line ${line}: two columns are called ${quoted(repeated)}. Remove one.`);
-}
-
-/** The rows below the header, each as an object with the header's names. */
-export function parseCsvItems(text: string, name: string, expected: readonly string[], maxRows: number): ValueAtLine[] {
-  const header = findHeader(text, name, expected);
+/** The rows below the header. `checkCount` throws to stop the reading of too many. */
+export function parseCsvRows(
+  text: string,
+  name: string,
+  expected: readonly string[],
+  checkCount: (count: number) => void,
+): WrittenRow[] {
+  const header = findHeader(text, expected);
   if (!header) return [];
-  checkHeader(header, name);
-  const toItem = ({ line, cells }: CsvLine): ValueAtLine => {
-    if (cells.slice(header.cells.length).some(Boolean)) {
+  const { delimiter, cells: columns } = header;
+  const records = split(withoutEmptyEnd(text, delimiter), delimiter, checkCount);
+  return records.flatMap(({ line, cells, isOpen }) => {
+    const place = `${name}, line ${line}`;
+    if (isOpen && (line >= header.line || cells.length === 0)) {
       throw new InputError(
-        `${name}, line ${line}: ${cells.length}${cells.length < MAX_CELLS ? '' : ' or more'} values under ${header.cells.length} columns. ` +
-          `Put double quotes around a value that holds ${quoted(header.delimiter)}.`,
+        `${place}: a double quote is never closed at the end of its cell. ` +
+          'Put quotes around the whole cell, and write each quote inside it twice.',
       );
     }
-    const named = header.cells.flatMap((column, index) => (column ? [[column, cells[index] ?? '']] : []));
-    return { line, value: Object.fromEntries(named) };
-  };
-  const { delimiter } = header;
-  let rows = 0;
-  const check: RecordCheck = ({ line, cells }, written) => {
-    if (line > header.line && ++rows > maxRows) throw tooManyRows(name, maxRows);
-    if (hasRunawayQuote(cells, written, delimiter, header.cells.length)) throw unclosedQuote(name, line);
-  };
-  return split(withoutEmptyEnd(text, delimiter), name, { delimiter, ignore_last_delimiters: MAX_CELLS }, check)
-    .filter(({ line, cells }) => line > header.line && cells.join() !== header.cells.join())
-    .map(toItem);
+    if (line <= header.line || cells.join() === columns.join()) return [];
+    if (cells.slice(columns.length).some(Boolean)) {
+      throw new InputError(
+        `${place}: ${cells.length} values under ${columns.length} columns. ` +
+          `Put double quotes around a value that holds ${quoted(delimiter)}.`,
+      );
+    }
+    return { place, entries: columns.flatMap((column, index) => (column ? [[column, cells[index] ?? '']] : [])) };
+  });
 }

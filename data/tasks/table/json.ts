@@ -1,86 +1,78 @@
+import { createRequire } from 'node:module';
+import type * as Jsonc from 'jsonc-parser';
 import { InputError } from '../../../util/errors.ts';
-import { findSyntaxError } from './jsonSyntax.ts';
 
 const MAX_NESTING = 64;
 
-/** A value of a list, with the line on which it starts. */
-export interface ValueAtLine {
-  line: number;
-  value: unknown;
+/** The messages of `JSON.parse` differ between Node versions, and some name no place. So another parser finds it. */
+function refuseSyntax(text: string, name: string, firstLine: number): never {
+  // Loaded on demand but synchronously, because Playwright collects tests synchronously.
+  const jsonc: typeof Jsonc = createRequire(import.meta.url)('jsonc-parser');
+  const onError: Jsonc.JSONVisitor['onError'] = (code, offset, length, line, column) => {
+    // `CommaExpected` becomes `comma expected`. The text is not quoted, because the wrong file may hold a key.
+    const words = jsonc.printParseErrorCode(code).replace(/\B[A-Z]/g, ' $&');
+    const isCutOff = offset + length >= text.trimEnd().length && !/^[\]}]/.test(text.charAt(offset));
+    const cause = isCutOff ? 'it ends too early, as if cut off' : `${words.toLowerCase()} at column ${column + 1}`;
+    throw new InputError(
+      `${name}, line ${firstLine + line}: not valid JSON (${cause}). ` +
+        'JSON has straight double quotes, no comments, and no comma before ] or }.',
+    );
+  };
+  const onBegin: Jsonc.JSONVisitor['onArrayBegin'] = (_offset, _length, _line, _column, path) =>
+    checkNesting([], name, path().length);
+  jsonc.visit(text, { onError, onArrayBegin: onBegin, onObjectBegin: onBegin }, { disallowComments: true });
+  throw new InputError(`${name}, line ${firstLine}: not valid JSON.`);
 }
 
-export function tooManyRows(name: string, maxRows: number): InputError {
-  return new InputError(`${name} has more than ${maxRows} rows, which is the limit. Is it the right file?`);
+function checkNesting(value: unknown, name: string, depth = 0): void {
+  if (typeof value !== 'object' || value === null) return;
+  if (depth >= MAX_NESTING) throw new InputError(`${name} is nested more than ${MAX_NESTING} levels deep.`);
+  for (const inner of Object.values(value)) checkNesting(inner, name, depth + 1);
 }
 
-/**
- * Gives the lines on which objects open, by the number of brackets around them, and refuses deep nesting and too many
- * rows before they are built. Every file takes this path, and jsonc-parser's visitor is slower on it.
- */
-function findObjectLines(text: string, name: string, firstLine: number, maxRows: number): number[][] {
-  const rowDepth = /^\s*\[/.test(text) ? 1 : 2;
-  const objectLines: number[][] = [];
-  let [line, depth, inString] = [firstLine, 0, false];
-  for (let index = 0; index < text.length; index++) {
-    const char = text.charAt(index);
-    if (char === '\n') line++;
-    if (char === '"') inString = !inString;
-    if (inString && char === '\\') index++;
-    if (inString) continue;
-    const objects = char === '{' ? (objectLines[depth] ??= []).push(line) : 0;
-    if (depth === rowDepth && objects > maxRows) throw tooManyRows(name, maxRows);
-    if (char === '}' || char === ']') depth--;
-    if ((char === '{' || char === '[') && ++depth > MAX_NESTING) {
-      throw new InputError(`${name}, line ${line}: nested more than ${MAX_NESTING} levels deep, which is the limit.`);
-    }
-  }
-  return objectLines;
-}
-
-function parse(
-  text: string,
-  name: string,
-  firstLine = 1,
-  maxRows = Infinity,
-): { value: unknown; objectLines: number[][] } {
-  const objectLines = findObjectLines(text, name, firstLine, maxRows);
+export function parseJson(text: string, name: string, firstLine = 1): unknown {
+  let value: unknown;
   try {
-    return { objectLines, value: JSON.parse(text) };
+    value = JSON.parse(text);
   } catch {
-    const { offset, cause } = findSyntaxError(text);
-    const line = firstLine + text.slice(0, offset).split('\n').length - 1;
-    throw new InputError(`${name}, line ${line}: not valid JSON (${cause}). Correct that line.`);
+    refuseSyntax(text, name, firstLine);
   }
-}
-
-export function parseJsonValue(text: string, name: string): unknown {
-  return parse(text, name).value;
+  checkNesting(value, name);
+  return value;
 }
 
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-function locate(values: unknown[], lines: number[] = []): ValueAtLine[] {
-  let seen = 0;
-  return values.map((value) => ({ value, line: lines[isObject(value) ? seen++ : Math.max(0, seen - 1)] ?? 1 }));
+/** The items of a JSON list, of the one list in an object such as `{ "tasks": [...] }`, or of JSON Lines. */
+export function parseJsonItems(text: string, name: string): { place: string; value: unknown }[] {
+  if (/^\s*\{[^\n]*\}[^\S\n]*\n\s*\{/.test(text)) {
+    const lines = text.split('\n');
+    return lines.flatMap((json, index) =>
+      json.trim() ? { place: `${name}, line ${index + 1}`, value: parseJson(json, name, index + 1) } : [],
+    );
+  }
+  const whole = parseJson(text, name);
+  const [list, ...others] = isObject(whole) ? Object.values(whole) : [whole];
+  const items: unknown[] = Array.isArray(list) && others.length === 0 ? list : [whole];
+  return items.map((value, index) => ({ place: `${name}, row ${index + 1}`, value }));
 }
 
-/** The items of a JSON list, of the one list in an object such as `{ "tasks": [...] }`, or of JSON Lines. */
-export function parseJsonItems(text: string, name: string, maxRows: number): ValueAtLine[] {
-  const limited = <T>(rows: T[]): T[] => {
-    if (rows.length > maxRows) throw tooManyRows(name, maxRows);
-    return rows;
-  };
-  if (/^\s*\{[^\n]*\}[^\S\n]*\n\s*\{/.test(text)) {
-    limited(text.trim().split(/\n\s*/, maxRows + 1));
-    return text
-      .split('\n')
-      .flatMap((json, index) => (json.trim() ? { line: index + 1, value: parse(json, name, index + 1).value } : []));
+/** A cell of a table holds a nested value as JSON text. */
+export function nestedValue(cell: unknown): unknown {
+  if (typeof cell !== 'string' || !/^[[{]/.test(cell)) return cell;
+  try {
+    return JSON.parse(cell);
+  } catch {
+    return cell;
   }
-  const { value, objectLines } = parse(text, name, 1, maxRows);
-  if (Array.isArray(value)) return locate(limited(value), objectLines[1]);
-  const [only, ...others] = isObject(value) ? Object.values(value) : [];
-  const isWrapped = Array.isArray(only) && others.length === 0;
-  return isWrapped ? locate(limited(only), objectLines[2]) : locate([value], objectLines[0]);
+}
+
+/** `{ "size": "32x32" }` becomes `size: 32x32`. */
+export function textLines(value: unknown): string[] {
+  if (Array.isArray(value)) return value.flatMap(textLines);
+  if (value === undefined || value === null) return [];
+  if (typeof value !== 'object') return [typeof value === 'string' ? value : JSON.stringify(value)];
+  return Object.entries(value).map(([name, inner]) => `${name}: ${textLines(inner).join(', ')}`);
 }
