@@ -17,24 +17,12 @@ const SOURCES_NAMED = 3;
 /** The same problem often affects every trajectory. It is then printed only once. */
 function printNotes(results: Imported[]): void {
   const notes = results.flatMap(({ source, status, notes: texts }) =>
-    texts.map((text) => ({
-      source: displayPath(source),
-      heading: status === 'failed' ? 'Not imported' : 'Note',
-      text,
-    })),
+    texts.map((text) => ({ source, heading: status === 'failed' ? 'Not imported' : 'Note', text })),
   );
   // Messages that differ only in a path or a number tell of one problem.
-  const problems = groupBy(
-    notes,
-    ({ heading, text }) =>
-      heading +
-      text
-        .split(/\s/)
-        .filter((word) => !/[\d/\\]/.test(word))
-        .join(' '),
-  );
+  const problems = groupBy(notes, ({ heading, text }) => heading + text.replace(/(?<!\S)\S*[\d/\\]\S*\s?/g, ''));
   for (const same of problems.values()) {
-    const sources = same.map(({ source }) => oneLine(source, 300));
+    const sources = same.map(({ source }) => oneLine(displayPath(source), 300));
     const isCommon = same.length > SOURCES_NAMED;
     for (const [index, { heading, text }] of (isCommon ? same.slice(0, 1) : same).entries()) {
       console.error(`${heading}: ${sources[index]}\n  ${oneLine(text, 600)}`);

@@ -5,27 +5,23 @@ import { describeLook, picturePath, watchSchema, zoomSchema, type Look } from '.
 import type { PlannedProject } from '../projects.ts';
 import type { Episode, Step } from '../records.ts';
 import type { TaskResult } from '../results.ts';
-import { InputError } from '../../../util/errors.ts';
-import { displayPath, writeAtomically, writeRecord } from '../../../util/files.ts';
 import type { Call, Piece } from '../transcript/format.ts';
 import { callsBefore, pathOf, readTranscript, type Transcript } from '../transcript/read.ts';
+import type { ExportedFiles } from './trajectory.ts';
 
 const NOTES =
   'Each agent step is one step of the browser. Its tool call is the action as the harness recorded it, its message ' +
   "is the model's last reply before it, and its metrics add up the calls that led to it.";
 
-type Part = { type: 'text'; text: string } | { type: 'image'; source: { media_type: string; path: string } };
-type AtifStep = { source: 'system' | 'user' | 'agent'; message: string | Part[] } & Record<string, unknown>;
+type AtifContent = { type: 'text'; text: string } | { type: 'image'; source: { media_type: string; path: string } };
+type AtifStep = { source: 'system' | 'user' | 'agent'; message: string | AtifContent[] } & Record<string, unknown>;
 
-const text = (words: string): Part => ({ type: 'text', text: words });
+const text = (words: string): AtifContent => ({ type: 'text', text: words });
 const wordsOf = (pieces: Piece[]): string =>
   pieces.flatMap((each) => (each.type === 'text' ? each.text : [])).join('\n');
 
 /** Undefined unless every call has the figure, so that a part is never given as the whole. */
-function total(
-  calls: Call[],
-  figure: (outcome: NonNullable<Call['outcome']>) => number | undefined,
-): number | undefined {
+function total(calls: Call[], figure: (outcome: Required<Call>['outcome']) => number | undefined): number | undefined {
   const figures = calls.flatMap(({ outcome }) => (outcome ? [figure(outcome)] : []));
   const known = figures.filter((each) => each !== undefined);
   return known.length > 0 && known.length === figures.length ? known.reduce((a, b) => a + b) : undefined;
@@ -56,8 +52,7 @@ function modelFields(calls: Call[]): Record<string, unknown> {
 }
 
 /** One episode as a trajectory. `pictures` gathers the files that it names. */
-class Trajectory {
-  /** The files to copy, by their path in the export. */
+class AtifTrajectory {
   readonly pictures = new Map<string, string>();
   readonly #result: TaskResult;
   readonly #episode: Episode;
@@ -112,7 +107,7 @@ class Trajectory {
     ];
   }
 
-  #sent(piece: Piece): Part {
+  #sent(piece: Piece): AtifContent {
     if ('text' in piece) return text(piece.text);
     const file = piece.type === 'picture' && pathOf(this.#result.run, this.#transcript, piece);
     return file && fs.existsSync(file) ? this.#image(file) : text(`[${piece.type} ${piece.hash}]`);
@@ -157,8 +152,7 @@ class Trajectory {
     return { source: 'agent', message: answer ?? '', ...modelFields(calls), extra: { ending } };
   }
 
-  #image(file: string): Part {
-    if (!fs.existsSync(file)) throw new InputError(`${displayPath(file)} is missing, so its episode was left out.`);
+  #image(file: string): AtifContent {
     const [name, extension] = [`images/${path.basename(file)}`, path.extname(file).slice(1)];
     this.pictures.set(name, file);
     const type = ['png', 'webp', 'gif'].includes(extension) ? extension : 'jpeg';
@@ -166,17 +160,14 @@ class Trajectory {
   }
 }
 
-function toolUse(id: string, name: string, input: object, content: Part[]): Record<string, unknown> {
+function toolUse(id: string, name: string, input: object, content: AtifContent[]): Record<string, unknown> {
   return {
     tool_calls: [{ tool_call_id: id, function_name: name, arguments: input }],
     observation: { results: [{ source_call_id: id, content }] },
   };
 }
 
-/** Writes `trajectory.json` into `dir`, and its pictures into `images/`. */
-export function writeAtif(result: TaskResult, episode: Episode, dir: string, planned: PlannedProject): void {
-  const trajectory = new Trajectory(result, episode);
-  const document = trajectory.document(planned);
-  for (const [name, file] of trajectory.pictures) writeAtomically(path.join(dir, name), fs.readFileSync(file));
-  writeRecord(path.join(dir, 'trajectory.json'), document);
+export function toAtif(result: TaskResult, episode: Episode, planned: PlannedProject): ExportedFiles {
+  const trajectory = new AtifTrajectory(result, episode);
+  return { name: 'trajectory.json', document: trajectory.document(planned), pictures: trajectory.pictures };
 }

@@ -2,14 +2,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../../util/errors.ts';
-import { checkedImage, isFolder, OPENING, readImageFile, readJson } from './trajectory.ts';
-import type { ImportedStep, TrajectoryFormat } from './trajectory.ts';
+import { checkedImage, isFolder, optionalText, readImageFile, readJson, stepsFromTurns } from './trajectory.ts';
+import type { TrajectoryFormat } from './trajectory.ts';
 
-const words = z.string().nullish();
 const elementSchema = z.object({
-  tag_name: words,
-  node_name: words,
-  ax_name: words,
+  tag_name: optionalText,
+  node_name: optionalText,
+  ax_name: optionalText,
   attributes: z.record(z.string(), z.unknown()).nullish(),
 });
 
@@ -17,20 +16,20 @@ const elementSchema = z.object({
 const itemSchema = z.object({
   model_output: z
     .object({
-      current_state: z.object({ next_goal: words }).nullish(),
-      next_goal: words,
+      current_state: z.object({ next_goal: optionalText }).nullish(),
+      next_goal: optionalText,
       action: z.array(z.record(z.string(), z.unknown())),
     })
     .nullish(),
-  result: z.array(z.object({ is_done: z.boolean().nullish(), extracted_content: words, error: words })),
+  result: z.array(z.object({ is_done: z.boolean().nullish(), extracted_content: optionalText, error: optionalText })),
   state: z.object({
-    url: words,
-    title: words,
-    screenshot: words,
-    screenshot_path: words,
+    url: optionalText,
+    title: optionalText,
+    screenshot: optionalText,
+    screenshot_path: optionalText,
     interacted_element: z.array(elementSchema.nullable()).nullish(),
   }),
-  state_message: words,
+  state_message: optionalText,
   metadata: z.object({ step_start_time: z.number(), step_end_time: z.number() }).nullish(),
 });
 type HistoryItem = z.infer<typeof itemSchema>;
@@ -38,12 +37,9 @@ type HistoryItem = z.infer<typeof itemSchema>;
 const historySchema = z.object({ history: z.array(itemSchema).min(1) });
 const GENERIC_NAME = /^(agent[_-]?)?history$/i;
 
-function screenshotOf(
-  { screenshot, screenshot_path: recorded }: HistoryItem['state'],
-  dir: string,
-): Buffer | undefined {
-  if (screenshot)
-    return checkedImage(Buffer.from(screenshot.replace(/^data:.*?,/, ''), 'base64'), 'A screenshot in it');
+function screenshotOf({ state }: HistoryItem, dir: string): Buffer | undefined {
+  const { screenshot: inline, screenshot_path: recorded } = state;
+  if (inline) return checkedImage(Buffer.from(inline.replace(/^data:.*?,/, ''), 'base64'), 'A screenshot in it');
   if (!recorded) return undefined;
   // The recorded path is usually in a temporary folder of the machine that ran the agent.
   const name = path.win32.basename(recorded);
@@ -51,10 +47,6 @@ function screenshotOf(
   if (!file)
     throw new InputError(`Its screenshot ${recorded} is gone. Put ${name} in screenshots/ beside the history.`);
   return readImageFile(file);
-}
-
-function pageOf({ state }: HistoryItem, dir: string): Omit<ImportedStep, 'action'> {
-  return { url: state.url ?? undefined, title: state.title ?? undefined, screenshot: screenshotOf(state, dir) };
 }
 
 function describeElement(element: z.infer<typeof elementSchema>): string {
@@ -70,21 +62,6 @@ function actionsOf({ model_output, result, state }: HistoryItem): string[] {
     return Object.entries(action)
       .filter(([name, parameters]) => name !== 'done' && parameters !== null)
       .map(([name, parameters]) => `${name} ${JSON.stringify(parameters)}${element ? describeElement(element) : ''}`);
-  });
-}
-
-/** An item holds the page before its actions, so the page after them is the next item's. */
-function stepsOf(history: HistoryItem[], dir: string): ImportedStep[] {
-  return history.flatMap((item, index) => {
-    const opening = index === 0 ? [{ action: OPENING, ...pageOf(item, dir) }] : [];
-    const next = history[index + 1];
-    const step = {
-      action: actionsOf(item).join(', then ') || '(no action)',
-      thought: item.model_output?.next_goal ?? item.model_output?.current_state?.next_goal ?? undefined,
-      error: item.result.find(({ error }) => error)?.error ?? undefined,
-      ...(next && pageOf(next, dir)),
-    };
-    return next || actionsOf(item).length > 0 ? [...opening, step] : opening;
   });
 }
 
@@ -107,6 +84,12 @@ export const browserUse: TrajectoryFormat = {
   },
   read(file) {
     const { history } = readJson(file, historySchema);
+    const turns = history.map((item) => ({
+      page: { url: item.state.url, title: item.state.title, screenshot: screenshotOf(item, path.dirname(file)) },
+      action: actionsOf(item).join(', then '),
+      thought: item.model_output?.next_goal ?? item.model_output?.current_state?.next_goal,
+      error: item.result.find(({ error }) => error)?.error,
+    }));
     const message = history.find((item) => item.state_message)?.state_message ?? '';
     const times = history.flatMap(({ metadata }) =>
       metadata ? [metadata.step_start_time, metadata.step_end_time] : [],
@@ -114,8 +97,8 @@ export const browserUse: TrajectoryFormat = {
     const [start, end] = [times[0], times.at(-1)];
     return {
       instruction: /<user_request>(.*?)<\/user_request>/s.exec(message)?.[1],
-      steps: stepsOf(history, path.dirname(file)),
-      answer: history.at(-1)?.result.find((result) => result.is_done)?.extracted_content ?? undefined,
+      steps: stepsFromTurns(turns),
+      answer: history.at(-1)?.result.find((result) => result.is_done)?.extracted_content,
       ...(start && end ? { startedAt: new Date(start * 1000), durationMs: Math.round((end - start) * 1000) } : {}),
     };
   },

@@ -7,7 +7,6 @@ import { datasetInfoSchema, type Dataset, type Task } from '../../tasks/task.ts'
 import { openVideo } from '../../video/video.ts';
 import { findTrajectories, type FoundTrajectory } from './find.ts';
 import { ConflictError, contentHash, ImportedProject } from './importedProject.ts';
-import { joinerFor } from './join.ts';
 import { videoOf } from '../../tasks/ego2web/index.ts';
 
 export interface ImportOptions {
@@ -30,10 +29,39 @@ export interface Imported {
   notes: string[];
 }
 
-interface Context extends ImportOptions {
-  run: RunFolder;
-  project: ImportedProject;
-  join: ReturnType<typeof joinerFor>;
+/** Gives the row that a trajectory belongs to, or why a likely one was not taken. */
+type Join = (id: string, instruction?: string) => { row?: Task; doubt?: string };
+
+/** Case, spacing and punctuation change as an instruction passes through other tools. */
+function wordsOf(instruction: string): string {
+  return ` ${instruction
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim()} `;
+}
+
+/**
+ * Finds a trajectory's row. Tools often wrap the instruction in a prompt of their own, so holding it is enough.
+ * Other benchmarks also count from 0, so an id with another instruction is no match: it would bring the wrong video.
+ */
+export function joinerFor(tasks: Task[]): Join {
+  const rows = tasks.map((task) => ({ task, words: wordsOf(task.instruction) }));
+  return (id, instruction) => {
+    const byId = tasks.find((task) => task.id === id);
+    if (!instruction) return { row: byId };
+    const words = wordsOf(instruction);
+    const held = rows.filter((row) => words.includes(row.words));
+    const exact = held.filter((row) => row.words === words);
+    const matches = (exact.length > 0 ? exact : held).map(({ task }) => task);
+    if (byId && matches.includes(byId)) return { row: byId };
+    if (matches.length === 1) return { row: matches[0] };
+    if (matches.length > 1) {
+      const ids = matches.map((task) => task.id).join(', ');
+      return { doubt: `Its instruction fits the rows ${ids}. Give it one of those ids.` };
+    }
+    return { doubt: byId && `The row ${id} has another instruction. If it is the same task, add --ids-only.` };
+  };
 }
 
 const ownTask = (id: string, instruction = ''): Task => ({ id, instruction, domain: 'Others', sites: [] });
@@ -53,15 +81,14 @@ async function addEvidence(run: RunFolder, dataset: Dataset, row: Task): Promise
 
 async function importOne(
   { path, layout }: FoundTrajectory,
-  context: Context,
+  { run, project, join, dataset, ...options }: ImportOptions & { run: RunFolder; project: ImportedProject; join: Join },
 ): Promise<Omit<Imported, 'source' | 'project'>> {
-  const { run, project, dataset } = context;
   const trajectory = layout.read(path);
   const id = trajectory.id ?? layout.idOf(path);
-  const instruction = context.instruction ?? (trajectory.instruction?.trim() || undefined);
+  const instruction = options.instruction ?? (trajectory.instruction?.trim() || undefined);
   const hash = contentHash(id, trajectory);
-  const { row, doubt } = context.join(id, context.idsOnly ? undefined : instruction);
-  const earlier = context.instruction ? undefined : project.taskOf(hash);
+  const { row, doubt } = join(id, options.idsOnly ? undefined : instruction);
+  const earlier = options.instruction ? undefined : project.taskOf(hash);
   const task = row ?? earlier ?? ownTask(id, instruction);
 
   const isNew = project.add(task, trajectory, hash);

@@ -37,8 +37,36 @@ export interface TrajectoryFormat {
   read(source: string): Trajectory;
 }
 
+/** One episode in another tool's layout: a JSON document, and the pictures that it names. */
+export interface ExportedFiles {
+  name: string;
+  document: object;
+  /** The files to copy, by their path in the export. */
+  pictures: Map<string, string>;
+}
+
 export const OPENING = 'open the start page';
-export const UNRECORDED = '(action not recorded)';
+export const NO_ACTION = '(no action)';
+
+/** Python tools write null for a text that they lack. */
+export const optionalText = z
+  .string()
+  .nullish()
+  .transform((text) => text ?? undefined);
+
+/** What a tool recorded at one moment: the page as it was, and what the agent then did, if anything. */
+interface Turn extends Partial<Pick<ImportedStep, 'action' | 'thought' | 'error'>> {
+  page: Pick<ImportedStep, 'url' | 'title' | 'screenshot'>;
+}
+
+/** A turn holds the page before its action, and a step the page after it, which is the next turn's. */
+export function stepsFromTurns(turns: Turn[]): ImportedStep[] {
+  const taken = turns.flatMap(({ action, thought, error }, index) => {
+    const next = turns[index + 1];
+    return next || action ? { action: action?.trim() || NO_ACTION, thought, error, ...next?.page } : [];
+  });
+  return [{ action: OPENING, ...turns[0]?.page }, ...taken];
+}
 
 export function readJson<T>(file: string, schema: z.ZodType<T>): T {
   const parsed = schema.safeParse(readJsonFile(file));

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { isFolder, numberedImages, OPENING, readImageFile, readJson } from './trajectory.ts';
+import { isFolder, NO_ACTION, numberedImages, OPENING, readImageFile, readJson } from './trajectory.ts';
 import type { ImportedStep, TrajectoryFormat } from './trajectory.ts';
 
 const MESSAGES_FILE = 'interact_messages.json';
@@ -14,7 +14,7 @@ const messagesSchema = z.array(z.object({ role: z.string(), content: z.union([z.
 function splitTurn(content: string): { thought?: string; action: string } {
   const match = /^(.*?)\bAction:(.*)$/s.exec(content);
   const thought = (match?.[1] ?? content).replace(/^\s*Thought:/, '').trim();
-  return { thought: thought || undefined, action: match?.[2]?.trim() ?? '(no action)' };
+  return { thought: thought || undefined, action: match?.[2]?.trim() ?? NO_ACTION };
 }
 
 /** `task<id>/interact_messages.json`, beside `screenshot1.png` and so on, each taken before that turn's action. */
