@@ -1,6 +1,6 @@
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { InputError } from '../util/errors.ts';
-import { intendedVariable } from './variables.ts';
 import { ALL_PERCEPTIONS } from './run/records.ts';
 
 const word = z.string().optional();
@@ -73,12 +73,33 @@ export const VARIABLES: readonly string[] = [
   ...OTHER_VARIABLES.trim().split(/\s+/),
 ];
 
+/** Case, underscores and the choice between our two prefixes make no difference. */
+const lettersOf = (name: string): string =>
+  name
+    .toUpperCase()
+    .replace(/[_-]/g, '')
+    .replace(/^PERS[A-Z]*(?=2?WEB)/, 'EGO');
+const sorted = (text: string): string => Array.from(text).sort().join('');
+
+/** The variable that `name` was probably meant to be. A name that is close to none may be the user's own. */
+function intendedVariable(name: string): string | undefined {
+  if (VARIABLES.includes(name) || !/ego|persona|web/i.test(name)) return undefined;
+  const typed = lettersOf(name);
+  const near = VARIABLES.flatMap((variable) => {
+    const known = lettersOf(variable);
+    // Letters or words in the wrong order count as one mistake, and a long name may have two.
+    const typos = Math.min(distance(typed, known), sorted(typed) === sorted(known) ? 1 : Infinity);
+    return typos <= (known.length > 'EGO2WEB'.length + 6 ? 2 : 1) ? { variable, typos } : [];
+  });
+  return near.sort((a, b) => a.typos - b.typos || distance(name, a.variable) - distance(name, b.variable))[0]?.variable;
+}
+
 /**
  * A misspelt spending limit would set no limit, so misspelt names are errors. Values are not shown: they may be keys.
  */
 export function refuseMisspeltVariables(env: NodeJS.ProcessEnv = process.env): void {
   const problems = Object.keys(env).flatMap((name) => {
-    const intended = intendedVariable(name, VARIABLES);
+    const intended = intendedVariable(name);
     // Windows ignores the case of variable names.
     const isMisspelt =
       intended && env[name]?.trim() && !(process.platform === 'win32' && name.toUpperCase() === intended);

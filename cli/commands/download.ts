@@ -13,14 +13,12 @@ import { plural } from '../../reporters/format.ts';
 import { StatusLine } from '../statusLine.ts';
 import { folderToWrite } from '../options.ts';
 
-interface Source extends Pick<Download, 'repo' | 'placeOf'> {
+interface HubDataset extends Pick<Download, 'repo' | 'placeOf'> {
   /** Says what the folder holds, or throws. */
   check(this: void, dir: string): Promise<string>;
-  /** Names the rows of a checked folder that could not be read as written. */
-  notices?(this: void, dir: string): string[] | undefined;
 }
 
-const SOURCES: Record<BenchmarkName, Source> = {
+const HUB_DATASETS: Record<BenchmarkName, HubDataset> = {
   ego2web: {
     repo: 'Shoubin/Ego2Web',
     placeOf(name) {
@@ -33,7 +31,6 @@ const SOURCES: Record<BenchmarkName, Source> = {
       const videos = new Set(dataset.tasks.map(({ video }) => video?.id));
       return `${plural(dataset.size, 'task')} and ${plural(videos.size, 'video')}`;
     },
-    notices: (dir) => loadDataset(dir).notices,
   },
   persona2web: {
     repo: 'yonsei-dli/Persona2Web',
@@ -59,7 +56,7 @@ async function download(
   benchmark: BenchmarkName,
   options: { out?: string; repo?: string; revision: string },
 ): Promise<void> {
-  const source = { ...SOURCES[benchmark], ...options };
+  const source = { ...HUB_DATASETS[benchmark], ...options };
   const out = path.resolve(options.out ?? downloadFolder(benchmark));
   if (benchmark === 'ego2web') await requireFfmpeg();
   const present = listFolder(out).length > 0 && (await source.check(out).catch(() => undefined));
@@ -80,7 +77,7 @@ async function download(
       ? 'Runs started in this folder use it by default'
       : `Set ${benchmark.toUpperCase()}_DATA to that folder to use it`;
   status.print(`Checked ${await source.check(out)} in ${displayPath(out)}. ${usage}.`);
-  for (const notice of source.notices?.(out) ?? []) status.print(notice);
+  if (benchmark === 'ego2web') for (const notice of loadDataset(out).notices ?? []) status.print(notice);
 }
 
 export function define(command: Command): void {

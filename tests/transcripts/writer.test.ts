@@ -5,8 +5,8 @@ import { imageSize } from 'image-size';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { MASK, Passwords } from '../../agents/browser/guards/passwords.ts';
-import { lineSchema, type Call } from '../../data/run/transcript/format.ts';
-import { Packer, unpack } from '../../data/run/transcript/packing.ts';
+import { packedCallSchema, type Call } from '../../data/run/transcript/format.ts';
+import { Packer, unpackCalls } from '../../data/run/transcript/packing.ts';
 import { pathOf, readTranscript } from '../../data/run/transcript/read.ts';
 import { hashOf } from '../../util/names.ts';
 import { toJpeg } from '../../data/video/rescale.ts';
@@ -34,7 +34,7 @@ test('any calls are read back as they were, however their texts and messages ove
       const packer = new Packer();
       const lines = calls.map((each) => JSON.stringify(packer.pack(each, (same) => same)));
       expect(lines.join()).not.toContain('\\ud');
-      expect(unpack(lines.map((line) => lineSchema.parse(JSON.parse(line))))).toEqual(calls);
+      expect(unpackCalls(lines.map((line) => packedCallSchema.parse(JSON.parse(line))))).toEqual(calls);
     }),
   );
 });

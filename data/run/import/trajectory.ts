@@ -55,12 +55,12 @@ export const optionalText = z
   .transform((text) => text ?? undefined);
 
 /** What a tool recorded at one moment: the page as it was, and what the agent then did, if anything. */
-interface Turn extends Partial<Pick<ImportedStep, 'action' | 'thought' | 'error'>> {
+interface RecordedTurn extends Partial<Pick<ImportedStep, 'action' | 'thought' | 'error'>> {
   page: Pick<ImportedStep, 'url' | 'title' | 'screenshot'>;
 }
 
 /** A turn holds the page before its action, and a step the page after it, which is the next turn's. */
-export function stepsFromTurns(turns: Turn[]): ImportedStep[] {
+export function stepsFromTurns(turns: RecordedTurn[]): ImportedStep[] {
   const taken = turns.flatMap(({ action, thought, error }, index) => {
     const next = turns[index + 1];
     return next || action ? { action: action?.trim() || NO_ACTION, thought, error, ...next?.page } : [];

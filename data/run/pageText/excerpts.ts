@@ -5,7 +5,7 @@ import { bestPassages } from './passages.ts';
 export const KEPT_CHARACTERS = { screen: 12_000, read: 6_000, lastPage: 200_000 };
 
 /** Some of what a page said, as judges, the label page and the reports all show it. */
-export interface PageExcerpt {
+interface PageExcerpt {
   step: number;
   /** Such as `Read at step 3`. */
   title: string;

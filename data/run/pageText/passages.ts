@@ -34,17 +34,12 @@ function shortLines(text: string): string[] {
   });
 }
 
-export interface Passage<Source> {
-  source: Source;
-  text: string;
-}
-
 /** The stretches of some texts that best match an answer, best first, each under its heading. Later texts win ties. */
 export function bestPassages<Source extends { text: string }>(
   sources: Source[],
   { answer, instruction }: { answer: string; instruction: string },
   most: number,
-): Passage<Source>[] {
+): { source: Source; text: string }[] {
   const weights = new Map([...wordsIn(instruction)].map((word) => [word, WEIGHTS.asked]));
   for (const word of wordsIn(answer)) weights.set(word, /\d/.test(word) ? WEIGHTS.figure : WEIGHTS.word);
 

@@ -8,7 +8,7 @@ export const LOG_FILE = 'log.json';
 export const PICTURES_DIR = 'pictures';
 
 /** Plain names, so that a run folder from elsewhere cannot point at this machine's files. */
-const placeSchema = z.object({
+const mediaFileSchema = z.object({
   /** A name in the attempt's folder. */
   file: z
     .string()
@@ -20,11 +20,11 @@ const placeSchema = z.object({
     .regex(/^\w[\w.-]*(\/\w[\w.-]*)+$/)
     .optional(),
 });
-export type Place = z.infer<typeof placeSchema>;
+export type MediaFile = z.infer<typeof mediaFileSchema>;
 
 /** `json` is a schema, a list of tools, or an item in a provider's own format. */
 const wordsSchema = z.object({ type: z.enum(['text', 'json']), text: z.string() });
-const mediaSchema = placeSchema.extend({
+const mediaSchema = mediaFileSchema.extend({
   type: z.enum(['picture', 'video']),
   /** Of what was sent, also where the file is a smaller copy. */
   hash: z.string(),
@@ -84,7 +84,7 @@ export interface Call extends z.infer<typeof callFactsSchema> {
 const id = z.number().int();
 
 /** One call as it is stored. It brings only the pieces and messages that no earlier line of its file has. */
-export const lineSchema = callFactsSchema.extend({
+export const packedCallSchema = callFactsSchema.extend({
   formatVersion,
   newPieces: z.array(
     z.union([
@@ -100,7 +100,7 @@ export const lineSchema = callFactsSchema.extend({
   tools: z.array(id),
   reply: z.array(id),
 });
-export type Line = z.infer<typeof lineSchema>;
+export type PackedCall = z.infer<typeof packedCallSchema>;
 
 /** What a command agent wrote to its standard error, or an agent gave to `log`. */
 export const logSchema = z.object({ formatVersion, text: z.string() });

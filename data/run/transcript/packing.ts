@@ -1,5 +1,5 @@
 import { FORMAT_VERSION } from '../../../util/files.ts';
-import type { Call, Line, Piece, SentMessage } from './format.ts';
+import type { Call, PackedCall, Piece, SentMessage } from './format.ts';
 
 /** A shorter common start would save about as much as naming it takes. */
 const SHORTEST_SHARED = 100;
@@ -24,8 +24,8 @@ export class Packer {
   readonly #recent: { piece: number; text: string }[] = [];
 
   /** `clean` removes secrets. It sees each text whole, before any part of it is left out as a repeat. */
-  pack({ messages, schema, tools, reply, ...facts }: Call, clean: Clean): Line {
-    const added: Pick<Line, 'newPieces' | 'newMessages'> = { newPieces: [], newMessages: [] };
+  pack({ messages, schema, tools, reply, ...facts }: Call, clean: Clean): PackedCall {
+    const added: Pick<PackedCall, 'newPieces' | 'newMessages'> = { newPieces: [], newMessages: [] };
     const idsOf = (pieces: Piece[]): number[] => pieces.map((piece) => this.#pieceId(piece, added.newPieces, clean));
     let lastMessage: number | undefined;
     for (const { role, pieces } of messages) {
@@ -50,7 +50,7 @@ export class Packer {
     };
   }
 
-  #pieceId(piece: Piece, added: Line['newPieces'], clean: Clean): number {
+  #pieceId(piece: Piece, added: PackedCall['newPieces'], clean: Clean): number {
     const key = JSON.stringify(piece);
     const known = this.#pieces.get(key);
     if (known !== undefined) return known;
@@ -81,7 +81,7 @@ function cleanJson(json: string, clean: Clean): string {
 }
 
 /** The calls of one file. Those that sent the same piece or message share one object for it. */
-export function unpack(lines: Line[]): Call[] {
+export function unpackCalls(lines: PackedCall[]): Call[] {
   const pieces = new Map<number, Piece>();
   const conversations = new Map<number | undefined, SentMessage[]>([[undefined, []]]);
   const piecesOf = (ids: number[]): Piece[] => ids.map((id) => pieces.get(id) ?? LOST);

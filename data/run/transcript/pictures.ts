@@ -8,7 +8,7 @@ import { listFolder, writeAtomically } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
 import { fitWithin } from '../../video/ffmpeg.ts';
 import { rescale } from '../../video/rescale.ts';
-import { PICTURES_DIR, type Media, type Place } from './format.ts';
+import { PICTURES_DIR, type Media, type MediaFile } from './format.ts';
 
 /** A picture of more `bytes` is kept as a copy with at most `side` pixels each way. */
 export interface CopySize {
@@ -36,7 +36,7 @@ export class Pictures {
   readonly #task: Task;
   readonly #attemptDir: string;
   readonly #hashed = new Set<string>();
-  readonly #held = new Map<string, Place>();
+  readonly #held = new Map<string, MediaFile>();
   /** In batches of one format and size. */
   readonly #unstored = new Map<string, { side?: number; files: Map<string, Buffer> }>();
 

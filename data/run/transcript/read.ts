@@ -2,17 +2,9 @@ import path from 'node:path';
 import { restartFolders } from '../restarts.ts';
 import type { RunFolder } from '../runFolder.ts';
 import { listFolder, readRecord, readRecordLines } from '../../../util/files.ts';
-import {
-  lineSchema,
-  LOG_FILE,
-  logSchema,
-  PICTURES_DIR,
-  TRANSCRIPT_DIR,
-  type Call,
-  type Media,
-  type Place,
-} from './format.ts';
-import { unpack } from './packing.ts';
+import { LOG_FILE, logSchema, packedCallSchema, PICTURES_DIR, TRANSCRIPT_DIR } from './format.ts';
+import type { Call, MediaFile } from './format.ts';
+import { unpackCalls } from './packing.ts';
 
 /** What one start of a task sent to models and got back. It is empty in folders from before transcripts were kept. */
 export interface Transcript {
@@ -26,26 +18,22 @@ export interface Transcript {
 export function readTranscript(dir: string): Transcript {
   const calls = listFolder(path.join(dir, TRANSCRIPT_DIR))
     .filter((file) => file.endsWith('.jsonl'))
-    .flatMap((file) => unpack(readRecordLines(file, lineSchema)))
+    .flatMap((file) => unpackCalls(readRecordLines(file, packedCallSchema)))
     .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
   return { dir, calls, log: readRecord(path.join(dir, TRANSCRIPT_DIR, LOG_FILE), logSchema)?.text };
 }
 
 /** Where a picture or a video is kept, if it is. */
-export function pathOf(run: RunFolder, { dir }: Transcript, { file, runFile }: Place): string | undefined {
+export function pathOf(run: RunFolder, { dir }: Transcript, { file, runFile }: MediaFile): string | undefined {
   return file ? path.join(dir, file) : runFile && run.path(runFile);
-}
-
-/** Each picture and video of the calls, once. */
-function mediaOf({ calls }: Transcript): Media[] {
-  const pieces = calls.flatMap(({ messages, reply }) => [...messages.flatMap((each) => each.pieces), ...reply]);
-  return [...new Set(pieces)].filter((piece) => 'hash' in piece);
 }
 
 /** The files of `pictures/` that an attempt's transcripts point at, those of its earlier starts too. */
 export function picturesUsedIn(attemptDir: string): Set<string> {
-  const media = [attemptDir, ...restartFolders(attemptDir)].map(readTranscript).flatMap(mediaOf);
-  return new Set(media.flatMap(({ runFile }) => (runFile?.startsWith(`${PICTURES_DIR}/`) ? [runFile] : [])));
+  const calls = [attemptDir, ...restartFolders(attemptDir)].flatMap((dir) => readTranscript(dir).calls);
+  const pieces = calls.flatMap(({ messages, reply }) => [...messages.flatMap((each) => each.pieces), ...reply]);
+  const files = pieces.flatMap((piece) => ('hash' in piece && piece.runFile) || []);
+  return new Set(files.filter((file) => file.startsWith(`${PICTURES_DIR}/`)));
 }
 
 /** The agent's calls that led to a step. Those that led to none, such as the one that answered, have the next index. */

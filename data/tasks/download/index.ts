@@ -1,15 +1,17 @@
+import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
+import { promisify } from 'node:util';
 import { withLock } from '../../../util/lock.ts';
 import { mapConcurrently } from '../../../util/concurrently.ts';
 import { VIDEO_EXTENSION } from '../ego2web/fileNames.ts';
 import { fetchFile, matchesChecksum } from './fetchFile.ts';
 import { listHubFiles, type HubFile, type OnWait } from './hub.ts';
-import { ARCHIVE, filesUnder, unpack } from './unpack.ts';
-import { InputError } from '../../../util/errors.ts';
+import { InputError, messageOf } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 
 const CONCURRENT_FILES = 4;
+const ARCHIVE = /\.(zip|tar|tgz|tar\.(gz|bz2|xz))$/i;
 
 export interface DownloadProgress {
   files: number;
@@ -85,6 +87,26 @@ function link(source: string, target: string): void {
   fs.copyFileSync(source, target);
 }
 
+/** The ordinary files under a folder, relative to it and with forward slashes: no links, nothing hidden. */
+function filesUnder(dir: string): string[] {
+  return fs.readdirSync(dir, { withFileTypes: true }).flatMap((entry) => {
+    if (entry.name.startsWith('.') || entry.name === '__MACOSX') return [];
+    if (entry.isDirectory()) return filesUnder(path.join(dir, entry.name)).map((name) => `${entry.name}/${name}`);
+    return entry.isFile() ? [entry.name] : [];
+  });
+}
+
+/** Both unpackers refuse entries that would leave `dir`. */
+async function extractArchive(name: string, file: string, dir: string): Promise<unknown> {
+  fs.rmSync(dir, { recursive: true, force: true });
+  fs.mkdirSync(dir);
+  if (!/\.zip$/i.test(name)) return promisify(execFile)('tar', ['-xf', path.relative(dir, file)], { cwd: dir });
+  const { default: StreamZip } = await import('node-stream-zip');
+  const zip = new StreamZip.async({ file });
+  await zip.extract(null, dir);
+  return zip.close();
+}
+
 async function assemble(download: Download, files: HubFile[], blobs: string, tree: string): Promise<void> {
   const unpacked = path.join(blobs, 'unpacked');
   const place = (source: string, name: string): void => link(source, path.join(tree, download.placeOf?.(name) ?? name));
@@ -96,8 +118,9 @@ async function assemble(download: Download, files: HubFile[], blobs: string, tre
       place(file, name);
       continue;
     }
-    fs.rmSync(unpacked, { recursive: true, force: true });
-    await unpack({ name, file }, unpacked);
+    await extractArchive(name, file, unpacked).catch((error: unknown) => {
+      throw new InputError(`${name} could not be unpacked: ${messageOf(error).trim()}`);
+    });
     for (const entry of filesUnder(unpacked)) place(path.join(unpacked, entry), path.posix.join(name, '..', entry));
   }
 }
