@@ -27,11 +27,15 @@ export { webJudge } from './judge/webJudge.ts';
 export { webVoyagerJudge } from './judge/webVoyager.ts';
 export { askModel } from './judge/parts/askModel.ts';
 export { untrusted, UNTRUSTED_RULE } from './judge/parts/untrusted.ts';
+export { withContext } from './agents/context/context.ts';
+export { ToolRefusal } from './agents/context/tool.ts';
 export { image } from './models/model.ts';
 export { ActionError, StepLimitError } from './agents/browser/actions.ts';
 export { FatalModelError, ModelError } from './models/errors.ts';
 
 export type { Agent, AgentContext } from './agents/agent.ts';
+export type { TaskContext } from './agents/context/context.ts';
+export type { Ego2WebFixtures } from './fixtures/test.ts';
 export type { Tool } from './agents/context/tool.ts';
 export type { Action, Observation } from './agents/browser/actions.ts';
 export type { Judge, JudgeInput } from './judge/judge.ts';

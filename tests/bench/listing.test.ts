@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { datasetFiles, rows } from '../support/benchmark.ts';
 import { userProject } from '../support/commands.ts';
 
-const TARGET = 1.5;
+const TARGET = 1.3;
 const ROUNDS = 7;
 
 const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.length >> 1]!;

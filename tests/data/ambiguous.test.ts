@@ -19,7 +19,6 @@ describe('quotes', () => {
   test.each([
     ['a later quoted cell', '1,a,Others,"Find it,0:01\n2,b,Others,Find it,0:02\n3,c,Others,"Find it, now",0:03\n'],
     ['a later inch mark', '1,a,Others,"Find it,0:01\n2,b,Others,Find one of 15",0:02\n'],
-    ['the rest of its cell', '1,a,Others,"Red" mug it says,0:01\n'],
     ['a later empty cell', '1,a,Others,"Find it,0:01\n2,b,Others,Find it,""\n'],
     ['the next cell', '1,a,Others,"Find it,"0:01"\n2,b,Others,Find it,0:02\n'],
   ])('a quote that runs on to %s is refused', (_, rows) => {
@@ -27,6 +26,7 @@ describe('quotes', () => {
   });
 
   test.each([
+    ['"Red" mug it says', '"Red" mug it says'],
     ['Find the 15" one', 'Find the 15" one'],
     ['"""Red"" mug,\nin é, b, c, d, or e"', '"Red" mug,\nin é, b, c, d, or e'],
   ])('%j is read', (cell, instruction) => {
@@ -158,7 +158,6 @@ describe('label columns', () => {
     ['ID,Agent,Task name,Label\n1,a,t-2,1\n2,a,t-1,0\n', /"ID" or "Task name"/],
     ['ID,Agent,Case,Label\n1,a,7,1\n2,b,7,0\n', /"ID" or "Case"/],
     ['ID,Agent,Task,Label\n1,a,Find the cup,1\n2,b,Find the cup,0\n', /"ID" or "Task"/],
-    ['ID,Task,Label\n2,Find the cup,1\n', /"ID" or "Task"/],
     ['task_id,label,human_label\n1,1,0\n', /label in the column "label" or "human_label"/],
     ['task_id,success,result\n1,1,0\n', /"success" or "result"/],
   ])('%j asks which column is meant', (content, question) => {
@@ -168,7 +167,7 @@ describe('label columns', () => {
     ['ID,Agent,Task,Label\n1,a,2,1\n2,a,1,0\n', 'task_id=Task'],
     ['ID,task_id,Label\n1,2,1\n2,1,0\n', undefined],
     ['ID,Task,Label\n2,#2,1\n1,#1,0\n', undefined],
-    ['ID,Task,Success,Result\n2,Find the cup,1,It costs $2\n1,Find the lid,0,None found\n', 'task_id=ID,label=Success'],
+    ['ID,Task,Success,Result\n2,Find the cup,1,It costs $2\n1,Find the lid,0,None found\n', undefined],
     ['task_id,label,result\n2,1,0\n1,0,1\n', undefined],
     ['task_id,human_label,success\n2,1,0\n1,0,1\n', undefined],
   ])('%j is clear', (content, columns) => {

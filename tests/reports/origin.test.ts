@@ -67,7 +67,7 @@ test('in git, two uncommitted edits differ, and committing one changes no source
   expect(new Set([clean, added, edited].map(({ sourceHash }) => sourceHash)).size).toBe(3);
   write('.gitignore', 'out.txt\nresult.json');
   const second = commit();
-  expect(await source()).toEqual({ git: { commit: second, dirty: false }, sourceHash: edited.sourceHash });
+  expect(await source()).toEqual({ ...edited, git: { commit: second, dirty: false } });
 });
 
 test('an agent elsewhere in the repository counts, and a repository that ignores the project does not', async () => {

@@ -124,7 +124,10 @@ function rivalsOf(rows: TableRow[], field: Field, { columns, unused }: ColumnRol
   const ids = rows.map((row) => Number(taskIdIn(cellOf(row, taken))));
   const hasAgents = new Set(rows.map((row) => cellOf(row, columns.agent))).size > 1;
   const numbersRows = field === 'task_id' && hasAgents && ids.every((id, index) => id === ids[0]! + index);
-  return (numbersRows ? unused : headersFor(field, unused)).filter(differs);
+  // `task` often holds the instruction, and `result` the agent's answer.
+  const readIfFits = field === 'task_id' ? (text: string) => /^(\S+|\S+ #?\d+)$/.exec(text)?.[0] : answerIn;
+  const named = headersFor(field, unused).filter((header) => mostly(rows, header, readIfFits));
+  return (numbersRows ? unused : named).filter(differs);
 }
 
 /** Works out what each column of a label or verdict table holds. If that is in doubt, it asks the user to say. */

@@ -32,7 +32,9 @@ export function columnKey(header: string): string {
 
 /** Whether a cell opens with a quote and does not close with one. It then swallows all up to the next quote. */
 function hasOpenQuote(cells: string[], written: string, delimiter: string): boolean {
-  if (cells.some((cell) => cell.startsWith('"') && !written.includes(`"${cell.replaceAll('"', '""')}"`))) return true;
+  const isOpen = (cell: string): boolean =>
+    cell.startsWith('"') && !written.includes(`"${cell.replaceAll('"', '""')}"`);
+  if (cells.some((cell) => isOpen(cell) && (cell.includes(delimiter) || cell.includes('\n')))) return true;
   // An inch mark in a later row looks like a closing quote. A comma in a sentence has a space after it.
   const isRow = (line: string): boolean => line.replaceAll(`${delimiter} `, '').split(delimiter).length >= cells.length;
   return cells.length > 2 && /\n.*\d"/.test(written.trim()) && written.trim().split(/\n+/).every(isRow);
