@@ -7,6 +7,8 @@ import { programFile, releasedProject } from './support.ts';
 const project = releasedProject({
   'playwright.config.ts': programFile('config.ts'),
   'types.ts': programFile('types.ts'),
+  'config-0.2.0.ts': programFile('config-0.2.0.ts'),
+  'types-0.2.0.ts': programFile('types-0.2.0.ts'),
   'tsconfig.json': JSON.stringify({
     compilerOptions: { strict: true, module: 'nodenext', noEmit: true, skipLibCheck: true, types: ['node'] },
   }),
@@ -30,7 +32,8 @@ test('every released value is exported', async () => {
   const { stdout, output } = await start(process.execPath, ['--input-type=module', '-e', script], { cwd: project.dir });
   const functions = `test expect ego2webTasks persona2webTasks ego2webConfig ego2webProject ego2webProjects
     ablationProjects persona2webProject persona2webProjects schemeProjects commandAgent ego2webJudgeWith askModel
-    untrusted image ActionError StepLimitError ModelError FatalModelError Reporter`.split(/\s+/);
+    untrusted image ActionError StepLimitError ModelError FatalModelError Reporter
+    withEgo2Web ego2webTask builtInAgent mcpAgent`.split(/\s+/);
   expect(stdout, output).not.toBe('');
   expect(JSON.parse(stdout)).toMatchObject({
     ...Object.fromEntries(functions.map((name) => [name, 'function'])),
@@ -41,6 +44,7 @@ test('every released value is exported', async () => {
     gptComputerUse: 'agent gpt-computer-use',
     seeActAgent: 'agent seeact',
     ego2webJudge: 'judge ego2web',
+    rubricJudge: 'judge rubric',
     webJudge: 'judge webjudge',
     webVoyagerJudge: 'judge webvoyager',
     actionWiseJudge: 'judge action-wise',

@@ -1,4 +1,5 @@
-// The tests in this folder hold what version 0.1.0 released, through the package's name and commands alone.
+// The tests in this folder hold what versions 0.1.0 and 0.2.0 released, through the package's name and commands alone.
+// A file with 0.2.0 in its name holds what that version added.
 // They allow additions. If one fails, mend the product and not the test.
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
@@ -14,6 +15,8 @@ import { startProvider, type Call, type Reply } from '../support/provider/index.
 
 /** The config and specs that `ego2web init` wrote. As files, the checkout's own config would find and run them. */
 const SCAFFOLD: Record<string, string> = readJson(import.meta.dirname, 'scaffold-0.1.0.json');
+/** The same as version 0.2.0 wrote them, to pass as a project's `files`. */
+export const SCAFFOLD_0_2_0: Record<string, string> = readJson(import.meta.dirname, 'scaffold-0.2.0.json');
 
 /** A file of the program that was written against the release. */
 export const programFile = (name: string) => readFileSync(path.join(import.meta.dirname, 'program', name));

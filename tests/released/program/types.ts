@@ -10,7 +10,7 @@ import { z } from 'zod';
 
 declare const page: Page;
 /** Compiles only if `value` has these fields, with these types, and no required one has become optional. */
-declare function reads<Fields>(): <Value extends Fields>(value: Value & Has<Value, Fields>) => void;
+export declare function reads<Fields>(): <Value extends Fields>(value: Value & Has<Value, Fields>) => void;
 type Has<Value, Fields> = keyof Fields extends keyof Value ? unknown : never;
 type Frame = { seconds: number; path: string };
 type Usage = { inputTokens: number; cachedInputTokens: number; cacheWriteTokens: number; outputTokens: number };
