@@ -84,12 +84,11 @@ export function billedCost(
   id: string,
   { usage, reportedModel, tier, storedTokenHours = 0 }: Billed,
   prices?: Prices,
-  at?: Date,
 ): number | null {
-  const usd = costOf(id, usage, { prices, reportedModel, at });
+  const usd = costOf(id, usage, { prices, reportedModel });
   if (usd === null) return null;
   const asInput = { ...NO_USAGE, inputTokens: Math.round(storedTokenHours * STORAGE_SHARE) };
-  const storage = storedTokenHours > 0 ? (costOf(id, asInput, { prices, reportedModel, at }) ?? 0) : 0;
+  const storage = storedTokenHours > 0 ? (costOf(id, asInput, { prices, reportedModel }) ?? 0) : 0;
   return usd * (tier === 'flex' ? FLEX_SHARE : 1) + storage;
 }
 

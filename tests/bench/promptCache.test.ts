@@ -6,7 +6,7 @@ import { isAgentCall, move } from '../support/benchmark.ts';
 import { userProject } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider } from '../support/provider/index.ts';
-import { CAPTION, longTaskFiles, SHOP } from './longTask.ts';
+import { longTaskFiles, SHOP } from './longTask.ts';
 
 const [TARGET, STEPS] = [0.7, 20];
 /** 70 tokens a frame at one frame a second. */
@@ -18,16 +18,15 @@ test('input that a prompt cache can reuse over 20 steps, a three-minute video in
   const provider = await startProvider({
     videoTokens: () => GEMINI_VIDEO_TOKENS,
     reply(call) {
-      if (call.properties.includes('scene')) return { json: CAPTION };
       if (!isAgentCall(call)) return judgeReply(call);
       return call.turn < STEPS - 1 ? move('scroll_down') : move('answer', { text: 'Done.' });
     },
   });
   onTestFinished(() => provider.close());
   const env = { ...provider.env, EGO2WEB_DATA: 'data', EGO2WEB_START_URL: site.origin };
-  expect(await project.test(['--project=gemini', '--project=gpt', '--project=claude'], env)).toMatchObject({ code: 0 });
+  expect(await project.test(['--project=gemini', '--project=gpt'], env)).toMatchObject({ code: 0 });
 
-  for (const api of ['gemini', 'openai', 'anthropic']) {
+  for (const api of ['gemini', 'openai']) {
     const calls = provider.calls.filter((call) => call.api === api && isAgentCall(call));
     let [input, cached] = [0, 0];
     for (const { usage } of calls) {

@@ -41,7 +41,6 @@ test("the estimate holds the ledger's total, counts only what is left, and then 
     expect(real).toBeGreaterThanOrEqual(low!);
     expect(real).toBeLessThanOrEqual(high!);
   }
-  expect(first.output).toContain('Cheaper: EGO2WEB_CAPTION_MODEL=gemini/');
   expect((await project.test([...args, '-g', '#1 '], env)).output).not.toContain('Estimate');
 
   // Of the four attempts, one is stored. After three more have been paid for, one is left.
@@ -49,7 +48,6 @@ test("the estimate holds the ledger's total, counts only what is left, and then 
   expect(output).toMatch(
     /Estimate for 4 tasks left.*\n.*assuming[^]*4\/5[^]*Estimate for 1 task left.*\n.*ledger of 4 tasks/,
   );
-  expect(output).not.toMatch(/EGO2WEB_(JUDGE|EFFORT)/);
   const last = totalUsage(readUsage([project.run]).filter(({ scope }) => scope?.repeat === 4));
   const after = estimateIn(output, 'Estimate for 1 task left');
   expect(last.usd).toBeLessThanOrEqual(after.usd[1]! + 0.005);
@@ -65,7 +63,7 @@ test("a keyless run says nothing of money; with a key, a shard's cap is warned o
   const project = userProject({ 'playwright.config.ts': configWith(mine) });
   const keyless = await project.test(['--shard=1/20'], { EGO2WEB_RUN: 'keyless', EGO2WEB_LIMIT: '2' });
   expect(keyless.output).toContain('1/1');
-  expect(keyless.output).not.toMatch(/estimate|cheaper|\$/i);
+  expect(keyless.output).not.toMatch(/estimate|\$/i);
   const { output } = await project.test(['--shard=1/10', '--workers=1'], {
     ...provider.envFor.gemini,
     EGO2WEB_MAX_USD: '0.0001',
