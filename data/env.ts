@@ -5,7 +5,7 @@ import type * as Dotenv from 'dotenv';
 import { InputError } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { readText } from './tasks/table/text.ts';
-import { PROXY_VARIABLE, shareProxyVariables } from '../models/proxy.ts';
+import { PROXY_VARIABLE, shareProxyVariables } from '../util/proxy.ts';
 
 /** Other tools share this file, so only lines about our own variables are checked. */
 const OURS = /^\s*(?:export\s+|setx?\s+"?|\$env:)?((?:EGO2WEB|PERSONA2WEB|GEMINI|OPENAI|ANTHROPIC|HF)_\w+)/i;

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Embedder } from './embeddings.ts';
 import { FatalModelError } from './errors.ts';
-import { proxiedFetch } from './proxy.ts';
+import { proxiedFetch } from '../util/proxy.ts';
 
 /** An optional peer dependency: with its runtime it takes several hundred megabytes. */
 const PACKAGE = '@huggingface/transformers';

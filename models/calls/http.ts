@@ -1,6 +1,6 @@
 import { readCount } from '../connection.ts';
 import { FatalModelError } from '../errors.ts';
-import { proxiedFetch, ProxyError } from '../proxy.ts';
+import { proxiedFetch, ProxyError } from '../../util/proxy.ts';
 
 /** Also the longest that Node's own `fetch` waits for a reply. */
 const DEFAULT_TIMEOUT_SECONDS = 300;

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { loadDotEnv } from '../../data/env.ts';
 import { createModel } from '../../models/providers.ts';
-import { proxyFor } from '../../models/proxy.ts';
+import { proxyFor } from '../../util/proxy.ts';
 import { redact } from '../../util/secrets.ts';
 import { scratch } from '../support/commands.ts';
 import { behindProxy, PROXY_PASSWORD, startProxy } from '../support/proxy.ts';

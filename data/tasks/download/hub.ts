@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
-import { proxiedFetch, ProxyError } from '../../../models/proxy.ts';
+import { proxiedFetch, ProxyError } from '../../../util/proxy.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { quoted } from '../table/index.ts';
 
