@@ -3,7 +3,7 @@ import { mergePlans, type PlannedProject } from '../data/run/projects.ts';
 import { isScored, projectResults } from '../data/run/results.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 
-export interface Continuation {
+interface Continuation {
   plan: PlannedProject;
   /** What the user should know, if the judge's prompt has changed. */
   notice?: string;

@@ -3,7 +3,7 @@ import type { Judge } from './judge.ts';
 import type { ImageLimits } from './parts/limits.ts';
 import { replyFormat } from './parts/verdict.ts';
 import { EVIDENCE_RULES, threeStageJudge } from './threeStages.ts';
-import { PAGE_TEXT_RULE } from './parts/pageText.ts';
+import { PAGE_TEXT_RULE } from './parts/episodeText.ts';
 
 const VERDICT_PROMPT = `You grade a web agent's attempt at a task. The user filmed something from their own point of \
 view, then gave the agent an instruction that refers to it. You get the instruction, the part of the video that matters \

@@ -1,17 +1,9 @@
 import { type Episode, GOAL_CHECK, type Judgement } from '../data/run/records.ts';
 import type { Goal } from '../data/tasks/task.ts';
-import type { Judge } from './judge.ts';
-
-interface Check {
-  /** What the goal asks. */
-  text: string;
-  met: boolean;
-  /** What the episode shows. */
-  reason: string;
-}
+import type { Judge, KeyPoint } from './judge.ts';
 
 /** Only the last page counts, and only on the server where the episode began. */
-function checkPage(path: string, { steps }: Episode): Check {
+function checkPage(path: string, { steps }: Episode): KeyPoint {
   const [start, end] = [steps.at(0), steps.at(-1)].map((step) => URL.parse(step?.url ?? ''));
   const isOnSample = end?.origin === start?.origin;
   return {
@@ -23,7 +15,7 @@ function checkPage(path: string, { steps }: Episode): Check {
   };
 }
 
-function checkCart(items: string[], cart: string[]): Check {
+function checkCart(items: string[], cart: string[]): KeyPoint {
   const listed = (ids: string[]): string => ids.toSorted().join(', ') || 'nothing';
   return {
     text: `Have exactly ${listed(items)} in the cart`,
@@ -45,7 +37,7 @@ function states(answer: string, expected: string): boolean {
   return given.length > 0 && given.every((value) => value.replaceAll(' ', '') === expected.replaceAll(' ', ''));
 }
 
-function checkAnswer(text: string, { answer }: Episode): Check {
+function checkAnswer(text: string, { answer }: Episode): KeyPoint {
   return {
     text: `Answer ${text}, and offer no alternative`,
     met: answer !== null && states(plain(answer), plain(text)),
@@ -53,7 +45,7 @@ function checkAnswer(text: string, { answer }: Episode): Check {
   };
 }
 
-function check(goal: Goal, episode: Episode): Check | undefined {
+function check(goal: Goal, episode: Episode): KeyPoint | undefined {
   if (goal.type === 'page') return checkPage(goal.path, episode);
   if (goal.type === 'answer') return checkAnswer(goal.text, episode);
   return episode.cart && checkCart(goal.items, episode.cart);

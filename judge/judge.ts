@@ -25,3 +25,11 @@ export interface Judge {
   readonly usesModel?: boolean;
   judge(input: JudgeInput): Promise<Judgement>;
 }
+
+/** A line of the checklist that a failed assertion and the reports show. */
+export type KeyPoint = NonNullable<Judgement['keyPoints']>[number];
+
+/** The run folder lacks something that a judge must see. The episode stays unjudged: the agent is not to blame. */
+export class MissingEvidenceError extends Error {
+  override name = 'MissingEvidenceError';
+}

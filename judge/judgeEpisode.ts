@@ -13,10 +13,9 @@ import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
 import { withOptions, type Model } from '../models/model.ts';
 import type { Prices } from '../models/prices.ts';
-import type { Judge, JudgeInput } from './judge.ts';
-import { MissingEvidenceError } from './parts/errors.ts';
+import { MissingEvidenceError, type Judge, type JudgeInput } from './judge.ts';
 
-export interface JudgeRequest {
+interface JudgeRequest {
   run: RunFolder;
   attempt: Attempt;
   episode: Episode;

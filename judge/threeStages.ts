@@ -6,14 +6,12 @@ import { findKeyPoints, KEY_POINTS_PROMPT, keyPointsPart } from './parts/keyPoin
 import { excerptLimits, IMAGE_LIMITS, imageLimits, type ImageLimits } from './parts/limits.ts';
 import { KEEP_FROM_SCORE, keepRelevant, RELEVANCE_PROMPT, scoreScreenshots } from './parts/relevance.ts';
 import { loadScreenshots, screenshotParts } from './parts/screenshots.ts';
-import { actionsPart, answerPart, instructionPart } from './parts/episodeText.ts';
+import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from './parts/episodeText.ts';
 import { askVerdict } from './parts/verdict.ts';
 import { videoParts } from './parts/video.ts';
-import { retrievalParts } from './parts/retrievals.ts';
-import { pageTextParts } from './parts/pageText.ts';
 
 /** The settings in which three-stage judges differ. All of them go into the prompt hash. */
-export interface Design {
+interface Design {
   name: string;
   verdictPrompt: string;
   seesVideo: boolean;

@@ -2,24 +2,14 @@ import { connectionFor, isSetUp, parseModelId } from './connection.ts';
 import { DEFAULT_EMBEDDERS } from './defaults.ts';
 import { FatalModelError, ModelError } from './errors.ts';
 import type { Meter } from './meter.ts';
-import { text, type CallOptions, type ModelReply } from './model.ts';
+import { text, type Embeddings, type EmbedOptions } from './model.ts';
 import { withRetries } from './calls/retry.ts';
-
-export interface EmbedOptions extends CallOptions {
-  /** Some models embed a question differently from what answers it. The default is `document`. */
-  kind?: 'query' | 'document';
-}
 
 export interface Embedder {
   /** `provider/model`. Vectors of different embedders cannot be compared. */
   readonly id: string;
   /** One vector for each text, in order. */
   embed(texts: string[], options?: EmbedOptions): Promise<number[][]>;
-}
-
-/** What a provider gives for one batch. */
-export interface Embeddings extends Pick<ModelReply, 'usage' | 'reportedModel'> {
-  vectors: number[][];
 }
 
 /** Gemini's limit, which is the lowest. */

@@ -1,37 +1,36 @@
 import { z } from 'zod';
+import { DEFAULT_MAX_OUTPUT_TOKENS } from './defaults.ts';
 import { CapReachedError, CutOffError, ModelError } from './errors.ts';
-import { mostUsageOf } from './reservation.ts';
-import type { Billed, Model, ModelRequest, Usage } from './model.ts';
+import { NO_USAGE, type Billed, type Model, type ModelRequest, type Part, type Usage } from './model.ts';
 import { billedCost, costOf, unknownPrice, type Prices } from './prices.ts';
 import { pause } from './calls/retry.ts';
 
 export type Purpose = 'agent' | 'video' | 'judge' | 'history' | 'authoring';
 
-interface Call {
+interface MeteredCall {
   scope?: { project: string; taskKey: string; repeat: number };
   purpose: Purpose;
   model: string;
 }
 
-type Outcome =
-  | ({ status: 'answered'; tokens: Usage; usd: number | null } & Pick<
-      Billed,
-      'reportedModel' | 'tier' | 'storedTokenHours'
-    >)
-  | { status: 'rejected' | 'cut-off' };
-type Settle = (outcome: Outcome) => void;
+interface Answered extends Pick<Billed, 'reportedModel' | 'tier' | 'storedTokenHours'> {
+  status: 'answered';
+  tokens: Usage;
+  usd: number | null;
+}
+type Settle = (ending: Answered | { status: 'rejected' | 'cut-off' }) => void;
 
 /** The account that all workers of a run share. */
-export interface Ledger {
+interface Ledger {
   /** Notes a call that is about to be sent, and holds money for it until it is settled. */
-  begin(call: Call, reservedUsd?: number): Settle;
+  begin(call: MeteredCall, reservedUsd?: number): Settle;
   spend(): { usd: number; reservedUsd: number };
   exclusively<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export interface MeterOptions {
   ledger: Ledger;
-  scope?: Call['scope'];
+  scope?: MeteredCall['scope'];
   /** For everything in the ledger. */
   maxUsd?: number;
   /** For the `agent` calls through this meter, so that a capped attempt is still judged. */
@@ -52,6 +51,30 @@ const usageSchema = z.object({
 });
 
 const dollars = (usd: number): string => `$${Number(usd.toPrecision(4))}`;
+
+const BYTES_PER_TOKEN = 2;
+/** The most that a provider charges for one image of screen size. Also covers a tool's definition or result. */
+const IMAGE_TOKENS = 5000;
+/** About a quarter of an hour of video with sound, at Gemini's rate. */
+const VIDEO_TOKENS = 100_000;
+
+const textTokens = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+
+function tokensOf(part: Part): number {
+  if (part.type === 'text') return textTokens(part.text);
+  return part.type === 'image' ? IMAGE_TOKENS : VIDEO_TOKENS;
+}
+
+/** A generous guess at what a request could use, with nothing cached and every output token spent. */
+function mostUsageOf({ system = '', messages, tools = [], schema, maxOutputTokens }: ModelRequest): Usage {
+  const opaqueItems = tools.length + (schema ? 1 : 0) + messages.flatMap(({ native = [] }) => native).length;
+  const partTokens = messages.flatMap(({ parts }) => parts).reduce((sum, part) => sum + tokensOf(part), 0);
+  return {
+    ...NO_USAGE,
+    inputTokens: textTokens(system) + partTokens + opaqueItems * IMAGE_TOKENS,
+    outputTokens: maxOutputTokens ?? DEFAULT_MAX_OUTPUT_TOKENS,
+  };
+}
 
 /** Writes every call to the ledger, and refuses calls once a cap is reached. Make one for each attempt. */
 export class Meter {
@@ -142,7 +165,7 @@ export class Meter {
   }
 
   /** Near the run's cap, calls wait for those in flight, so that they cannot all cross it together. */
-  async #admit(call: Call, request: ModelRequest): Promise<Settle> {
+  async #admit(call: MeteredCall, request: ModelRequest): Promise<Settle> {
     const { ledger, maxUsd } = this.#options;
     // Also without a cap, so that unreadable prices stop a call before it is paid for.
     const mostUsd = costOf(call.model, mostUsageOf(request), this.#options);
@@ -158,7 +181,7 @@ export class Meter {
     }
   }
 
-  #settlePaid({ model, purpose }: Call, settle: Settle, billed: Billed): void {
+  #settlePaid({ model, purpose }: MeteredCall, settle: Settle, billed: Billed): void {
     const { usage, reportedModel, storedTokenHours, ignored = [] } = billed;
     const { data: tokens, error } = usageSchema.safeParse(usage ?? {});
     if (!tokens) {

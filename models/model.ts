@@ -90,6 +90,16 @@ export interface Model {
   generate(request: ModelRequest): Promise<ModelReply>;
 }
 
+export interface EmbedOptions extends CallOptions {
+  /** Some models embed a question differently from what answers it. The default is `document`. */
+  kind?: 'query' | 'document';
+}
+
+/** What a provider gives for one batch of texts to embed. */
+export interface Embeddings extends Pick<ModelReply, 'usage' | 'reportedModel'> {
+  vectors: number[][];
+}
+
 /** The same model, with these options in every request that does not set its own. */
 export function withOptions(model: Model, options: ModelOptions): Model {
   const generate: Model['generate'] = ({

@@ -49,7 +49,7 @@ function overriddenCost(
   return (fresh * input + cached + usage.outputTokens * output) / 1e6;
 }
 
-function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefined {
+function listedCost(id: string, usage: Usage): number | undefined {
   const [provider = '', ...name] = id.split('/');
   const providerId = LIBRARY_PROVIDERS.get(provider);
   if (!providerId) return undefined;
@@ -61,7 +61,7 @@ function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefi
     cache_write_tokens: usage.cacheWriteTokens,
     output_tokens: usage.outputTokens,
   };
-  const price = calcPrice(tokens, name.join('/'), { providerId, timestamp });
+  const price = calcPrice(tokens, name.join('/'), { providerId });
   return price?.model_price.input_mtok === undefined ? undefined : price.total_price;
 }
 
@@ -69,14 +69,14 @@ function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefi
 export function costOf(
   id: string,
   usage: Usage,
-  { prices, reportedModel, at }: { prices?: Prices; reportedModel?: string; at?: Date } = {},
+  { prices, reportedModel }: { prices?: Prices; reportedModel?: string } = {},
 ): number | null {
   const provider = id.split('/')[0];
   const answeredBy = reportedModel ? `${provider}/${reportedModel}` : id;
   const given = new Map(Object.entries(overrides(prices)));
   const override = given.get(answeredBy) ?? given.get(id) ?? given.get(`${provider}/*`);
   if (override) return overriddenCost(override, usage);
-  return listedCost(answeredBy, usage, at) ?? listedCost(id, usage, at) ?? null;
+  return listedCost(answeredBy, usage) ?? listedCost(id, usage) ?? null;
 }
 
 /** The same for all that was billed: at the tier that served it, and with a cache's storage. */

@@ -1,3 +1,4 @@
+import type { Remember } from '../util/cache.ts';
 import { connectionFor, isSetUp, parseModelId, readVariable, type Connection, type Provider } from './connection.ts';
 import { DEFAULT_MODELS } from './defaults.ts';
 import { FatalModelError } from './errors.ts';
@@ -5,7 +6,6 @@ import { withoutRejectedExtras, type SentRequest } from './calls/extras.ts';
 import { FlexTries } from './calls/flex.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
 import { withRetries } from './calls/retry.ts';
-import type { Remember } from './sdk/geminiFiles.ts';
 
 /** One try at a request. Each file under `sdk/` exports one. */
 type Send = (connection: Connection, request: SentRequest, remember?: Remember) => Promise<ModelReply>;

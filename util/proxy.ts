@@ -20,7 +20,8 @@ export class ProxyError extends Error {
 }
 
 /** As in curl and Python, the lower-case name wins. */
-const readEitherCase = (name: string): string | undefined => process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || undefined;
+const readEitherCase = (name: string): string | undefined =>
+  process.env[name.toLowerCase()]?.trim() || process.env[name]?.trim() || undefined;
 
 const withScheme = (address: string): string => (address.includes('://') ? address : `http://${address}`);
 

@@ -1,10 +1,13 @@
 import { oneLine } from '../../util/names.ts';
-import type { Episode, Step } from '../../data/run/records.ts';
+import { pageExcerpts, type ExcerptLimits } from '../../data/run/pageText/excerpts.ts';
+import { REWRITE, type Episode, type Retrieval, type Step } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
-import { MissingEvidenceError } from './errors.ts';
+import { MissingEvidenceError } from '../judge.ts';
 import { untrusted } from './untrusted.ts';
 
 const MAX_ENTRY = 400;
+/** Of a record from the history, a search or a thought. */
+const MAX_RECORD = 1000;
 const MAX_ANSWER = 8000;
 
 const ENDINGS: Record<Episode['ending'], string> = {
@@ -27,7 +30,7 @@ function shortened(answer: string): string {
  * One step as the harness recorded it. The agent's thought is left out, because it is not evidence. Each entry is kept
  * on one line, so that a page's text cannot look like a notice from the harness.
  */
-export function describeStep(step: Step, previous?: Step): string {
+function describeStep(step: Step, previous?: Step): string {
   const moved = step.url !== '' && (step.url !== previous?.url || step.title !== previous.title);
   const details = [
     step.error && `failed: ${step.error}`,
@@ -52,4 +55,51 @@ export function actionsPart({ steps, ending }: Episode): Part {
 
 export function answerPart({ answer }: Episode): Part {
   return untrusted('answer', shortened(answer?.trim() || '(no answer)'));
+}
+
+/** Belongs in the system prompt of a judge that is shown `pageTextParts`. */
+export const PAGE_TEXT_RULE = `- "page text" is what the harness recorded of the pages: what the agent read, also off \
+screen, and the passages that bear on its answer. It is evidence of what a page said, just as a screenshot is. Check that \
+a fact stands under the right heading, row and column, on the right page. Words that the agent typed itself, in a field or \
+echoed by a search page, prove nothing.`;
+
+/** Each excerpt has its own <untrusted> tags, so that a page's text cannot pretend to come from another step. */
+export function pageTextParts(episode: Episode, limits?: ExcerptLimits): Part[] {
+  return pageExcerpts(episode, limits).map(({ title, text }) => untrusted(`page text: ${title}`, text));
+}
+
+/** Searches overlap a great deal, so each record is written out once. */
+function describeRetrieval({ query, method, records }: Retrieval, shown: Set<string>): string {
+  if (method === REWRITE) return `The agent's own rewording of the task: ${oneLine(records.join(), 4 * MAX_RECORD)}`;
+  const fresh = records.filter((record) => !shown.has(record));
+  for (const record of fresh) shown.add(record);
+  const repeated = records.length - fresh.length;
+  return [
+    `Looked up in the user's history: ${oneLine(query, MAX_RECORD)}`,
+    ...fresh.map((record) => `record: ${oneLine(record, MAX_RECORD)}`),
+    ...(repeated > 0 ? [`and ${repeated} of the records above`] : []),
+    ...(records.length === 0 ? ['nothing matched'] : []),
+  ].join('\n  ');
+}
+
+/** What the agent's searches of the user's history returned. Empty if the task has no history. */
+export function retrievalParts({ retrievals }: Episode): Part[] {
+  if (!retrievals) return [];
+  const shown = new Set<string>();
+  const searches = retrievals.map((retrieval) => describeRetrieval(retrieval, shown));
+  return [untrusted('history', searches.join('\n') || "The agent did not search the user's history.")];
+}
+
+/** All that the agent learned, thought and did, in order. */
+export function tracePart({ steps, retrievals = [] }: Episode): Part {
+  const shown = new Set<string>();
+  const lastStep = steps.at(-1)?.index ?? 0;
+  const lines = steps.flatMap((step, index) => [
+    describeStep(step, steps[index - 1]),
+    ...(step.thought ? [`  reasoning: ${oneLine(step.thought, MAX_RECORD)}`] : []),
+    ...retrievals
+      .filter(({ afterStep }) => Math.min(afterStep, lastStep) === step.index)
+      .map((retrieval) => describeRetrieval(retrieval, shown)),
+  ]);
+  return untrusted('trace', lines.join('\n'));
 }

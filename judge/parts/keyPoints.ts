@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { oneLine } from '../../util/names.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
-import { askOnce } from './askModel.ts';
+import { askAndRemember } from './askModel.ts';
 import { readList } from './freeText.ts';
 import { instructionPart } from './episodeText.ts';
 import { untrusted, UNTRUSTED_RULE } from './untrusted.ts';
@@ -33,7 +33,7 @@ const replySchema = z.object({ keyPoints: z.array(keyPointSchema).min(1).max(MAX
 
 /** Stage 1. It sees only the instruction, so every agent is graded against the same list. */
 export async function findKeyPoints(input: JudgeInput): Promise<string[]> {
-  const reply = await askOnce(input, {
+  const reply = await askAndRemember(input, {
     system: KEY_POINTS_PROMPT,
     parts: [instructionPart(input.episode)],
     schema: replySchema,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { image } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
-import { askOnce } from './askModel.ts';
+import { askAndRemember } from './askModel.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
 import { readScore } from './freeText.ts';
 import { keyPointsPart } from './keyPoints.ts';
@@ -34,7 +34,7 @@ that holds "Score:" and the digit.`;
 
 const replySchema = z.object({ summary: z.string(), score: z.number().int().min(1).max(5) });
 
-export type ScoredScreenshot = Screenshot & z.infer<typeof replySchema>;
+type ScoredScreenshot = Screenshot & z.infer<typeof replySchema>;
 
 /** Stage 2. Identical screenshots cost one call. */
 export async function scoreScreenshots(
@@ -46,7 +46,7 @@ export async function scoreScreenshots(
   const distinct = [...new Map(screenshots.map(({ hash, data }) => [hash, data]))];
   const scored = await mapConcurrently(distinct, concurrentCalls(input.model), async ([hash, data]) => {
     const parts = [...context, image(data)];
-    const reply = await askOnce(input, {
+    const reply = await askAndRemember(input, {
       system: RELEVANCE_PROMPT,
       parts,
       schema: replySchema,

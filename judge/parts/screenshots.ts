@@ -1,12 +1,11 @@
 import fs from 'node:fs';
+import { imageSize } from 'image-size';
 import { displayPath } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from '../../data/video/mediaCache.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';
-import type { JudgeInput } from '../judge.ts';
-import { MissingEvidenceError } from './errors.ts';
-import { longerSide } from './imageSize.ts';
+import { MissingEvidenceError, type JudgeInput } from '../judge.ts';
 import { imageLimits } from './limits.ts';
 
 /** Anthropic refuses a longer side in a request of more than 20 images. */
@@ -26,6 +25,16 @@ export function readImage(file: string): Buffer {
   const data = fs.existsSync(file) ? fs.readFileSync(file) : undefined;
   if (data?.length) return data;
   throw new MissingEvidenceError(`${displayPath(file)} is missing or empty. Restore it, then judge again.`);
+}
+
+/** The longer side of an image in pixels, or undefined if its header cannot be read. */
+export function longerSide(data: Buffer): number | undefined {
+  try {
+    const { width, height } = imageSize(data);
+    return Math.max(width, height);
+  } catch {
+    return undefined;
+  }
 }
 
 /** A JPEG within every provider's limits. Full-page and high-density captures from other tools exceed them. */

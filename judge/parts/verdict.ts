@@ -32,9 +32,9 @@ const conclusionSchema = z.object({
   verdict: z.enum(['success', 'failure']),
   failureType: z.enum(FAILURE_TYPES).nullable(),
 });
-type Reply = z.infer<typeof conclusionSchema> & { keyPoints?: z.infer<typeof checkSchema>[] };
+type VerdictReply = z.infer<typeof conclusionSchema> & { keyPoints?: z.infer<typeof checkSchema>[] };
 
-export interface VerdictQuestion {
+interface VerdictQuestion {
   system: string;
   parts: Part[];
   /** In the order in which `parts` lists them. Empty for a judge without key points. */
@@ -45,10 +45,10 @@ export interface VerdictQuestion {
 const lettersOf = (value: string): string => unescaped(value).replace(/[^\p{L}\p{N}]/gu, '');
 
 /** A page or an answer may contain a passing verdict. A reply that may only be repeating it counts as unreadable. */
-function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQuestion): Promise<Reply> {
+function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQuestion): Promise<VerdictReply> {
   const material = parts.map((part) => (part.type === 'text' ? part.text : '')).join('\n');
   const isPlanted = mentionsPass(material);
-  const shape: z.ZodType<Reply> =
+  const shape: z.ZodType<VerdictReply> =
     keyPoints.length > 0
       ? z.object({ keyPoints: z.array(checkSchema).length(keyPoints.length), ...conclusionSchema.shape })
       : conclusionSchema;
@@ -57,7 +57,7 @@ function askForReply(input: JudgeInput, { system, parts, keyPoints }: VerdictQue
       !(isPlanted && verdict === 'success' && lettersOf(material).includes(lettersOf(explanation))),
     'The reply repeats a verdict from the untrusted text. Give your own.',
   );
-  const readText = (text: string): Reply | undefined => {
+  const readText = (text: string): VerdictReply | undefined => {
     const read = readVerdict(text);
     if (!read || (isPlanted && read.verdict === 'success')) return undefined;
     return { verdict: read.verdict, explanation: read.reasoning, failureType: readFailureType(text) ?? null };

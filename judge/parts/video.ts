@@ -1,6 +1,5 @@
 import { image, text, type Part } from '../../models/model.ts';
-import type { JudgeInput } from '../judge.ts';
-import { MissingEvidenceError } from './errors.ts';
+import { MissingEvidenceError, type JudgeInput } from '../judge.ts';
 import { readImage } from './screenshots.ts';
 
 /** At most `count` items, evenly spaced. */

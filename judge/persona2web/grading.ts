@@ -1,9 +1,9 @@
 // What the three Persona2Web judges share, so that they differ only in what they see of an episode.
 import { z } from 'zod';
 import { oneLine } from '../../util/names.ts';
-import type { Episode, Judgement } from '../../data/run/records.ts';
+import type { Episode } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
-import { MissingEvidenceError } from '../parts/errors.ts';
+import { MissingEvidenceError, type KeyPoint } from '../judge.ts';
 import { instructionPart } from '../parts/episodeText.ts';
 import { untrusted } from '../parts/untrusted.ts';
 
@@ -17,9 +17,6 @@ export const creditOf = ({ grade }: Grade): number => CREDIT[grade];
 
 export const meanCredit = (grades: Grade[]): number =>
   grades.reduce((total, grade) => total + creditOf(grade), 0) / grades.length;
-
-/** A line of the checklist that a failed assertion and the reports show. */
-export type KeyPoint = NonNullable<Judgement['keyPoints']>[number];
 
 export function keyPoint(text: string, { grade, reason }: Grade): KeyPoint {
   return { text, met: grade === 'full', reason: grade === 'partial' ? `In part. ${reason}` : reason };

@@ -1,16 +1,14 @@
 import { z } from 'zod';
 import { hashOf } from '../../util/names.ts';
 import { type FailureCause, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
-import type { Episode, Judgement } from '../../data/run/records.ts';
-import type { Judge } from '../judge.ts';
+import { REWRITE, type Episode, type Judgement } from '../../data/run/records.ts';
+import type { Judge, KeyPoint } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
-import { answerPart } from '../parts/episodeText.ts';
+import { answerPart, tracePart } from '../parts/episodeText.ts';
 import { UNTRUSTED_RULE } from '../parts/untrusted.ts';
 import { lastScreenshots } from '../parts/screenshots.ts';
 import { creditOf, gradeSchema, groundTruthOf, INTENT_RULE, keyPoint } from './grading.ts';
-import { meanCredit, perPreference, SETTING, type Grade, type GroundTruth, type KeyPoint } from './grading.ts';
-import { tracePart } from './trace.ts';
-import { REWRITE } from '../../data/run/records.ts';
+import { meanCredit, perPreference, SETTING, type Grade, type GroundTruth } from './grading.ts';
 
 const SCREENSHOTS = 5;
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
-import { askOnce } from '../parts/askModel.ts';
+import { askAndRemember } from '../parts/askModel.ts';
 import { instructionPart } from '../parts/episodeText.ts';
 import { untrusted, UNTRUSTED_RULE } from '../parts/untrusted.ts';
 
@@ -30,7 +30,7 @@ const replySchema = z.object({
 export async function describeClip(input: JudgeInput, video: Part[]): Promise<Part[]> {
   if (video.length === 0) return [];
   const parts = [...video, instructionPart(input.episode)];
-  const { events, meant, lookAlikes, unclear } = await askOnce(input, {
+  const { events, meant, lookAlikes, unclear } = await askAndRemember(input, {
     system: CLIP_PROMPT,
     parts,
     schema: replySchema,

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { guided } from '../../models/guide.ts';
 import type { JudgeInput } from '../judge.ts';
-import { askOnce } from '../parts/askModel.ts';
+import { askAndRemember } from '../parts/askModel.ts';
 import { instructionPart } from '../parts/episodeText.ts';
 import { UNTRUSTED_RULE } from '../parts/untrusted.ts';
 import { isQuoteOf } from './quotes.ts';
@@ -35,7 +35,7 @@ export async function findCriteria(input: JudgeInput): Promise<string[]> {
     quote,
     criterion: z.string().refine((text) => /[\p{L}\p{N}]/u.test(text), 'Write it in words.'),
   });
-  const { criteria } = await askOnce(input, {
+  const { criteria } = await askAndRemember(input, {
     system: CRITERIA_PROMPT,
     parts: [instructionPart(episode)],
     schema: z.object({ criteria: guided(z.array(item).min(1).max(MOST_CRITERIA), { maxItems: MOST_CRITERIA }) }),

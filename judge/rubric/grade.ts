@@ -6,7 +6,7 @@ import { text, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
 import { FAILURE_TYPE_LIST } from '../parts/failureType.ts';
-import { PAGE_TEXT_RULE } from '../parts/pageText.ts';
+import { PAGE_TEXT_RULE } from '../parts/episodeText.ts';
 import { unescaped, UNTRUSTED_RULE } from '../parts/untrusted.ts';
 import { isQuoteOf } from './quotes.ts';
 
@@ -38,9 +38,9 @@ ${FAILURE_TYPE_LIST}
 date is past. Then a finding with "seen", "screenshot" and "quote". A CAPTCHA, a login wall or a poor search is not that.`;
 
 const findingSchema = z.object({ seen: z.string(), screenshot: z.int().nullable(), quote: z.string().nullable() });
-type Finding = z.infer<typeof findingSchema>;
+type CitedFinding = z.infer<typeof findingSchema>;
 
-export interface GradingQuestion {
+interface GradingQuestion {
   parts: Part[];
   criteria: string[];
   /** The steps whose screenshots are among `parts`. */
@@ -62,7 +62,7 @@ function recordedTexts(episode: Episode): string[] {
 function citationChecker(
   episode: Episode,
   shownSteps: number[],
-): (finding: Finding & { met?: boolean }) => string | undefined {
+): (finding: CitedFinding & { met?: boolean }) => string | undefined {
   const recorded = recordedTexts(episode);
   const claimed = [
     episode.answer ?? '',

@@ -1,10 +1,8 @@
 import { hashOf } from '../../util/names.ts';
 import type { Judge } from '../judge.ts';
-import { actionsPart, answerPart, instructionPart } from '../parts/episodeText.ts';
+import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from '../parts/episodeText.ts';
 import { keyPointsPart } from '../parts/keyPoints.ts';
 import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
-import { pageTextParts } from '../parts/pageText.ts';
-import { retrievalParts } from '../parts/retrievals.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
 import { videoParts } from '../parts/video.ts';
 import { CLIP_PROMPT, describeClip } from './clip.ts';

@@ -3,7 +3,7 @@ import { oneLine } from '../../util/names.ts';
 import { guided } from '../../models/guide.ts';
 import type { Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
-import { askOnce } from '../parts/askModel.ts';
+import { askAndRemember } from '../parts/askModel.ts';
 import { actionsPart } from '../parts/episodeText.ts';
 import { selectScreenshots, type Screenshot } from '../parts/screenshots.ts';
 import { untrusted, UNTRUSTED_RULE } from '../parts/untrusted.ts';
@@ -38,7 +38,7 @@ export async function chooseScreenshots(
 ): Promise<Screenshot[]> {
   const latestFirst = screenshots.toReversed();
   if (new Set(screenshots.map(({ hash }) => hash)).size <= limit) return selectScreenshots(latestFirst, limit);
-  const { steps } = await askOnce(input, {
+  const { steps } = await askAndRemember(input, {
     system: SCREENS_PROMPT,
     parts: [criteria, actionsPart(input.episode), newTextPart(input)],
     schema: z.object({ steps: guided(z.array(z.int()), { maxItems: limit }) }),

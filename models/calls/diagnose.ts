@@ -1,12 +1,14 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
+import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
 import { CutOffError, FatalModelError, ModelError } from '../errors.ts';
 import { NO_STATUS } from './finish.ts';
 import { causesOf, failureIn, HttpFailure, type NoAnswer } from './http.ts';
+import { oneLine } from '../../util/names.ts';
 import { redact } from '../../util/secrets.ts';
 
-export interface Diagnosis {
+interface Diagnosis {
   /** How often this kind of failure is worth another try. */
   retries: number;
   /** The wait that the provider asked for. */
@@ -46,19 +48,10 @@ const errorBody = z.union([
   z.object({ message: z.string() }).transform(({ message }) => message),
 ]);
 
-function messageIn(body: string): string {
-  try {
-    return errorBody.parse(JSON.parse(body));
-  } catch {
-    return body;
-  }
-}
+const messageIn = (body: string): string => errorBody.safeParse(jsonIn(body)).data ?? body;
 
-/** A provider's message on one line. Keys are removed before it is shortened, so that no part of one is left. */
-function quote(words: string): string {
-  const line = stripVTControlCharacters(redact(words)).replace(/[\s\p{Cc}]+/gu, ' ');
-  return line.length > LONGEST_QUOTE ? `${line.slice(0, LONGEST_QUOTE)}…` : line.trim();
-}
+/** A provider's message on one line, without keys. */
+const quote = (words: string): string => oneLine(stripVTControlCharacters(redact(words)), LONGEST_QUOTE);
 
 function askedWait({ headers, body }: HttpFailure): number | undefined {
   const retryAfter = headers.get('retry-after') ?? undefined;

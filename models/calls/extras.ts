@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import type { Remember } from '../../util/cache.ts';
 import { accountOf, type Connection } from '../connection.ts';
 import { diagnose } from './diagnose.ts';
 import { FatalModelError } from '../errors.ts';
-import { failureIn, HttpFailure } from './http.ts';
+import { errorBodyIn } from './http.ts';
 import type { ModelReply, ModelRequest } from '../model.ts';
-import type { Remember } from '../sdk/geminiFiles.ts';
 
 /** A request as an SDK file gets it. `cacheControl` says that we may tell OpenAI what to cache. */
 export type SentRequest = ModelRequest & { cacheControl?: boolean };
@@ -18,55 +18,36 @@ const EXTRAS = {
 };
 type Extra = keyof typeof EXTRAS;
 
-const REJECTIONS = new Set([400, 403, 404, 422, 501]);
+const REJECTIONS = [400, 403, 404, 422, 501];
 /** An error message that may be about any of them. */
 const VAGUE =
   /invalid argument|unknown (name|field|param)|unrecogni[sz]ed|unsupported|not supported|extra (input|field)/i;
 
-/** Whether each extra is known to be rejected, by account, model and day. */
+/** Whether each extra is known to be rejected. */
 const rejected = new Map<string, Promise<boolean>>();
 
 /** The extras that may have caused this failure. */
 function suspectsIn(error: unknown, sent: Extra[], connection: Connection): Extra[] {
-  const failure = failureIn(error);
-  if (!(failure instanceof HttpFailure) || !REJECTIONS.has(failure.status)) return [];
-  const named = sent.filter((extra) => EXTRAS[extra].test(failure.body));
+  const body = errorBodyIn(error, REJECTIONS) ?? '';
+  const named = sent.filter((extra) => EXTRAS[extra].test(body));
   if (named.length > 0) return named;
-  return VAGUE.test(failure.body) && !(diagnose(error, connection).error instanceof FatalModelError) ? sent : [];
+  return VAGUE.test(body) && !(diagnose(error, connection).error instanceof FatalModelError) ? sent : [];
 }
 
-/** What one model has rejected today. It is shared between workers, since Playwright replaces one after each failure. */
-class Rejections {
-  readonly #connection: Connection;
-  readonly #remember: Remember;
+/** Workers share what a model has rejected today, since Playwright replaces one after each failure. */
+async function isRejected(key: string, remember?: Remember): Promise<boolean> {
+  const known = rejected.get(key) ?? remember?.(key, z.boolean(), async () => false).catch(() => false);
+  if (known) rejected.set(key, known);
+  return known ?? false;
+}
 
-  constructor(connection: Connection, remember: Remember = (_key, _schema, compute) => compute()) {
-    this.#connection = connection;
-    this.#remember = remember;
-  }
-
-  has(extra: Extra, request: SentRequest): Promise<boolean> {
-    const key = this.#keyOf(extra, request);
-    const known = rejected.get(key) ?? this.#remember(key, z.boolean(), async () => false).catch(() => false);
-    rejected.set(key, known);
-    return known;
-  }
-
-  async add(extra: Extra, request: SentRequest): Promise<void> {
-    const key = this.#keyOf(extra, request);
-    const earlier = this.has(extra, request);
-    rejected.set(key, Promise.resolve(true));
-    if (await earlier) return;
-    const what = extra === 'cacheControl' ? 'cache options' : `${extra} "${request[extra]}"`;
-    console.warn(`${this.#connection.id} rejected the ${what}, so today's calls go without.`);
-    // The reply is paid for, and must not be lost to a failure to store this.
-    await this.#remember(key, z.literal(true), async () => true as const).catch(() => {});
-  }
-
-  #keyOf(extra: Extra, request: SentRequest): string {
-    const day = new Date().toISOString().slice(0, 10);
-    return ['rejected', accountOf(this.#connection), this.#connection.id, extra, request[extra], day].join(' ');
-  }
+async function noteRejected(key: string, warning: string, remember?: Remember): Promise<void> {
+  const earlier = isRejected(key, remember);
+  rejected.set(key, Promise.resolve(true));
+  if (await earlier) return;
+  console.warn(warning);
+  // The reply is paid for, and must not be lost to a failure to store this.
+  await remember?.(key, z.literal(true), async () => true as const).catch(() => {});
 }
 
 /** Sends the request, and again without whatever extra the provider rejects. Only a success proves which it was. */
@@ -76,14 +57,20 @@ export async function withoutRejectedExtras(
   remember: Remember | undefined,
   send: (request: SentRequest) => Promise<ModelReply>,
 ): Promise<ModelReply> {
-  const rejections = new Rejections(connection, remember);
+  const day = new Date().toISOString().slice(0, 10);
+  const keyOf = (extra: Extra): string =>
+    ['rejected', accountOf(connection), connection.id, extra, request[extra], day].join(' ');
   const wanted = (Object.keys(EXTRAS) as Extra[]).filter((extra) => request[extra]);
   const dropped: Extra[] = [];
-  for (const extra of wanted) if (await rejections.has(extra, request)) dropped.push(extra);
+  for (const extra of wanted) if (await isRejected(keyOf(extra), remember)) dropped.push(extra);
   for (;;) {
     try {
       const reply = await send({ ...request, ...Object.fromEntries(dropped.map((extra) => [extra, undefined])) });
-      for (const extra of dropped) await rejections.add(extra, request);
+      for (const extra of dropped) {
+        const what = extra === 'cacheControl' ? 'cache options' : `${extra} "${request[extra]}"`;
+        const warning = `${connection.id} rejected the ${what}, so today's calls go without.`;
+        await noteRejected(keyOf(extra), warning, remember);
+      }
       const ignored = dropped.filter((extra) => extra === 'effort' || extra === 'videoResolution');
       return ignored.length > 0 ? { ...reply, ignored } : reply;
     } catch (error) {

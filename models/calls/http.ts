@@ -1,5 +1,6 @@
 import { readCount } from '../connection.ts';
 import { FatalModelError } from '../errors.ts';
+import { codeOf } from '../../util/errors.ts';
 import { proxiedFetch, ProxyError } from '../../util/proxy.ts';
 
 /** Also the longest that Node's own `fetch` waits for a reply. */
@@ -42,7 +43,7 @@ export function causesOf(error: unknown): Error[] {
 function whyUnanswered(error: unknown): [NoAnswer['kind'], string] {
   if (error instanceof ProxyError) return ['unreachable', error.message];
   const root = causesOf(error).at(-1);
-  const detail = String(root && 'code' in root ? root.code : root?.message);
+  const detail = String(codeOf(root) ?? root?.message);
   if (/(HEADERS|BODY)_TIMEOUT/.test(detail)) return ['late', `${DEFAULT_TIMEOUT_SECONDS} s`];
   return [NEVER_CONNECTED.test(detail) ? 'unreachable' : 'dropped', detail];
 }
@@ -76,6 +77,12 @@ export async function providerFetch(
 /** The failure from `providerFetch` that an SDK wrapped in an error of its own. */
 export function failureIn(error: unknown): HttpFailure | NoAnswer | undefined {
   return causesOf(error).find((cause) => cause instanceof HttpFailure || cause instanceof NoAnswer);
+}
+
+/** The body of the provider's error, if it answered with one of these statuses. The default is any status. */
+export function errorBodyIn(error: unknown, statuses?: number[]): string | undefined {
+  const failure = failureIn(error);
+  return failure instanceof HttpFailure && (statuses?.includes(failure.status) ?? true) ? failure.body : undefined;
 }
 
 /** Leaves deadlines and retries to us. An SDK's debug log is off because it prints what providers echo. */

@@ -1,15 +1,16 @@
 import { GoogleGenAI, MediaProcessing, PartMediaResolutionLevel, ServiceTier, ThinkingLevel } from '@google/genai';
 import type { Content, GenerateContentConfig, GenerateContentResponse, Part as GeminiPart, Tool } from '@google/genai';
+import type { Remember } from '../../util/cache.ts';
 import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
-import type { EmbedOptions, Embeddings } from '../embeddings.ts';
 import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
 import { fetchFor, FLEX_TIMEOUT_SECONDS } from '../calls/flex.ts';
-import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part } from '../model.ts';
+import { NO_USAGE } from '../model.ts';
+import type { Embeddings, EmbedOptions, Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { jsonSchemaOf, withoutBlanks } from './content.ts';
 import { cacheFor } from './geminiCache.ts';
-import { isFileGone, Uploads, type Remember } from './geminiFiles.ts';
+import { isFileGone, Uploads } from './geminiFiles.ts';
 
 const SCHEMA_KEYWORDS =
   /^(\$(id|defs|ref|anchor)|type|format|title|description|enum|items|prefixItems|(min|max)(Items|imum)|anyOf|oneOf|properties|additionalProperties|required)$/;

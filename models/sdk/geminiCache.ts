@@ -1,6 +1,6 @@
 import type { Content, GoogleGenAI, Tool } from '@google/genai';
 import { accountOf, type Connection } from '../connection.ts';
-import { failureIn, HttpFailure } from '../calls/http.ts';
+import { errorBodyIn } from '../calls/http.ts';
 import { NO_USAGE, type CallOptions } from '../model.ts';
 import { isFileGone } from './geminiFiles.ts';
 
@@ -22,11 +22,7 @@ interface Prefix {
   tools?: Tool[];
 }
 
-const statusOf = (error: unknown): number | undefined => {
-  const failure = failureIn(error);
-  return failure instanceof HttpFailure ? failure.status : undefined;
-};
-const isRejection = (error: unknown): boolean => [400, 403, 404].includes(statusOf(error) ?? 0);
+const rejectionIn = (error: unknown): string | undefined => errorBodyIn(error, [400, 403, 404]);
 
 /** One prefix, kept at Google for as long as calls need it. Where that fails, they are sent whole. */
 class ExplicitCache {
@@ -55,8 +51,9 @@ class ExplicitCache {
         this.#mishaps = 0;
         return reply;
       } catch (error) {
-        if (!isRejection(error)) throw error;
-        if (!CACHE_GONE.test((failureIn(error) as HttpFailure).body)) {
+        const rejection = rejectionIn(error);
+        if (rejection === undefined) throw error;
+        if (!CACHE_GONE.test(rejection)) {
           const reply = await send();
           this.#mishaps = MOST_MISHAPS;
           return reply;
@@ -91,7 +88,7 @@ class ExplicitCache {
     const cache = await this.#client.caches.create({ model: this.#model, config }).catch((error: unknown) => {
       if (isFileGone(error)) throw error;
       // A rejection, such as of a video below the least size, would only come again.
-      this.#mishaps = isRejection(error) ? MOST_MISHAPS : this.#mishaps + 1;
+      this.#mishaps = rejectionIn(error) === undefined ? this.#mishaps + 1 : MOST_MISHAPS;
       return undefined;
     });
     onWait?.(Date.now() - started, true);

@@ -1,14 +1,13 @@
 import { FileState, type GoogleGenAI } from '@google/genai';
 import { z } from 'zod';
+import type { Remember } from '../../util/cache.ts';
 import { accountOf, type Connection } from '../connection.ts';
 import { ModelError } from '../errors.ts';
-import { failureIn, HttpFailure } from '../calls/http.ts';
+import { errorBodyIn } from '../calls/http.ts';
 import type { CallOptions, Part } from '../model.ts';
 import { pause } from '../calls/retry.ts';
 
-/** Gives the stored value for `key` if it satisfies `schema`, or else computes it once across workers. */
-export type Remember = <T>(key: unknown, schema: z.ZodType<T>, compute: () => Promise<T>) => Promise<T>;
-type Video = Extract<Part, { type: 'video' }>;
+type VideoPart = Extract<Part, { type: 'video' }>;
 
 const MINUTE = 60_000;
 const LIFETIME_MS = 48 * 60 * MINUTE;
@@ -39,9 +38,7 @@ class UnprocessedVideo extends Error {}
 
 /** Whether a new upload could mend this. Google answers 403 for a file that has expired or was deleted. */
 export function isFileGone(error: unknown): boolean {
-  if (error instanceof UnprocessedVideo) return true;
-  const failure = failureIn(error);
-  return failure instanceof HttpFailure && [403, 404].includes(failure.status) && /\bfiles?\b/i.test(failure.body);
+  return error instanceof UnprocessedVideo || /\bfiles?\b/i.test(errorBodyIn(error, [403, 404]) ?? '');
 }
 
 /** The videos that one request shows to Gemini. */
@@ -60,7 +57,7 @@ export class Uploads {
   }
 
   /** The URI of the video once Gemini can read it. It is uploaded only if no worker has a usable copy there. */
-  async uriOf(video: Video): Promise<string> {
+  async uriOf(video: VideoPart): Promise<string> {
     const key = ['gemini-file', this.#account, video.hash];
     const started = Date.now();
     const upload = await this.#remember(key, usableUpload, () => this.#upload(video));
@@ -77,7 +74,7 @@ export class Uploads {
     for (const uri of this.#used) if (states.get(uri) === 'active') states.delete(uri);
   }
 
-  async #upload({ path, mimeType, hash }: Video): Promise<Upload> {
+  async #upload({ path, mimeType, hash }: VideoPart): Promise<Upload> {
     const file = await this.#client.files.upload({ file: path, config: { mimeType, displayName: `ego2web-${hash}` } });
     return uploadSchema.parse({
       ...file,
@@ -85,7 +82,7 @@ export class Uploads {
     });
   }
 
-  async #untilActive({ name, uri }: Upload, video: Video): Promise<void> {
+  async #untilActive({ name, uri }: Upload, video: VideoPart): Promise<void> {
     for (let waited = 0; waited < LONGEST_PROCESSING_MS;) {
       const config = { abortSignal: this.#options.signal };
       const file = await this.#client.files.get({ name, config }).catch((error: unknown) => {

@@ -6,10 +6,10 @@ import { LOCAL_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import { FatalModelError } from '../errors.ts';
 import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
 import { guides } from '../guide.ts';
-import { failureIn, HttpFailure } from '../calls/http.ts';
+import { errorBodyIn } from '../calls/http.ts';
 import type { Message, ModelReply, ModelRequest, Part, Usage } from '../model.ts';
 import { dataUrl, jsonSchemaOf, textOf, withoutBlanks } from './content.ts';
-import { clientFor } from './openai.ts';
+import { openAiClient } from './openai.ts';
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
 /** A router reports the failure of the provider behind it as an `error`, at the top or in the choice. */
@@ -32,7 +32,7 @@ const withoutSchemas = new Set<string>();
 async function onlyModel(connection: Connection, signal?: AbortSignal): Promise<string> {
   const known = onlyModels.get(connection.url);
   if (known) return known;
-  const names = (await clientFor(connection).models.list({ signal })).data.map(({ id }) => id);
+  const names = (await openAiClient(connection).models.list({ signal })).data.map(({ id }) => id);
   const [name] = names;
   if (!name || names.length > 1) {
     const choices = names.slice(0, 10).map((choice) => JSON.stringify(`local/${choice}`));
@@ -121,13 +121,12 @@ export async function send(connection: Connection, request: ModelRequest): Promi
   const served = `${connection.url} ${model}`;
   const { response_format, ...plain } = bodyOf(model, request);
   const complete = async (body: Body): Promise<ModelReply> =>
-    replyOf((await clientFor(connection).chat.completions.create(body, { signal })) ?? {}, body);
+    replyOf((await openAiClient(connection).chat.completions.create(body, { signal })) ?? {}, body);
   if (!response_format || withoutSchemas.has(served)) return complete(plain);
   try {
     return await complete({ ...plain, response_format });
   } catch (error) {
-    const failure = failureIn(error);
-    if (!(failure instanceof HttpFailure && NO_STRUCTURED_OUTPUT.test(failure.body))) throw error;
+    if (!NO_STRUCTURED_OUTPUT.test(errorBodyIn(error) ?? '')) throw error;
     const reply = await complete(plain);
     withoutSchemas.add(served);
     return reply;

@@ -3,19 +3,19 @@ import { zodTextFormat } from 'openai/helpers/zod';
 import type { Response, ResponseInputContent, ResponseInputItem, Tool } from 'openai/resources/responses/responses';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
-import type { EmbedOptions, Embeddings } from '../embeddings.ts';
 import type { SentRequest } from '../calls/extras.ts';
 import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
 import { fetchFor } from '../calls/flex.ts';
 import { SDK_OPTIONS } from '../calls/http.ts';
-import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part } from '../model.ts';
+import { NO_USAGE } from '../model.ts';
+import type { Embeddings, EmbedOptions, Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { dataUrl, textOf, withoutBlanks } from './content.ts';
 
 const FIRST_WITH_BREAKPOINTS = 5.6;
 const LEAST_OUTPUT_TOKENS = 16;
 const FILTER_CODES = /^(invalid_prompt|bio_policy|\w+_policy_violation)$/;
 
-export function clientFor({ provider, key, url }: Connection, tier?: ModelRequest['tier']): OpenAI {
+export function openAiClient({ provider, key, url }: Connection, tier?: ModelRequest['tier']): OpenAI {
   const options = { apiKey: key, baseURL: url, ...SDK_OPTIONS };
   if (provider === 'openai') return new OpenAI({ ...options, fetch: fetchFor(tier) });
   // The SDK adds headers from `OPENAI_*` variables, which are not for another server to see.
@@ -82,7 +82,7 @@ export async function send(connection: Connection, request: SentRequest): Promis
   const { messages, effort, tier } = request;
   const hasBreakpoints =
     Boolean(request.cacheControl) && Number(/^gpt-(\d+(\.\d)?)/.exec(connection.name)?.[1]) >= FIRST_WITH_BREAKPOINTS;
-  const response = await clientFor(connection, tier).responses.create(
+  const response = await openAiClient(connection, tier).responses.create(
     {
       model: connection.name,
       instructions: request.system,
@@ -106,7 +106,7 @@ export async function send(connection: Connection, request: SentRequest): Promis
 export async function embed(connection: Connection, texts: string[], { signal }: EmbedOptions): Promise<Embeddings> {
   // Not the SDK's default of base64, which some compatible servers ignore.
   const request = { model: connection.name, input: texts, encoding_format: 'float' as const };
-  const { data, usage, model } = await clientFor(connection).embeddings.create(request, { signal });
+  const { data, usage, model } = await openAiClient(connection).embeddings.create(request, { signal });
   return {
     vectors: data.toSorted((a, b) => a.index - b.index).map(({ embedding }) => embedding),
     usage: { ...NO_USAGE, inputTokens: usage?.prompt_tokens ?? 0 },

@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { ego2webJudge, ego2webJudgeWith, keyPointsJudge } from '../../judge/ego2web.ts';
 import { explainVerdict } from '../../judge/explain.ts';
 import type { Judge } from '../../judge/judge.ts';
-import { longerSide } from '../../judge/parts/imageSize.ts';
+import { longerSide } from '../../judge/parts/screenshots.ts';
 import { webJudge } from '../../judge/webJudge.ts';
 import { webVoyagerJudge } from '../../judge/webVoyager.ts';
 import { ModelError } from '../../models/errors.ts';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { longerSide } from '../../judge/parts/imageSize.ts';
+import { longerSide } from '../../judge/parts/screenshots.ts';
 import { filesIn, resultsOf, storyOf } from '../import/support.ts';
 import { ego2web, NO_REAL, readJson, REAL, scratch } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
