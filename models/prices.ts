@@ -49,7 +49,7 @@ function overriddenCost(
   return (fresh * input + cached + usage.outputTokens * output) / 1e6;
 }
 
-function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefined {
+function listedCost(id: string, usage: Usage): number | undefined {
   const [provider = '', ...name] = id.split('/');
   const providerId = LIBRARY_PROVIDERS.get(provider);
   if (!providerId) return undefined;
@@ -61,7 +61,7 @@ function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefi
     cache_write_tokens: usage.cacheWriteTokens,
     output_tokens: usage.outputTokens,
   };
-  const price = calcPrice(tokens, name.join('/'), { providerId, timestamp });
+  const price = calcPrice(tokens, name.join('/'), { providerId });
   return price?.model_price.input_mtok === undefined ? undefined : price.total_price;
 }
 
@@ -69,14 +69,14 @@ function listedCost(id: string, usage: Usage, timestamp?: Date): number | undefi
 export function costOf(
   id: string,
   usage: Usage,
-  { prices, reportedModel, at }: { prices?: Prices; reportedModel?: string; at?: Date } = {},
+  { prices, reportedModel }: { prices?: Prices; reportedModel?: string } = {},
 ): number | null {
   const provider = id.split('/')[0];
   const answeredBy = reportedModel ? `${provider}/${reportedModel}` : id;
   const given = new Map(Object.entries(overrides(prices)));
   const override = given.get(answeredBy) ?? given.get(id) ?? given.get(`${provider}/*`);
   if (override) return overriddenCost(override, usage);
-  return listedCost(answeredBy, usage, at) ?? listedCost(id, usage, at) ?? null;
+  return listedCost(answeredBy, usage) ?? listedCost(id, usage) ?? null;
 }
 
 /** The same for all that was billed: at the tier that served it, and with a cache's storage. */
@@ -84,12 +84,11 @@ export function billedCost(
   id: string,
   { usage, reportedModel, tier, storedTokenHours = 0 }: Billed,
   prices?: Prices,
-  at?: Date,
 ): number | null {
-  const usd = costOf(id, usage, { prices, reportedModel, at });
+  const usd = costOf(id, usage, { prices, reportedModel });
   if (usd === null) return null;
   const asInput = { ...NO_USAGE, inputTokens: Math.round(storedTokenHours * STORAGE_SHARE) };
-  const storage = storedTokenHours > 0 ? (costOf(id, asInput, { prices, reportedModel, at }) ?? 0) : 0;
+  const storage = storedTokenHours > 0 ? (costOf(id, asInput, { prices, reportedModel }) ?? 0) : 0;
   return usd * (tier === 'flex' ? FLEX_SHARE : 1) + storage;
 }
 
