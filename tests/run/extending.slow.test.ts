@@ -26,7 +26,8 @@ const project = userProject({
 
 test("the docs' tool and context compile from the package's exports alone", async () => {
   expect(files.map(([name]) => name)).toEqual(['tests/fixtures.ts', 'tests/ego2web.spec.ts']);
-  symlinkSync(path.join(ROOT, 'node_modules/@types'), path.join(project.dir, 'node_modules/@types'));
+  for (const name of ['node_modules/@types', 'node_modules/playwright'])
+    symlinkSync(path.join(ROOT, name), path.join(project.dir, name));
   const compiler = path.join(ROOT, 'node_modules/typescript/bin/tsc');
   expect(await start(process.execPath, [compiler], { cwd: project.dir })).toMatchObject({ code: 0, output: '' });
 });
