@@ -8,30 +8,23 @@ import type { RunFolder } from '../data/run/runFolder.ts';
 import { linkOrCopy } from '../util/copy.ts';
 import { writeAtomically } from '../util/files.ts';
 import { CATEGORY } from '../reporters/allure/outcome.ts';
-import { adaptPage, allureConfig, pageOrder, type Entry } from '../reporters/allure/site.ts';
-import { addressInReport, filesOf, isFromRunFolder, isPlainFile, isTaskResult } from '../reporters/allure/stored.ts';
-import { storedResults, valueOf } from '../reporters/allure/stored.ts';
+import { adaptPage, allureConfig, pageOrder, type ListedResult } from '../reporters/allure/site.ts';
+import { addressInReport, ALLURE_RESULTS, isDerived, isTaskResult } from '../reporters/allure/stored.ts';
+import { sourcesOf, storedResults, valueOf } from '../reporters/allure/stored.ts';
 import type { Summary } from '../reporters/summary/summary.ts';
 
 const allureCommand = (): string => fileURLToPath(new URL('../cli.js', import.meta.resolve('allure')));
 
-/** Links the results and their attachments into `dir`. */
-function stageResults(run: RunFolder, dir: string): Entry[] {
-  const entries: Entry[] = [];
+/** Links the derived results and their attachments into `dir`, so that Allure reads nothing else that the folder holds. */
+function stageResults(run: RunFolder, dir: string): ListedResult[] {
   fs.mkdirSync(dir);
-  for (const stored of storedResults(run)) {
-    // A command that is still at work may have added a task's result since the summary was made.
-    if (isTaskResult(stored.result) && !isFromRunFolder(stored.result)) continue;
-    for (const file of filesOf(stored).filter(isPlainFile)) linkOrCopy(file, path.join(dir, path.basename(file)));
-    const { uuid, status, fullName, labels } = stored.result;
-    entries.push({
-      uuid,
-      status,
-      fullName,
-      category: isTaskResult(stored.result) ? valueOf(labels, CATEGORY) : undefined,
-    });
-  }
-  return entries;
+  return Array.from(storedResults(run.path(ALLURE_RESULTS), isDerived), ({ file, result }) => {
+    for (const name of [path.basename(file), ...sourcesOf(result)]) {
+      linkOrCopy(run.path(ALLURE_RESULTS, name), path.join(dir, name));
+    }
+    const { uuid, status, fullName, labels } = result;
+    return { uuid, status, fullName, category: isTaskResult(result) ? valueOf(labels, CATEGORY) : undefined };
+  });
 }
 
 /** Builds the Allure report from the results that were written with `summary`, and gives its folder. */
@@ -39,14 +32,14 @@ export async function buildAllure(run: RunFolder, summary: Summary): Promise<str
   const staging = fs.mkdtempSync(run.path('.allure-'));
   const [results, built] = [path.join(staging, 'results'), path.join(staging, 'report')];
   try {
-    const entries = stageResults(run, results);
-    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(allureConfig(summary, entries)));
+    const listed = stageResults(run, results);
+    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(allureConfig(summary, listed)));
     const args = [allureCommand(), 'generate', 'results', '--config', 'allurerc.json', '--output', 'report'];
     await promisify(execFile)(process.execPath, args, { cwd: staging, maxBuffer: Infinity });
     const page = path.join(built, 'index.html');
     fs.writeFileSync(page, adaptPage(fs.readFileSync(page, 'utf8')));
     for (const list of ['widgets/nav.json', 'widgets/default/nav.json']) {
-      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(entries)));
+      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(listed)));
     }
     // Allure has copied each attachment, and a link takes the copy's place.
     for (const name of fs.readdirSync(results)) {

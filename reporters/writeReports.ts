@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { writeAtomically, writeRecord } from '../util/files.ts';
 import { readLabels } from '../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
@@ -5,9 +6,13 @@ import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
 import { readExamKey } from '../data/sample/exam/key.ts';
+import { taskKey } from '../data/tasks/task.ts';
+import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
-import { readSpending, type CostSplit } from './summary/cost.ts';
-import { episodeScripts } from './html/episode.ts';
+import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
+import { ReportCache } from './reportCache.ts';
+import { accountOf, readSpending, type CostSplit } from './summary/cost.ts';
+import { episodeKey, writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
 import { mergeInto } from './merge/mergeRuns.ts';
@@ -23,6 +28,9 @@ import { renderMarkdown } from './text/markdown.ts';
 /** A table in a paper has room for few task ids in its caveats. */
 const IDS_IN_LATEX = 5;
 
+const EPISODE_SCRIPT = /^[\da-f]{16}(-transcript)?\.js$/;
+const ALLURE_FILE = new RegExp(`^${DERIVED}|-attachment\\b`);
+
 export interface ReportOptions {
   /** Scores by this judge in place of those that the tests asserted on. */
   judge?: JudgeIdentity;
@@ -36,35 +44,49 @@ export async function writeReports(
   outDir: string,
   { judge, only }: ReportOptions = {},
 ): Promise<Summary> {
-  const out = new RunFolder(outDir);
+  const out = runs.find(({ dir }) => dir === path.resolve(outDir)) ?? new RunFolder(outDir);
   mergeInto(runs, out, { judge });
   // The merged folder may have been labelled or judged since an earlier merge.
   const labels = groupBy(readLabels([...runs, out]), ({ episodeId }) => episodeId);
-  const spending = readSpending(runs, out);
   const plans = plannedProjects(runs);
-  const allure = new AllureResults(runs, out, plans);
+  const cache = new ReportCache(out);
+  const names = plans.map(({ project }) => project);
+  const ledgers = { values: names, files: [...runs, out].map((run) => run.path('usage')) };
+  const spending = cache.part('spending', ledgers, () => readSpending(runs, out, names));
+  moveOldResults(out);
+  const allure = new AllureResults(out);
 
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
     for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
-      const row = resultRowOf(result, episode && labels.get(episode.id), spending.onAttempt(project, task, repeat));
-      for (const [name, script] of episodeScripts(result, row)) writeAtomically(out.path('report', name), script);
-      allure.add(plan, result, row);
+      const cost = spending[accountOf(project, taskKey(task), repeat)];
+      const row = resultRowOf(result, episode && labels.get(episode.id), cost);
+      const raw = allure.rawResultOf(result);
+      const folders = [...new Set([result.run, out])].flatMap((run) => [
+        run.attempt(project, task, repeat).dir,
+        run.evidenceDir(task),
+      ]);
+      const inputs = { values: [result, row, raw, plan.repeats], files: [...folders, ...allure.attachmentsOf(raw)] };
+      cache.part(episodeKey(row), inputs, (files) => {
+        writeEpisodeScripts(files, out, result, row);
+        allure.writeAttempt(files, { plan, result, row });
+      });
       rows.push(row);
     }
     return rows;
   };
   // A shard reports only its own attempts, and may have none of some project's.
-  const spentOn = (rows: ResultRow[], inAll: CostSplit): CostSplit[] => (only ? rows.map(({ cost }) => cost) : [inAll]);
+  const spentOn = (rows: ResultRow[], account: string): CostSplit[] =>
+    only ? rows.map(({ cost }) => cost) : [spending[account] ?? {}];
   const projects = plans.flatMap((plan) => {
     const rows = writeEpisodes(plan);
-    return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, spending.onProject(plan.project)) };
+    return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, accountOf(plan.project)) };
   });
 
   const rows = projects.flatMap((project) => project.rows);
-  const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, spending.onEverything()));
+  const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, accountOf()));
   summary.labelProblems = labelProblemsOf([...runs, out], rows);
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
@@ -72,6 +94,12 @@ export async function writeReports(
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
   const [exam] = runs.length === 1 ? runs.map(readExamKey) : [];
   writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
-  allure.finish(plans, only);
+  allure.writeOthers(cache, plans, only);
+  // Other shards may be writing to the same folder, so only a report of the whole run tidies it.
+  if (!only) {
+    cache.removeStale('report', EPISODE_SCRIPT);
+    cache.removeStale(ALLURE_RESULTS, ALLURE_FILE);
+  }
+  cache.save();
   return summary;
 }

@@ -14,10 +14,15 @@ export function copyAtomically(source: string, file: string): void {
   }
 }
 
-/** Gives a file a second name, which takes no room. Across disks, or on one without hard links, it makes a copy. */
-export function linkOrCopy(source: string, file: string): void {
-  const [from, to] = [source, file].map((each) => fs.lstatSync(each, { bigint: true, throwIfNoEntry: false }));
-  if (to && from?.ino === to.ino && from.dev === to.dev) return;
+/**
+ * Gives a file a second name, which takes no room. Across disks, or on one without hard links, it makes a copy. It
+ * gives false if `source` is absent or a symbolic link, which in a run from elsewhere could point at any file.
+ */
+export function linkOrCopy(source: string, file: string): boolean {
+  const from = fs.lstatSync(source, { bigint: true, throwIfNoEntry: false });
+  if (!from?.isFile()) return false;
+  const to = fs.lstatSync(file, { bigint: true, throwIfNoEntry: false });
+  if (to?.ino === from.ino && to.dev === from.dev) return true;
   if (to) fs.rmSync(file, { force: true });
   else fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
@@ -25,4 +30,5 @@ export function linkOrCopy(source: string, file: string): void {
   } catch {
     copyAtomically(source, file);
   }
+  return true;
 }

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { FORMAT_VERSION } from '../../util/files.ts';
-import { linesOf, NO_SPEND, NO_TOKENS, usageFiles } from './ledgerFormat.ts';
-import type { Call, Line, Tokens } from './ledgerFormat.ts';
+import { ledgerLines, NO_SPEND, NO_TOKENS, usageFiles } from './ledgerFormat.ts';
+import type { LedgerCall, LedgerLine, Tokens } from './ledgerFormat.ts';
 import { LedgerWriter } from './ledgerWriter.ts';
 
 export { PURPOSES, type Spend } from './ledgerFormat.ts';
@@ -16,7 +16,7 @@ export function openLedger(dir: string): LedgerWriter {
   return ledger;
 }
 
-export interface UsageEntry extends Call, Pick<Line, 'tier' | 'storedTokenHours'> {
+export interface UsageEntry extends LedgerCall, Pick<LedgerLine, 'tier' | 'storedTokenHours'> {
   id: string;
   at: string;
   reportedModel?: string;
@@ -27,31 +27,19 @@ export interface UsageEntry extends Call, Pick<Line, 'tier' | 'storedTokenHours'
   usd: number | null;
 }
 
-function entryOf({
-  id,
-  at,
-  scope,
-  purpose,
-  model,
-  reportedModel,
-  status,
-  tokens,
-  usd,
-  tier,
-  storedTokenHours,
-}: Line): UsageEntry {
-  const cutOff = status !== 'answered';
-  const billed = { tokens: tokens ?? NO_TOKENS, tier, storedTokenHours, usd: usd ?? null };
-  return { id, at, scope, purpose, model, reportedModel, cutOff, ...billed };
+function entryOf(line: LedgerLine): UsageEntry {
+  const { id, at, scope, purpose, model, reportedModel, tokens = NO_TOKENS, tier, storedTokenHours, usd = null } = line;
+  const cutOff = line.status !== 'answered';
+  return { id, at, scope, purpose, model, reportedModel, cutOff, tokens, tier, storedTokenHours, usd };
 }
 
 /** One entry for each call that was not rejected, however many folders hold a copy of it, in no set order. */
 export function* usageEntries(dirs: string[]): Generator<UsageEntry> {
-  const unanswered = new Map<string, Line>();
+  const unanswered = new Map<string, LedgerLine>();
   // Numbers by writer take a fraction of the memory that whole ids would.
   const ended = new Map<string, Set<number>>();
   for (const file of dirs.flatMap(usageFiles)) {
-    for (const line of linesOf(file)) {
+    for (const line of ledgerLines(file)) {
       const [writer = '', number = 0] = line.id.split(':');
       const numbers = ended.get(writer) ?? new Set<number>();
       ended.set(writer, numbers);
@@ -79,7 +67,12 @@ export function ledgerText(entries: UsageEntry[]): string {
   const lines = entries.map(({ cutOff, ...entry }) => {
     running.usd += entry.usd ?? 0;
     if (!cutOff && entry.usd === null) running.unpricedCalls++;
-    const line: Line = { formatVersion: FORMAT_VERSION, ...entry, status: cutOff ? 'cut-off' : 'answered', running };
+    const line: LedgerLine = {
+      formatVersion: FORMAT_VERSION,
+      ...entry,
+      status: cutOff ? 'cut-off' : 'answered',
+      running,
+    };
     return `\n${JSON.stringify(line)}`;
   });
   return lines.join('');

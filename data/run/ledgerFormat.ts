@@ -37,8 +37,8 @@ const lineSchema = callSchema.extend({
   /** The totals of the file so far, so that its last line tells the spend however long it grows. */
   running: spendSchema,
 });
-export type Line = z.infer<typeof lineSchema>;
-export type Call = z.infer<typeof callSchema>;
+export type LedgerLine = z.infer<typeof lineSchema>;
+export type LedgerCall = z.infer<typeof callSchema>;
 export type Tokens = z.infer<typeof tokensSchema>;
 
 /** `usd` leaves out the unpriced calls. `reservedUsd` is held for calls in flight. */
@@ -53,7 +53,7 @@ export const usageFiles = (dir: string): string[] =>
   listFolder(path.join(dir, 'usage')).filter((file) => file.endsWith('.jsonl'));
 
 /** The whole lines from byte `start` on. It holds one chunk at a time, as a long run's file is large. */
-export function* linesOf(file: string, start = 0): Generator<Line> {
+export function* ledgerLines(file: string, start = 0): Generator<LedgerLine> {
   const descriptor = fs.openSync(file, 'r');
   const [chunk, decoder] = [Buffer.allocUnsafe(CHUNK_BYTES), new StringDecoder()];
   try {

@@ -3,9 +3,17 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { withLock } from '../../util/lock.ts';
 import { appendRecord, FORMAT_VERSION } from '../../util/files.ts';
-import { linesOf, NO_SPEND, usageFile, usageFiles, type Call, type Line, type Spend } from './ledgerFormat.ts';
+import {
+  ledgerLines,
+  NO_SPEND,
+  usageFile,
+  usageFiles,
+  type LedgerCall,
+  type LedgerLine,
+  type Spend,
+} from './ledgerFormat.ts';
 
-type Outcome = Pick<Line, 'status' | 'reportedModel' | 'tokens' | 'tier' | 'storedTokenHours' | 'usd'>;
+type CallEnding = Pick<LedgerLine, 'status' | 'reportedModel' | 'tokens' | 'tier' | 'storedTokenHours' | 'usd'>;
 
 const HEARTBEAT_MS = 2000;
 /** A file that has had no heartbeat for this long belongs to a killed process, whose calls hold no money. */
@@ -13,7 +21,7 @@ const SILENCE_MS = 15_000;
 const TAIL_BYTES = 2048;
 
 function lastTotals(file: string, size: number): Spend {
-  const last = [...linesOf(file, Math.max(0, size - TAIL_BYTES))].at(-1) ?? [...linesOf(file)].at(-1);
+  const last = [...ledgerLines(file, Math.max(0, size - TAIL_BYTES))].at(-1) ?? [...ledgerLines(file)].at(-1);
   return last?.running ?? NO_SPEND;
 }
 
@@ -35,7 +43,7 @@ export class LedgerWriter {
   }
 
   /** Notes a call that is about to be sent. The function that it returns notes how the call ended. */
-  begin(call: Call, reservedUsd = 0): (outcome: Outcome) => void {
+  begin(call: LedgerCall, reservedUsd = 0): (ending: CallEnding) => void {
     const id = `${this.#name}:${this.#calls++}`;
     this.#append(id, call, { status: 'sent' }, reservedUsd);
     this.#inFlight.set(id, reservedUsd);
@@ -43,15 +51,15 @@ export class LedgerWriter {
       () => fs.utimes(this.#file, new Date(), new Date(), () => {}),
       HEARTBEAT_MS,
     ).unref();
-    return (outcome) => {
+    return (ending) => {
       this.#inFlight.delete(id);
       if (this.#inFlight.size === 0) {
         clearInterval(this.#heartbeat);
         this.#heartbeat = undefined;
       }
-      this.#paid.usd += outcome.usd ?? 0;
-      if (outcome.usd === null) this.#paid.unpricedCalls++;
-      this.#append(id, call, outcome);
+      this.#paid.usd += ending.usd ?? 0;
+      if (ending.usd === null) this.#paid.unpricedCalls++;
+      this.#append(id, call, ending);
     };
   }
 
@@ -77,15 +85,15 @@ export class LedgerWriter {
     return result;
   }
 
-  #append(id: string, call: Call, outcome: Outcome, newlyReserved = 0): void {
+  #append(id: string, call: LedgerCall, ending: CallEnding, newlyReserved = 0): void {
     const reservedUsd = [...this.#inFlight.values()].reduce((sum, usd) => sum + usd, newlyReserved);
     const running = { ...this.#paid, reservedUsd };
-    const line: Line = {
+    const line: LedgerLine = {
       formatVersion: FORMAT_VERSION,
       id,
       at: new Date().toISOString(),
       ...call,
-      ...outcome,
+      ...ending,
       running,
     };
     appendRecord(this.#file, line);

@@ -16,7 +16,7 @@ import { wallOf, whyUnscored } from './outcome.ts';
 import { givenFacts, scoresInWords, type Fact } from './sections.ts';
 
 /** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
-export type AddressOf = (file: string) => string | undefined;
+type AddressOf = (file: string) => string | undefined;
 
 /** Longer texts are whole in the steps below. */
 const LONGEST_TEXT = 600;
@@ -133,7 +133,7 @@ interface Described {
   note?: string;
 }
 
-export function describeResult({ result, row, steps, note }: Described, addressOf: AddressOf): string {
+export function descriptionHtml({ result, row, steps, note }: Described, addressOf: AddressOf): string {
   const { task, episode, verdict, outcome } = result;
   styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
   const problem = whyUnscored(result) ?? (outcome === 'blocked' && wallOf(result));

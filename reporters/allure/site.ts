@@ -7,15 +7,10 @@ import { distinct, integer, percent, range } from '../format.ts';
 import { scoredCount } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { CATEGORY } from './outcome.ts';
-import { idInReport } from './stored.ts';
+import { idInReport, type AllureResult } from './stored.ts';
 
 /** What the whole report needs to know of one result. */
-export interface Entry {
-  uuid: string;
-  status: string;
-  fullName: string;
-  category?: string;
-}
+export type ListedResult = Pick<AllureResult, 'uuid' | 'status' | 'fullName'> & { category?: string };
 
 const IDS_IN_A_CAVEAT = 5;
 const UNSCORED_STATUSES =
@@ -70,8 +65,8 @@ function scoreLines(summary: Summary): Record<string, string> {
 const exactly = (text: string): string => `^${text.replace(/[^\w\s]/g, '\\$&')}$`;
 
 /** The content of allurerc.json, with a category for each that a result names. */
-export function allureConfig(summary: Summary, entries: Entry[]): object {
-  const rules = distinct(entries.flatMap(({ category }) => category ?? []))
+export function allureConfig(summary: Summary, results: ListedResult[]): object {
+  const rules = distinct(results.flatMap(({ category }) => category ?? []))
     .sort()
     .map((name) => ({ name, matchers: { labels: { [CATEGORY]: exactly(name) } }, groupByMessage: false }));
   return {
@@ -83,9 +78,9 @@ export function allureConfig(summary: Summary, entries: Entry[]): object {
 }
 
 /** The order in which the arrows on a task's page lead through the report: from one failure to the next. */
-export function pageOrder(entries: Entry[]): string[] {
-  const rank = ({ status }: Entry): number => WORST_FIRST.indexOf(status);
-  return entries
+export function pageOrder(results: ListedResult[]): string[] {
+  const rank = ({ status }: ListedResult): number => WORST_FIRST.indexOf(status);
+  return results
     .toSorted((a, b) => rank(a) - rank(b) || naturalOrder.compare(a.fullName, b.fullName))
     .map(({ uuid }) => idInReport(uuid));
 }

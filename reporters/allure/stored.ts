@@ -1,13 +1,19 @@
-// Reads an allure-results folder, which holds what allure-playwright wrote and what an earlier report wrote.
+// Allure's format, in the two folders of a run that hold it.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import type { RunFolder } from '../../data/run/runFolder.ts';
 import { listFolder, readRecord } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 
+/** The raw results, one for each try of a test. They alone hold what a spec adds, such as its steps and its trace. */
+export const ALLURE_PLAYWRIGHT = 'allure-playwright';
+/** Derived from the raw results and the run's records. */
 export const ALLURE_RESULTS = 'allure-results';
+/** Starts the name of each derived result, which tells it from those that earlier versions left in that folder. */
+export const DERIVED = 'derived-';
+
+export const isDerived = (name: string): boolean => name.startsWith(DERIVED);
 
 const TASK_ID_PREFIX = 'ego2web-';
 
@@ -17,7 +23,8 @@ export const allureIdOf = (project: string, taskId: string, repeat: number): str
 
 const pairsSchema = z.array(z.looseObject({ name: z.string(), value: z.coerce.string().default('') })).default([]);
 /** A bare name, so that a run folder from elsewhere cannot point at this machine's files. */
-const attachmentSchema = z.looseObject({ name: z.string().optional(), source: z.string().regex(/^\w[^/\\]*$/) });
+const fileName = z.string().regex(/^\w[^/\\]*$/);
+const attachmentSchema = z.looseObject({ name: z.string().optional(), source: fileName });
 
 const stepSchema = z.looseObject({
   name: z.string().default(''),
@@ -29,7 +36,7 @@ const stepSchema = z.looseObject({
 export type AllureStep = z.infer<typeof stepSchema>;
 
 const resultSchema = stepSchema.extend({
-  uuid: z.string(),
+  uuid: fileName,
   fullName: z.string().default(''),
   historyId: z.string().optional(),
   testCaseId: z.string().optional(),
@@ -43,6 +50,7 @@ const resultSchema = stepSchema.extend({
   stop: z.number().optional(),
 });
 export type AllureResult = z.infer<typeof resultSchema>;
+const readableResult = resultSchema.optional().catch(undefined);
 
 export interface StoredResult {
   file: string;
@@ -54,19 +62,10 @@ export const valueOf = (pairs: AllureResult['labels'], wanted: string): string |
 
 export const isTaskResult = ({ testCaseId }: AllureResult): boolean => testCaseId?.startsWith(TASK_ID_PREFIX) === true;
 
-/** Whether it was made from the run folder. allure-playwright gives its results random ids. */
-export const isFromRunFolder = ({ uuid }: AllureResult): boolean => uuid.startsWith(TASK_ID_PREFIX);
-
-/** Follows no link, since a run from elsewhere could point one at any file of this machine. */
-export const isPlainFile = (file: string): boolean => fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() === true;
-
-/** A result that cannot be read is passed over, because no score depends on it. */
-export const readStoredResult = (file: string): AllureResult | undefined =>
-  readRecord(file, resultSchema.optional().catch(undefined));
-
-export function* storedResults(run: RunFolder): Generator<StoredResult> {
-  for (const file of listFolder(run.path(ALLURE_RESULTS))) {
-    const result = file.endsWith('-result.json') && isPlainFile(file) && readStoredResult(file);
+/** A result that cannot be read is passed over, because no score depends on it. So is a symbolic link. */
+export function* storedResults(dir: string, isWanted: (name: string) => boolean = () => true): Generator<StoredResult> {
+  for (const file of listFolder(dir).filter((each) => each.endsWith('-result.json') && isWanted(path.basename(each)))) {
+    const result = fs.lstatSync(file, { throwIfNoEntry: false })?.isFile() && readRecord(file, readableResult);
     if (result) yield { file, result };
   }
 }
@@ -74,12 +73,6 @@ export function* storedResults(run: RunFolder): Generator<StoredResult> {
 export function sourcesOf({ attachments, steps }: Pick<AllureStep, 'attachments' | 'steps'>): string[] {
   return [...attachments.map(({ source }) => source), ...steps.flatMap(sourcesOf)];
 }
-
-/** A result's own file and those of its attachments. */
-export const filesOf = ({ file, result }: StoredResult): string[] => [
-  file,
-  ...sourcesOf(result).map((source) => path.join(path.dirname(file), source)),
-];
 
 /** Allure's report names a result or an attachment so. It does not document that: tests/reports/allure.test.ts checks it. */
 export const idInReport = (name: string): string => createHash('md5').update(name).digest('hex');

@@ -1,23 +1,24 @@
 import path from 'node:path';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Step } from '../../data/run/records.ts';
-import type { TaskResult } from '../../data/run/results.ts';
+import { isScored, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
-import type { Additions } from './additions.ts';
-import { describeResult } from './description.ts';
+import { descriptionHtml } from './description.ts';
 import { CATEGORY, categoryOf, outcomeMessage, STATUSES } from './outcome.ts';
-import {
-  actionSections,
-  CONTENT_TYPES,
-  endingSections,
-  evidenceSections,
-  givenFacts,
-  verdictSection,
-} from './sections.ts';
-import { LONGEST_TITLE, timesOf, type Section } from './sections.ts';
+import { actionSections, CONTENT_TYPES, endingSections, evidenceSections, givenFacts } from './sections.ts';
+import { LONGEST_TITLE, timesOf, verdictSection, type Section } from './sections.ts';
 import { addressInReport, allureIdOf, type AllureResult, type AllureStep } from './stored.ts';
+
+export const ADDED = 'Added by the test';
+
+/** Each report sets these anew, or they name only the spec file or the machine. */
+const DROPPED_LABELS = ['parentSuite', 'suite', 'subSuite', 'package', 'titlePath', 'language', 'host', CATEGORY];
+const DROPPED_PARAMETERS = ['Project', 'Repetition', 'Retry'];
+
+/** A failed verdict and a fault are in the run folder already. */
+const STORED_ERROR = /^(Error: )?(expect\(episode\)|\[\w+\] )/;
 
 /** Puts an attachment among the results, and gives its name there. A file that is absent gets none. */
 export interface Attach {
@@ -102,16 +103,28 @@ export function excludedResult(plan: PlannedProject, task: Task): AllureResult {
   return { ...emptyResult({ ...plan, repeats: 1 }, task, 0), status: 'skipped', statusDetails: { message } };
 }
 
-/** One attempt as the run folder has it. */
+function addedSteps({ status, statusDetails, attachments, ...raw }: AllureResult, result: TaskResult): AllureStep[] {
+  const steps = [...raw.steps];
+  if (isScored(result) && status !== 'skipped' && statusDetails.message && !STORED_ERROR.test(statusDetails.message)) {
+    const name = 'The test failed for a reason that is not part of the score';
+    steps.push({ name, status: 'broken', statusDetails, steps: [], attachments: [] });
+  }
+  return steps.length + attachments.length > 0 ? [{ name: ADDED, status: 'passed', steps, attachments }] : [];
+}
+
+/** One attempt as the run folder has it, with what its spec added to the `raw` result of its test. */
 export function allureResult(
   { plan, result, row }: { plan: PlannedProject; result: TaskResult; row: ResultRow },
   attach: Attach,
-  added: Partial<Additions> = {},
+  raw?: AllureResult,
 ): AllureResult {
   const empty = emptyResult(plan, result.task, result.repeat);
+  const added = raw ?? empty;
   const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
   const category = categoryOf(result, row);
-  const labels = [...empty.labels, ...(category ? [{ name: CATEGORY, value: category }] : []), ...(added.labels ?? [])];
+  const addedLabels = added.labels.filter(({ name }) => !DROPPED_LABELS.includes(name));
+  const labels = [...empty.labels, ...(category ? [{ name: CATEGORY, value: category }] : []), ...addedLabels];
+  const trace = result.outcome === 'error' && !result.episode ? added.statusDetails.trace : undefined;
   const addressOf = (file: string): string | undefined => {
     const source = attach.file(file);
     return source && addressInReport(source);
@@ -119,14 +132,14 @@ export function allureResult(
   return {
     ...empty,
     ...spanOf(result, steps),
-    name: added.title ?? empty.name,
+    name: added.name.startsWith('#') ? empty.name : added.name,
     status: STATUSES[result.outcome],
-    statusDetails: { message: outcomeMessage(result), trace: added.trace },
+    statusDetails: { message: outcomeMessage(result), trace },
     description: added.description,
-    descriptionHtml: describeResult({ result, row, steps, note: added.description }, addressOf),
+    descriptionHtml: descriptionHtml({ result, row, steps, note: added.description }, addressOf),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
-    parameters: [...empty.parameters, ...(added.parameters ?? [])],
-    links: added.links ?? [],
-    steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...(added.steps ?? [])],
+    parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
+    links: added.links,
+    steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...addedSteps(added, result)],
   };
 }

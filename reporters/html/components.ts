@@ -1,9 +1,15 @@
+import path from 'node:path';
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import type { Outcome } from '../../data/run/results.ts';
+import type { Outcome, TaskResult } from '../../data/run/results.ts';
 import { figureColumns, type Table } from '../tables/table.ts';
 
 export function pill(outcome: Outcome, text: string = outcome): Markup {
   return html`<span class="pill ${outcome}">${text}</span>`;
+}
+
+/** A file's address in a report. It is relative to the run folder, so it also works in a merged folder. */
+export function addressOf({ run }: TaskResult, file: string): string {
+  return path.relative(run.dir, file).split(path.sep).map(encodeURIComponent).join('/');
 }
 
 /** The address of the task list with these menus set. */
@@ -49,14 +55,14 @@ export function noteList(notes: string[], kind = 'notes'): Content {
 /** A table with more columns is not laid out as a grid on a phone. */
 const NARROW_COLUMNS = 3;
 
-/** `addressOf` makes each row's first cell a link. */
-export function linkedTableCard(table: Table, addressOf?: (name: string) => string): Markup {
+/** `linkOf` makes each row's first cell a link. */
+export function linkedTableCard(table: Table, linkOf?: (name: string) => string): Markup {
   const classes = figureColumns(table).map((isFigure) => (isFigure ? 'figure' : ''));
   const head = table.header.map((title, column) => html`<th class="${classes[column]}">${title}</th>`);
   const rows = table.rows.map((row) => {
     const cells = classes.map((kind, column) => {
       const text = row[column] ?? '';
-      const content = column === 0 && addressOf ? html`<a href="${addressOf(text)}">${text}</a>` : text;
+      const content = column === 0 && linkOf ? html`<a href="${linkOf(text)}">${text}</a>` : text;
       return html`<td class="${kind}" data-label="${table.header[column]}">${content}</td>`;
     });
     return html`<tr class="${indentOf(row[0])}">

@@ -7,15 +7,16 @@ import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import type { TaskResult } from '../../data/run/results.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
 import { factsOf, userOf } from '../benchmarks.ts';
 import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, plural } from '../format.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
-import { addressOf } from './address.ts';
+import type { PartFiles } from '../reportCache.ts';
 import { TranscriptView } from './transcript/view.ts';
-import { card, facts, noteList, pill, prose, tableCard } from './components.ts';
+import { addressOf, card, facts, noteList, pill, prose, tableCard } from './components.ts';
 import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 
 /** A longer excerpt of a page starts folded. */
@@ -240,14 +241,14 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
 }
 
 /**
- * An episode's files in `report/`, by name. They are scripts, because a page opened from disk may load scripts but may
+ * Writes an episode's files in `report/`. They are scripts, because a page opened from disk may load scripts but may
  * not fetch. The page listens for their events.
  */
-export function episodeScripts(result: TaskResult, row: ResultRow): [name: string, script: string][] {
+export function writeEpisodeScripts(files: PartFiles, out: RunFolder, result: TaskResult, row: ResultRow): void {
   const key = episodeKey(row);
-  const transcript = new TranscriptView(result, key);
+  const transcript = new TranscriptView(result, key, files);
   const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript)) });
-  const view: [string, string] = [`${key}.js`, `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`];
+  files.write(out.path('report', `${key}.js`), `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`);
   const calls = transcript.script();
-  return calls ? [view, [`${key}-transcript.js`, calls]] : [view];
+  if (calls) files.write(out.path('report', `${key}-transcript.js`), calls);
 }

@@ -7,6 +7,8 @@ import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { PICTURES_DIR } from '../../data/run/transcript/format.ts';
+import { mergeRawResults } from '../allure/rawResults.ts';
+import { allureIdOf } from '../allure/stored.ts';
 import { distinct } from '../format.ts';
 import { isSameJudge } from '../summary/resultRow.ts';
 import { groupBy } from '../stats/basics.ts';
@@ -103,8 +105,14 @@ export function mergeInto(
   if (others.length === 0) return;
   refuseOtherDatasets([...others, out]);
   refuseToOverwrite(runs, out, judge);
-  for (const result of resultsFromElsewhere(runs, out, judge)) copyAttempt(result, out, read);
+  const merged = Array.from(resultsFromElsewhere(runs, out, judge), (result) => {
+    copyAttempt(result, out, read);
+    return { run: result.run, id: allureIdOf(result.project, result.task.id, result.repeat) };
+  });
   for (const run of others) {
     for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter, read);
+    // A raw result can hold a trace or any attachment, so a copy that chooses its files gets none.
+    const ids = merged.filter((each) => each.run === run).map(({ id }) => id);
+    if (read === readWhole) mergeRawResults(run, out, new Set(ids));
   }
 }

@@ -1,6 +1,5 @@
 import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } from '../../data/run/ledger.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { taskKey, type Task } from '../../data/tasks/task.ts';
 
 /** Only the purposes that made calls. */
 export type CostSplit = Partial<Record<UsageEntry['purpose'], UsageTotal>>;
@@ -33,18 +32,10 @@ export function totalCost(splits: CostSplit[]): Cost {
   return { ...Object.values(split).reduce((total, part) => add(total, part), NO_USAGE), split };
 }
 
-/** What a run paid for, with every retry and every judge: money spent on a lost attempt is still spent. */
-interface Spending {
-  onAttempt(project: string, task: Task, repeat: number): CostSplit;
-  onProject(project: string): CostSplit;
-  onEverything(): CostSplit;
-}
-
-/** The calls of `runs`, and those that have judged their projects in the folder that they were merged into. */
-function* callsOf(runs: RunFolder[], merged?: RunFolder): Generator<UsageEntry> {
+/** The calls of `runs`, and those that have judged `projects` in the folder that the runs were merged into. */
+function* callsOf(runs: RunFolder[], merged: RunFolder, projects: string[]): Generator<UsageEntry> {
   const dirs = runs.map(({ dir }) => dir);
-  if (!merged || dirs.includes(merged.dir)) return yield* usageEntries(dirs);
-  const projects = new Set(runs.flatMap((run) => run.plans().map(({ project }) => project)));
+  if (dirs.includes(merged.dir)) return yield* usageEntries(dirs);
   const counted = new Set<string>();
   for (const entry of usageEntries(dirs)) {
     if (entry.purpose === 'judge') counted.add(entry.id);
@@ -52,27 +43,25 @@ function* callsOf(runs: RunFolder[], merged?: RunFolder): Generator<UsageEntry> 
   }
   for (const entry of usageEntries([merged.dir])) {
     const { id, purpose, scope } = entry;
-    if (purpose === 'judge' && scope && projects.has(scope.project) && !counted.has(id)) yield entry;
+    if (purpose === 'judge' && scope && projects.includes(scope.project) && !counted.has(id)) yield entry;
   }
 }
 
-export function readSpending(runs: RunFolder[], merged?: RunFolder): Spending {
-  const accounts = new Map<string, CostSplit>();
-  const account = (...place: (string | number)[]): CostSplit => {
-    const key = JSON.stringify(place);
-    const split = accounts.get(key) ?? {};
-    accounts.set(key, split);
-    return split;
-  };
-  for (const entry of callsOf(runs, merged)) {
+/** Names the spending of one attempt, of one project, or with no argument of the whole run. */
+export const accountOf = (...place: [project?: string, taskKey?: string, repeat?: number]): string =>
+  JSON.stringify(place);
+
+/** What each account paid, with every retry and every judge: money spent on a lost attempt is still spent. */
+export function readSpending(runs: RunFolder[], merged: RunFolder, projects: string[]): Record<string, CostSplit> {
+  const accounts: Record<string, CostSplit> = {};
+  for (const entry of callsOf(runs, merged, projects)) {
     const { scope, purpose } = entry;
-    const charged = scope ? [account(scope.project, scope.taskKey, scope.repeat), account(scope.project)] : [];
+    const charged = scope ? [accountOf(scope.project, scope.taskKey, scope.repeat), accountOf(scope.project)] : [];
     const usage = totalUsage([entry]);
-    for (const split of [account(), ...charged]) split[purpose] = add(split[purpose], usage);
+    for (const account of [accountOf(), ...charged]) {
+      const split = (accounts[account] ??= {});
+      split[purpose] = add(split[purpose], usage);
+    }
   }
-  return {
-    onAttempt: (project, task, repeat) => account(project, taskKey(task), repeat),
-    onProject: account,
-    onEverything: account,
-  };
+  return accounts;
 }

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
 import { charge } from '../reports/support.ts';
 import { readJson, ROOT, scratch, start } from '../support/commands.ts';
@@ -48,15 +48,32 @@ async function measure(dir: string) {
   return { seconds, cpuSeconds: (userCPUTime + systemCPUTime) / 1e6, megabytes: maxRSS / 1024 };
 }
 
+const inWords = ({ seconds, cpuSeconds, megabytes }: Awaited<ReturnType<typeof measure>>) =>
+  `${seconds.toFixed(1)} s (${cpuSeconds.toFixed(1)} s of CPU), ${megabytes.toFixed(0)} MB`;
+
+let largeRun: string;
+let large: Awaited<ReturnType<typeof measure>>;
+
+beforeAll(async () => {
+  largeRun = runOf(10);
+  large = await measure(largeRun);
+});
+
 test('a report of 5,000 episodes takes at most 12 times the time and 3 times the memory of 500', async () => {
-  const [smallRun, largeRun] = [runOf(1), runOf(10)];
-  const [small, large] = [await measure(smallRun), await measure(largeRun)];
+  const small = await measure(runOf(1));
   const [time, memory] = [large.seconds / small.seconds, large.megabytes / small.megabytes];
-  const describe = ({ seconds, cpuSeconds, megabytes }: typeof small) =>
-    `${seconds.toFixed(1)} s (${cpuSeconds.toFixed(1)} s of CPU), ${megabytes.toFixed(0)} MB`;
-  console.log(`Report of 500 episodes: ${describe(small)}. Of 5,000: ${describe(large)}.`);
+  console.log(`Report of 500 episodes: ${inWords(small)}. Of 5,000: ${inWords(large)}.`);
   console.log(`Time ${time.toFixed(1)} times (target 12), memory ${memory.toFixed(1)} times (target 3).`);
   expect(readJson(largeRun, 'summary.json').cost.calls).toBe(10 * TASKS * STEPS * 2);
   expect(time).toBeLessThanOrEqual(12);
   expect(memory).toBeLessThanOrEqual(3);
+});
+
+test("a second report of 5,000 unchanged episodes takes at most a third of the first one's CPU time", async () => {
+  const summary = readJson(largeRun, 'summary.json');
+  const second = await measure(largeRun);
+  const share = second.cpuSeconds / large.cpuSeconds;
+  console.log(`Second report of 5,000: ${inWords(second)}, which is ${share.toFixed(2)} of the first (target 0.33).`);
+  expect(readJson(largeRun, 'summary.json')).toEqual(summary);
+  expect(share).toBeLessThanOrEqual(1 / 3);
 });

@@ -5,6 +5,8 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { OWNERS } from '../../data/run/faults.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeRecord } from '../../util/files.ts';
+import { allureIdOf } from '../../reporters/allure/stored.ts';
+import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import type { Summary } from '../../reporters/summary/summary.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { frozenFiles } from '../formats/frozen.ts';
@@ -12,7 +14,7 @@ import { allureResults, filesUnder } from '../support/benchmark.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
 import { withReport } from '../support/reportPage.ts';
 import { makeRun, makeTask, PIXEL, type AttemptSpec } from '../support/runs.ts';
-import { HOSTILE, resultsOf } from './support.ts';
+import { HOSTILE, rawResult, read, resultsOf } from './support.ts';
 
 const statuses = (run: RunFolder) =>
   Object.fromEntries(allureResults(run.dir).map(({ fullName, status }) => [fullName, status]));
@@ -96,6 +98,99 @@ describe('the results follow the run folder', () => {
     fs.symlinkSync(path.join(scratch({ private: 'x' }), 'private'), screenshot);
     await writeReports([run], run.dir);
     expect(fs.readdirSync(run.path('allure-results'))).toEqual([expect.stringMatching(/-result\.json$/)]);
+  });
+});
+
+describe("a spec's additions", () => {
+  const contents = (dir: string) => filesUnder(dir).map((file) => [file, fs.readFileSync(file, 'base64')]);
+
+  function expectAdditionsOfPaid(run: RunFolder) {
+    const [result, ...others] = allureResults(run.dir).filter(({ testCaseId }) => testCaseId === ID);
+    expect(others).toEqual([]);
+    expect(result).toMatchObject({ name: 'Title of paid', links: [{ url: 'https://bugs.example/paid' }] });
+    expect(result.labels.filter(({ name }: any) => name === 'owner')).toEqual([{ name: 'owner', value: 'paid' }]);
+    const [added, ...more] = result.steps.filter(({ name }: any) => /^Added|paid/.test(name));
+    expect([added.steps, more]).toMatchObject([[{ name: 'Step of paid' }], []]);
+    expect(read(run, `allure-results/${added.attachments[0].source}`)).toBe('The trace of paid');
+  }
+
+  const ID = allureIdOf('agent', '0', 0);
+  const WRITERS: Record<string, (run: RunFolder) => void> = {
+    'this version': (run) => rawResult(run, 'paid'),
+    'version 0.2.0, killed before its report': (run) => rawResult(run, 'paid', {}, 'allure-results'),
+    'a report of version 0.2.0': (run) => {
+      const attachments = [{ name: 'trace', source: 'paid-attachment.zip' }];
+      const steps = [
+        { name: 'Step 0: Opened' },
+        { name: 'Added by the test', steps: [{ name: 'Step of paid' }], attachments },
+      ];
+      const verdict = { status: 'failed', statusDetails: { message: 'The episode failed.' } };
+      rawResult(run, 'paid', { uuid: ID, steps, attachments: [], ...verdict }, 'allure-results');
+    },
+  };
+
+  describe.each(Object.entries(WRITERS))('as written by %s', (_, write) => {
+    function paidRun() {
+      const run = makeRun(['failed', 'passed'], { shard: { index: 0, of: 2 } });
+      write(run);
+      return run;
+    }
+
+    test('outlast a resume, and the loss of allure-results after a report', async () => {
+      const run = paidRun();
+      rawResult(run, 'replay', { stop: 4e12 });
+      await writeReports([run], run.dir);
+      expectAdditionsOfPaid(run);
+      const raw = contents(run.path('allure-playwright'));
+      fs.rmSync(run.path('allure-results'), { recursive: true });
+      await writeReports([run], run.dir);
+      expectAdditionsOfPaid(run);
+      expect(contents(run.path('allure-playwright'))).toEqual(raw);
+    });
+
+    test('outlast a merge and its shards, which it leaves as they are', async () => {
+      const run = paidRun();
+      const other = makeRun(['error', 'passed']);
+      // This try does not count, but its time would fit.
+      rawResult(other, 'rival', { stop: Date.parse(resultsOf(run)[0]!.episode!.startedAt) });
+      const [before, out] = [contents(run.dir), new RunFolder(scratch())];
+      await writeReports([other, run], out.dir);
+      expectAdditionsOfPaid(out);
+      expect(contents(run.dir)).toEqual(before);
+      for (const { dir } of [run, other]) fs.rmSync(dir, { recursive: true });
+      await writeReports([out], out.dir);
+      expectAdditionsOfPaid(out);
+    });
+
+    test('stay out of a copy without footage', async () => {
+      const out = new RunFolder(scratch());
+      copyWithoutFootage([paidRun()], out);
+      await writeReports([out], out.dir);
+      expect(filesUnder(out.dir).filter((file) => /(Title|trace) of paid/.test(fs.readFileSync(file, 'utf8')))).toEqual(
+        [],
+      );
+    });
+  });
+
+  test('a test that is no task keeps its last verdict, and is broken unless an assertion failed', async () => {
+    const run = makeRun(['passed']);
+    const tried = (name: string, stop: number, status: string, message?: string) =>
+      rawResult(run, name + stop, {
+        testCaseId: name,
+        historyId: name,
+        fullName: name,
+        stop,
+        status,
+        statusDetails: { message },
+      });
+    tried('asserts', 1, 'passed');
+    tried('asserts', 2, 'failed', 'Error: expect(received).toBe(expected)');
+    tried('asserts', 3, 'failed', 'Error: interrupted');
+    tried('throws', 1, 'failed', 'Error: boom');
+    const out = new RunFolder(scratch());
+    await writeReports([run], out.dir);
+    expect(statuses(out)).toEqual({ 'agent #0': 'passed', asserts: 'failed', throws: 'broken' });
+    expect(allureResults(out.dir)).toHaveLength(3);
   });
 });
 

@@ -5,6 +5,8 @@ import { plannedProjects } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { taskKey } from '../../data/tasks/task.ts';
+import { ALLURE_PLAYWRIGHT, allureIdOf } from '../../reporters/allure/stored.ts';
+import { writeAtomically, writeRecord } from '../../util/files.ts';
 import { makeTask } from '../support/runs.ts';
 
 export const read = (run: RunFolder, file: string) => readFileSync(run.path(file), 'utf8');
@@ -34,6 +36,24 @@ export function charge(
   const scope = { project, taskKey: taskKey(makeTask(task)), repeat: 0 };
   const tokens = { inputTokens: 1000, cachedInputTokens: 0, cacheWriteTokens: 0, outputTokens: 100 };
   openLedger(run.dir).begin({ scope, purpose, model: 'gemini/agent-model' })({ status: 'answered', tokens, usd });
+}
+
+/** What allure-playwright writes for a try of task 0. Each thing that the spec added holds `uuid`. */
+export function rawResult(run: RunFolder, uuid: string, more: object = {}, folder = ALLURE_PLAYWRIGHT) {
+  const source = `${uuid}-attachment.zip`;
+  writeAtomically(run.path(folder, source), `The trace of ${uuid}`);
+  writeRecord(run.path(folder, `${uuid}-result.json`), {
+    uuid,
+    testCaseId: allureIdOf('agent', '0', 0),
+    name: `Title of ${uuid}`,
+    status: 'passed',
+    stop: Date.now(),
+    labels: [{ name: 'owner', value: uuid }],
+    links: [{ url: `https://bugs.example/${uuid}` }],
+    steps: [{ name: `Step of ${uuid}` }],
+    attachments: [{ name: 'trace', source }],
+    ...more,
+  });
 }
 
 /** Text that would do something in a page, a spreadsheet, a Markdown table or a terminal. */

@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { judgeKey, judgeLabel } from '../../../data/run/attempt.ts';
@@ -10,9 +9,9 @@ import { InputError } from '../../../util/errors.ts';
 import { storedForm } from '../../../util/files.ts';
 import { html, type Content, type Markup } from '../../../util/markup.ts';
 import { plural } from '../../format.ts';
+import type { PartFiles } from '../../reportCache.ts';
 import { groupBy } from '../../stats/basics.ts';
-import { addressOf } from '../address.ts';
-import { card, prose } from '../components.ts';
+import { addressOf, card, prose } from '../components.ts';
 import { CallViews, tokensAndTime, verbatim, type Block } from './calls.ts';
 
 const PREPARATION: Record<string, string> = { video: 'Captions of the video', history: "The user's profile" };
@@ -25,6 +24,7 @@ const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is r
 export class TranscriptView {
   readonly #result: TaskResult;
   readonly #key: string;
+  readonly #files: PartFiles;
   readonly #problems: string[] = [];
   readonly #own: Transcript;
   readonly #views: CallViews;
@@ -32,9 +32,10 @@ export class TranscriptView {
   readonly #folds: number[][] = [];
 
   /** `key` names the episode's files in `report/`. */
-  constructor(result: TaskResult, key: string) {
+  constructor(result: TaskResult, key: string, files: PartFiles) {
     this.#result = result;
     this.#key = key;
+    this.#files = files;
     this.#own = this.#read(result.attempt.dir);
     this.#views = this.#viewsOf(this.#own);
   }
@@ -107,7 +108,7 @@ export class TranscriptView {
   #viewsOf(transcript: Transcript): CallViews {
     return new CallViews((media) => {
       const file = pathOf(this.#result.run, transcript, media);
-      return file && fs.existsSync(file) ? addressOf(this.#result, file) : undefined;
+      return file && this.#files.exists(file) ? addressOf(this.#result, file) : undefined;
     });
   }
 
