@@ -27,7 +27,7 @@ interface Miss {
   url: string;
 }
 
-export interface ExamResult extends Marks {
+interface ExamResult extends Marks {
   judge: JudgeIdentity;
   seed: number;
   edition: string;

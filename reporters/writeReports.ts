@@ -11,7 +11,7 @@ import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
-import { accountOf, readSpending, type CostSplit } from './summary/cost.ts';
+import { accountKey, readSpending, type CostSplit } from './summary/cost.ts';
 import { episodeKey, writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
@@ -61,7 +61,7 @@ export async function writeReports(
     for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
-      const cost = spending[accountOf(project, taskKey(task), repeat)];
+      const cost = spending[accountKey(project, taskKey(task), repeat)];
       const row = resultRowOf(result, episode && labels.get(episode.id), cost);
       const raw = allure.rawResultOf(result);
       const folders = [...new Set([result.run, out])].flatMap((run) => [
@@ -71,7 +71,7 @@ export async function writeReports(
       const inputs = { values: [result, row, raw, plan.repeats], files: [...folders, ...allure.attachmentsOf(raw)] };
       cache.part(episodeKey(row), inputs, (files) => {
         writeEpisodeScripts(files, out, result, row);
-        allure.writeAttempt(files, { plan, result, row });
+        allure.writeAttempt(files, { plan, result, row, raw });
       });
       rows.push(row);
     }
@@ -82,11 +82,11 @@ export async function writeReports(
     only ? rows.map(({ cost }) => cost) : [spending[account] ?? {}];
   const projects = plans.flatMap((plan) => {
     const rows = writeEpisodes(plan);
-    return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, accountOf(plan.project)) };
+    return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, accountKey(plan.project)) };
   });
 
   const rows = projects.flatMap((project) => project.rows);
-  const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, accountOf()));
+  const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, accountKey()));
   summary.labelProblems = labelProblemsOf([...runs, out], rows);
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));

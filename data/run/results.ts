@@ -1,7 +1,7 @@
 import type { Task } from '../tasks/task.ts';
 import { differOnlyInPrompt, judgeKey, type Attempt } from './attempt.ts';
 import type { PlannedProject } from './projects.ts';
-import type { AttemptError, Episode, JudgeIdentity, Verdict } from './records.ts';
+import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 
@@ -26,7 +26,7 @@ export interface TaskResult {
   isVoid?: boolean;
 }
 
-export interface ResultQuery {
+interface ResultQuery {
   project: string;
   task: Task;
   repeat: number;
@@ -82,6 +82,9 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   if (error) return { ...known, error, outcome: error.cutOff ? 'missing' : 'error' };
   return { ...known, outcome: episode ? 'unjudged' : 'missing' };
 }
+
+/** An attempt that never finished has the steps that it took until then. */
+export const stepsOf = ({ episode, attempt }: TaskResult): Step[] => episode?.steps ?? attempt.stepsSoFar();
 
 export const isScored = (result?: { outcome: Outcome }): boolean =>
   ['passed', 'failed', 'blocked'].includes(result?.outcome ?? '');

@@ -4,12 +4,11 @@ import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';
-import type { Step, Verdict } from '../../data/run/records.ts';
-import type { TaskResult } from '../../data/run/results.ts';
+import type { Verdict } from '../../data/run/records.ts';
+import { stepsOf, type TaskResult } from '../../data/run/results.ts';
 import { html, Markup, type Content } from '../../util/markup.ts';
 import { oneLine } from '../../util/names.ts';
 import { packagePath } from '../../util/paths.ts';
-import { factsOf, userOf } from '../benchmarks.ts';
 import { plural } from '../format.ts';
 import { isGoalCheck, type ResultRow } from '../summary/resultRow.ts';
 import { wallOf, whyUnscored } from './outcome.ts';
@@ -76,9 +75,9 @@ function historyPanel({ task, episode }: TaskResult): Content {
   ]);
 }
 
-function lastPagePanel({ attempt }: TaskResult, steps: Step[], addressOf: AddressOf): Content {
-  const step = steps.findLast(({ screenshot }) => screenshot);
-  const picture = step && addressOf(attempt.screenshotPath(step) ?? '');
+function lastPagePanel(result: TaskResult, addressOf: AddressOf): Content {
+  const step = stepsOf(result).findLast(({ screenshot }) => screenshot);
+  const picture = step && addressOf(result.attempt.screenshotPath(step) ?? '');
   if (!step || !picture) return false;
   const address = oneLine([step.title, step.url].filter(Boolean).join(' · '), LONGEST_TEXT);
   return panel(`The last screenshot, after step ${step.index}`, [
@@ -125,20 +124,14 @@ function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
   ];
 }
 
-interface Described {
-  result: TaskResult;
-  row: ResultRow;
-  steps: Step[];
-  /** The description that the spec gave its test. */
-  note?: string;
-}
-
-export function descriptionHtml({ result, row, steps, note }: Described, addressOf: AddressOf): string {
+/** `note` is the description that the spec gave its test. */
+export function descriptionHtml(result: TaskResult, row: ResultRow, addressOf: AddressOf, note?: string): string {
   const { task, episode, verdict, outcome } = result;
   styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
   const problem = whyUnscored(result) ?? (outcome === 'blocked' && wallOf(result));
-  const pictures = [cluePanel(result, addressOf), lastPagePanel(result, steps, addressOf)];
+  const pictures = [cluePanel(result, addressOf), lastPagePanel(result, addressOf)];
   const history = historyPanel(result);
+  const meant = task.persona?.explicitInstruction;
   // Allure drops a style sheet that comes before the first element.
   return String(
     html`<div class="task">
@@ -146,7 +139,10 @@ export function descriptionHtml({ result, row, steps, note }: Described, address
         ${styles}
       </style>
       <p class="instruction">${task.instruction}</p>
-      ${factList([['User', userOf(task)], ...factsOf(task).filter(([, value]) => value !== task.instruction)])}
+      ${factList([
+        ['User', task.persona?.user],
+        ['Meant', meant !== task.instruction && meant],
+      ])}
       ${problem && html`<p class="problem">${oneLine(problem, LONGEST_TEXT)}</p>`}
       <div class="columns">${pictures[0] || history}${pictures[1]}</div>
       ${factList([

@@ -6,10 +6,9 @@ import { storedForm } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import type { PartFiles, ReportCache } from '../reportCache.ts';
 import { groupBy } from '../stats/basics.ts';
-import type { ResultRow } from '../summary/resultRow.ts';
 import { ALLURE_PLAYWRIGHT, ALLURE_RESULTS, allureIdOf, DERIVED, isTaskResult } from './stored.ts';
 import { sourcesOf, storedResults, type AllureResult } from './stored.ts';
-import { allureResult, excludedResult, type Attach } from './taskResult.ts';
+import { allureResult, excludedResult, type Attach, type ReportedAttempt } from './taskResult.ts';
 
 const FINALITY: Record<string, number> = { passed: 2, failed: 2, broken: 1 };
 
@@ -42,9 +41,8 @@ export class AllureResults {
     return raw ? sourcesOf(raw).map((source) => this.#out.path(ALLURE_PLAYWRIGHT, source)) : [];
   }
 
-  writeAttempt(files: PartFiles, given: { plan: PlannedProject; result: TaskResult; row: ResultRow }): void {
-    const raw = this.rawResultOf(given.result);
-    this.#write(files, allureResult(given, this.#attacher(files, given.result), raw), raw);
+  writeAttempt(files: PartFiles, attempt: ReportedAttempt): void {
+    this.#write(files, allureResult(attempt, this.#attacher(files, attempt.result)), attempt.raw);
   }
 
   /** Adds the excluded tasks and the tests that are no tasks. A shard gives the folders of its own attempts as `only`. */

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Step } from '../../data/run/records.ts';
-import { isScored, type TaskResult } from '../../data/run/results.ts';
+import { isScored, stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
@@ -48,14 +48,11 @@ function allureStep(section: Section, attach: Attach): AllureStep {
 }
 
 function sectionsOf({ run, task, attempt, episode, verdict, verdicts }: TaskResult, steps: Step[]): Section[] {
+  const firstFault = verdict?.outcome === 'failed' ? verdict.firstFaultyStep : undefined;
   const beside = verdicts.filter((each) => each !== verdict).map(verdictSection);
   return [
     ...evidenceSections(run, task),
-    ...actionSections(
-      attempt,
-      episode ?? { steps },
-      verdict?.outcome === 'failed' ? verdict.firstFaultyStep : undefined,
-    ),
+    ...actionSections(attempt, episode ?? { steps }, firstFault),
     ...(episode ? endingSections(episode) : []),
     ...(verdict ? [verdictSection(verdict)] : []),
     ...beside.map((section) => ({ ...section, title: `${section.title} (does not score)` })),
@@ -112,15 +109,18 @@ function addedSteps({ status, statusDetails, attachments, ...raw }: AllureResult
   return steps.length + attachments.length > 0 ? [{ name: ADDED, status: 'passed', steps, attachments }] : [];
 }
 
-/** One attempt as the run folder has it, with what its spec added to the `raw` result of its test. */
-export function allureResult(
-  { plan, result, row }: { plan: PlannedProject; result: TaskResult; row: ResultRow },
-  attach: Attach,
-  raw?: AllureResult,
-): AllureResult {
+export interface ReportedAttempt {
+  plan: PlannedProject;
+  result: TaskResult;
+  row: ResultRow;
+  /** The raw result of its test, which holds what the spec added. */
+  raw?: AllureResult;
+}
+
+export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach: Attach): AllureResult {
   const empty = emptyResult(plan, result.task, result.repeat);
   const added = raw ?? empty;
-  const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
+  const steps = stepsOf(result);
   const category = categoryOf(result, row);
   const addedLabels = added.labels.filter(({ name }) => !DROPPED_LABELS.includes(name));
   const labels = [...empty.labels, ...(category ? [{ name: CATEGORY, value: category }] : []), ...addedLabels];
@@ -136,7 +136,7 @@ export function allureResult(
     status: STATUSES[result.outcome],
     statusDetails: { message: outcomeMessage(result), trace },
     description: added.description,
-    descriptionHtml: descriptionHtml({ result, row, steps, note: added.description }, addressOf),
+    descriptionHtml: descriptionHtml(result, row, addressOf, added.description),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
     parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
     links: added.links,

@@ -4,22 +4,16 @@ import { projectResults } from '../../data/run/results.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import type { Task } from '../../data/tasks/task.ts';
-import { userOf } from '../benchmarks.ts';
 import { distinct } from '../format.ts';
 import { describeSettings, provenanceOf, type Provenance } from '../summary/provenance.ts';
-import { resultRowOf, type ResultRow } from '../summary/resultRow.ts';
-import { settle, type Settled } from './settleComparison.ts';
+import { resultRowOf, type ProjectRows } from '../summary/resultRow.ts';
+import { settleComparison, type Settled } from './settleComparison.ts';
 import { mean } from '../stats/basics.ts';
-import { clusteredWilson, type Cluster, type Interval } from '../stats/interval.ts';
+import { clusteredWilson, type Cluster, type Interval, byVideo } from '../stats/interval.ts';
 import { pairedDifference, type PairedDifference } from '../stats/paired.ts';
 import { clustersOf } from '../stats/score.ts';
-import { byVideo } from '../stats/videos.ts';
 
-export interface ComparedProject {
-  name: string;
-  plan: PlannedProject;
-  rows: ResultRow[];
-}
+export type ComparedProject = ProjectRows & { name: string };
 
 interface PairedTask {
   id: string;
@@ -80,7 +74,7 @@ function differencesOf(projects: ComparedProject[]): Ranking['differences'] {
 }
 
 /** Identifies what the agent was given, because two datasets may use one id for different tasks. */
-const inputsHash = (task: Task): string => hashOf([task.instruction, task.video?.id, task.history, userOf(task)]);
+const inputsHash = (task: Task): string => hashOf([task.instruction, task.video?.id, task.history, task.persona?.user]);
 
 const tasksOf = ({ rows }: ComparedProject): Map<string, Task> => new Map(rows.map(({ task }) => [task.id, task]));
 
@@ -135,7 +129,7 @@ function compare(a: ComparedProject, b: ComparedProject, comparisons: number): C
     videos: byVideo(pairs).length,
     result:
       pairs.length > 0 ? { successRateA: rate('a'), successRateB: rate('b'), ...differenceOn(pairs), ...wins } : null,
-    ...settle(even, { leads: rate('a') < rate('b') ? 'b' : 'a', reworded: unpaired.reworded, comparisons }),
+    ...settleComparison(even, { leads: rate('a') < rate('b') ? 'b' : 'a', reworded: unpaired.reworded, comparisons }),
     flipped: pairs.filter((task) => leadOfA(task) !== 0).sort((x, y) => leadOfA(y) - leadOfA(x)),
   };
 }

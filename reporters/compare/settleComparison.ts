@@ -1,11 +1,11 @@
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { DEFAULT_SEED, seededOrder } from '../../data/tasks/subset.ts';
-import type { ComparedProject } from './compareRuns.ts';
+import type { ProjectRows } from '../summary/resultRow.ts';
 import { count } from '../stats/basics.ts';
 import { clustersOf } from '../stats/score.ts';
-import { evidenceFor, type Evidence, type PossibleLead } from '../stats/settled.ts';
+import { evidenceFor, type SequentialTest, type PossibleLead } from '../stats/settled.ts';
 
-export interface Settling extends Evidence {
+interface Settling extends SequentialTest {
   /** The better side once that is settled, and null until then. */
   winner: 'a' | 'b' | null;
   seed: number;
@@ -37,7 +37,7 @@ function sharedOrder(plans: PlannedProject[]): { ids: string[]; seed: number } |
 }
 
 /** For a task's id, the lowest and the highest pass rate that it can end with. */
-function possibleRates({ plan: { repeats }, rows }: ComparedProject): (id: string) => [number, number] {
+function possibleRates({ plan: { repeats }, rows }: ProjectRows): (id: string) => [number, number] {
   const clusters = clustersOf(rows);
   return (id) => {
     const { passed = 0, scored = 0 } = clusters.get(id) ?? {};
@@ -46,8 +46,8 @@ function possibleRates({ plan: { repeats }, rows }: ComparedProject): (id: strin
 }
 
 /** Whether the side that `leads` is settled to be the better, as one of `comparisons` that are made together. */
-export function settle(
-  [a, b]: [ComparedProject, ComparedProject],
+export function settleComparison(
+  [a, b]: [ProjectRows, ProjectRows],
   { leads, reworded, comparisons }: { leads: 'a' | 'b'; reworded: string[]; comparisons: number },
 ): Settled {
   const order = sharedOrder([a.plan, b.plan]);

@@ -1,11 +1,6 @@
-// Runs inside report.html, where it filters the task list and opens episodes. It is inlined, so it imports nothing.
+// Runs inside report.html, where it filters the task list and opens episodes.
 // The address holds all state: its query is the filter, and its hash names a section or the open episode.
-
-declare global {
-  interface WindowEventMap {
-    episode: CustomEvent<{ key: string; view: string }>;
-  }
-}
+import { loadScript } from './loadScript.ts';
 
 const PAGE_SIZE = 50;
 const EPISODE_LINK = /^#episode-([0-9a-f]+)$/;
@@ -69,25 +64,25 @@ function applyFilter(): void {
   shown = PAGE_SIZE;
 }
 
-function openEpisode(key: string): void {
+async function openEpisode(key: string): Promise<void> {
   const index = position();
   find('#position', HTMLElement).textContent = index < 0 ? '' : `${index + 1} of ${matches.length}`;
   previous.ariaDisabled = String(index <= 0);
   next.ariaDisabled = String(index === matches.length - 1);
-  const script = Object.assign(document.createElement('script'), { src: `report/${key}.js` });
-  script.addEventListener('load', () => script.remove());
-  script.addEventListener('error', () => {
-    view.textContent = `report/${key}.js is missing. Keep report.html in its folder, or run \`ego2web report\` again.`;
-  });
-  document.head.append(script);
   if (!dialog.open) dialog.showModal();
+  const loaded = await loadScript<{ view: string }>(`${key}.js`, 'episode', key).catch(() => undefined);
+  if (location.hash !== `#episode-${key}`) return;
+  if (loaded) view.innerHTML = loaded.view;
+  else
+    view.textContent = `report/${key}.js is missing. Keep report.html in its folder, or run \`ego2web report\` again.`;
+  view.scrollTop = 0;
 }
 
 function followAddress(): void {
   isClosing = false;
   if (location.search !== appliedQuery) applyFilter();
   const key = EPISODE_LINK.exec(location.hash)?.[1];
-  if (key) openEpisode(key);
+  if (key) void openEpisode(key);
   else dialog.close();
   showMatches();
 }
@@ -130,11 +125,6 @@ function move(by: number): void {
   if (entry && !isClosing) replaceAddress(entry.link);
 }
 
-addEventListener('episode', ({ detail }) => {
-  if (location.hash !== `#episode-${detail.key}`) return;
-  view.innerHTML = detail.view;
-  view.scrollTop = 0;
-});
 // It also fires when a link changes the hash.
 addEventListener('popstate', () => {
   markEntry(!dialog.open);
@@ -184,5 +174,3 @@ for (const link of document.querySelectorAll<HTMLAnchorElement>('a[href^="?"]'))
 
 markEntry(false);
 followAddress();
-
-export {};

@@ -14,7 +14,7 @@ const PEOPLE = 'people';
 const GOAL = 'the goal check';
 
 /** What one judge and one reference said of one episode. */
-export interface Comparison {
+export interface CheckedVerdict {
   row: ResultRow;
   judge: string;
   against: typeof PEOPLE | typeof GOAL;
@@ -24,7 +24,7 @@ export interface Comparison {
   decides: boolean;
 }
 
-export function comparisonsOf(rows: ResultRow[]): Comparison[] {
+export function comparisonsOf(rows: ResultRow[]): CheckedVerdict[] {
   const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
   const references = [
     [PEOPLE, (row: ResultRow) => humanLabel(votesOf(row))],
@@ -46,17 +46,17 @@ export function comparisonsOf(rows: ResultRow[]): Comparison[] {
 
 const said = (success: boolean): string => (success ? 'passed' : 'failed');
 
-const cellName = ({ judge, against, verdict, reference }: Comparison): string =>
+const cellName = ({ judge, against, verdict, reference }: CheckedVerdict): string =>
   `${judge} ${said(verdict)}, ${against} ${said(reference)}`;
 
-const disagreementName = ({ judge, against }: Comparison): string => `${judge} disagrees with ${against}`;
+const disagreementName = ({ judge, against }: CheckedVerdict): string => `${judge} disagrees with ${against}`;
 
 /** The choices of the list's verdict menu that find the episode. They are part of links, so their words must stay. */
-export function verdictChoices(comparison: Comparison): string[] {
+export function verdictChoices(comparison: CheckedVerdict): string[] {
   return [cellName(comparison), ...(comparison.verdict === comparison.reference ? [] : [disagreementName(comparison)])];
 }
 
-function roleOf(comparisons: Comparison[]): Markup {
+function roleOf(comparisons: CheckedVerdict[]): Markup {
   const agents = [...groupBy(comparisons, ({ row }) => row.project)];
   const scored = agents.filter(([, [first]]) => first?.decides).map(([agent]) => agent);
   if (scored.length === 0) return html`<span class="pill">does not change the score</span>`;
@@ -66,7 +66,12 @@ function roleOf(comparisons: Comparison[]): Markup {
 }
 
 /** `first` is one of `comparisons`, which all have its judge and its reference. */
-function matrix(first: Comparison, comparisons: Comparison[], agent: string | undefined, role: Content): Markup {
+function matrix(
+  first: CheckedVerdict,
+  comparisons: CheckedVerdict[],
+  agent: string | undefined,
+  role: Content,
+): Markup {
   const { n, rate, kappa, fp, fn } = confusionOf(comparisons);
   const address = (verdict: string): string => tasksAddress({ agent, verdict });
   const cell = (verdict: boolean, reference: boolean): Markup => {
@@ -109,8 +114,9 @@ function matrix(first: Comparison, comparisons: Comparison[], agent: string | un
 }
 
 /** As in summary.json, people's labels are pooled over agents, and the goal check is taken agent by agent. */
-export function judgeMatrices(comparisons: Comparison[], { hasScore = true } = {}): Content {
-  const agentOf = ({ against, row }: Comparison): string | undefined => (against === GOAL ? row.project : undefined);
+export function judgeMatrices(comparisons: CheckedVerdict[], { hasScore = true } = {}): Content {
+  const agentOf = ({ against, row }: CheckedVerdict): string | undefined =>
+    against === GOAL ? row.project : undefined;
   const groups = groupBy(comparisons, (each) => JSON.stringify([each.against, each.judge, agentOf(each)]));
   const cards = [...groups.values()].map(
     (group) => group[0] && matrix(group[0], group, agentOf(group[0]), hasScore && roleOf(group)),

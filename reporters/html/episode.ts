@@ -6,9 +6,8 @@ import { hashOf } from '../../util/names.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
-import type { TaskResult } from '../../data/run/results.ts';
+import { stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { factsOf, userOf } from '../benchmarks.ts';
 import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, plural } from '../format.ts';
 import { judgesOf } from '../summary/judges.ts';
@@ -60,7 +59,7 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
       ['Saw the clue', episode?.sawClue !== undefined && (episode.sawClue ? 'yes' : 'no')],
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
-      ...factsOf(task),
+      ['Meant', task.persona?.explicitInstruction],
     ]),
   ]);
 }
@@ -193,7 +192,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
     repeat > 0 && `repeat ${repeat}`,
     project,
     task.domain,
-    userOf(task),
+    task.persona?.user,
     task.unverified && 'unverified task',
     steps !== undefined && plural(steps, 'step'),
     seconds !== undefined && clock(seconds),
@@ -205,7 +204,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
 }
 
 function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView): Markup {
-  const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
+  const steps = stepsOf(result);
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
   const cost = totalCost([row.cost]);
   const searches = retrievalsCard(result.episode?.retrievals);

@@ -4,7 +4,7 @@ import { html, type Content } from '../../util/markup.ts';
 import { distinct, plural } from '../format.ts';
 import { count } from '../stats/basics.ts';
 import { tableOf, type Column } from '../tables/table.ts';
-import type { Comparison } from './comparisons.ts';
+import type { CheckedVerdict } from './comparisons.ts';
 import { linkedTableCard, noteList, tasksAddress } from './components.ts';
 
 const ABOUT = html`<p class="lede">
@@ -13,7 +13,7 @@ const ABOUT = html`<p class="lede">
 </p>`;
 
 /** Each judge's mistakes on each kind of episode. */
-export function examMarks({ kinds }: ExamKey, comparisons: Comparison[]): Content {
+export function examMarks({ kinds }: ExamKey, comparisons: CheckedVerdict[]): Content {
   const marked = comparisons.filter(({ against }) => against === 'the goal check');
   const judges = distinct(marked.map(({ judge }) => judge));
   const column = (judge: string): Column<Kind> => [

@@ -53,14 +53,14 @@ function paperFigures({ note, tables }: NonNullable<BenchmarkReport['paper']>): 
   ];
 }
 
-interface Section {
+interface PageSection {
   id: string;
   title: string;
   body: Content;
 }
 
 /** The exam tests judges, so its page has no leaderboard. */
-function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): Section[] {
+function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): PageSection[] {
   const comparisons = comparisonsOf(rows);
   const tables = detailTables(summary);
   return [
@@ -76,7 +76,7 @@ function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): Secti
   ].filter(({ body }) => [body].flat(2).some(Boolean));
 }
 
-function sections(summary: Summary, rows: ResultRow[]): Section[] {
+function sections(summary: Summary, rows: ResultRow[]): PageSection[] {
   const comparisons = comparisonsOf(rows);
   const tables = detailTables(summary);
   const papers = benchmarksIn(summary).flatMap(({ paper }) => paper ?? []);

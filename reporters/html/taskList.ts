@@ -10,7 +10,7 @@ import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary/summary.ts';
 import { isFree } from '../tables/costTables.ts';
 import { episodeKey } from './episode.ts';
-import { verdictChoices, type Comparison } from './comparisons.ts';
+import { verdictChoices, type CheckedVerdict } from './comparisons.ts';
 import { pill, tasksAddress } from './components.ts';
 
 const TEXT_LIMIT = 600;
@@ -32,7 +32,7 @@ function flagsOf(row: ResultRow): string[] {
 /** For each menu, the choices that match a row. A menu's name is its parameter in the page's address. */
 type Facets = Record<'agent' | 'domain' | 'site' | 'outcome' | 'flag' | 'verdict', string[]>;
 
-function facetsOf(row: ResultRow, comparisons: Comparison[] = [], exam?: ExamKey): Facets {
+function facetsOf(row: ResultRow, comparisons: CheckedVerdict[] = [], exam?: ExamKey): Facets {
   const { project, task, outcome } = row;
   const kind = exam?.kinds[task.id];
   return {
@@ -93,7 +93,7 @@ function taskRow(row: ResultRow, facets: Facets): Markup {
 }
 
 /** Rows start hidden, so that the browser lays out only those that the page's script then shows. */
-export function taskList(rows: ResultRow[], comparisons: Comparison[], exam?: ExamKey): Markup {
+export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?: ExamKey): Markup {
   const compared = groupBy(comparisons, ({ row }) => episodeKey(row));
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), exam) }));

@@ -7,17 +7,17 @@ import { tableOf, type Column, type Table } from '../tables/table.ts';
 import type { PersonaSummary, RubricSummary } from './scores.ts';
 
 type Project = PersonaSummary & { project: string };
-type Line = RubricSummary & { name: string };
+type RubricRow = RubricSummary & { name: string };
 
 /** Each project, with its levels below it. */
-function linesOf(projects: Project[]): Line[] {
+function rubricRows(projects: Project[]): RubricRow[] {
   return projects.flatMap((each) => [
     { ...each, name: each.project },
     ...Object.entries(each.levels).map(([level, summary]) => ({ ...summary, name: `  level ${level}` })),
   ]);
 }
 
-const NAME: Column<Line> = ['Project', ({ name }) => name];
+const NAME: Column<RubricRow> = ['Project', ({ name }) => name];
 
 function retrievalNotes(projects: Project[]): string[] {
   return distinct(projects.flatMap(({ methods }) => methods)).map((method) => {
@@ -43,16 +43,19 @@ function successTable(projects: Project[]): Table {
 }
 
 function causesTable(projects: Project[]): Table {
-  const causes = FAILURE_CAUSES.map((cause): Column<Line> => [cause, ({ failures }) => failures[cause]]);
+  const causes = FAILURE_CAUSES.map((cause): Column<RubricRow> => [cause, ({ failures }) => failures[cause]]);
   const note = 'Model-labelled. Each failure counts under the first of these that went wrong.';
-  return tableOf('Persona2Web: why attempts failed', linesOf(projects), [NAME, ...causes], [note]);
+  return tableOf('Persona2Web: why attempts failed', rubricRows(projects), [NAME, ...causes], [note]);
 }
 
 function rubricTable(projects: Project[]): Table {
-  const score = (title: string, name: RubricScore): Column<Line> => [title, ({ scores }) => decimal(scores[name], 2)];
+  const score = (title: string, name: RubricScore): Column<RubricRow> => [
+    title,
+    ({ scores }) => decimal(scores[name], 2),
+  ];
   return tableOf(
     'Persona2Web: mean scores by scheme and level',
-    linesOf(projects),
+    rubricRows(projects),
     [
       NAME,
       ['Graded', ({ graded }) => graded],
@@ -69,13 +72,13 @@ function rubricTable(projects: Project[]): Table {
 }
 
 function peopleTable(projects: Project[]): Table {
-  const score = (title: string, name: ScoreName): Column<Line> => [
+  const score = (title: string, name: ScoreName): Column<RubricRow> => [
     title,
     ({ people }) => decimal(people?.scores[name], 2),
   ];
   return tableOf(
     "Persona2Web: people's mean grades by scheme and level",
-    linesOf(projects).filter(({ people }) => people),
+    rubricRows(projects).filter(({ people }) => people),
     [
       NAME,
       ['Graded', ({ people }) => people?.graded ?? 0],

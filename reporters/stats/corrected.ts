@@ -1,6 +1,5 @@
 import { count, groupBy, sum } from './basics.ts';
-import { wilson, type Interval } from './interval.ts';
-import { byVideo, type OnVideo } from './videos.ts';
+import { wilson, type Interval, byVideo, type OnVideo } from './interval.ts';
 
 /** A judged episode, with what people said if they were asked. */
 export interface Judged extends OnVideo {

@@ -1,5 +1,4 @@
-import { sum } from './basics.ts';
-import { byVideo, effectiveVideos, type OnVideo } from './videos.ts';
+import { groupBy, sum } from './basics.ts';
 
 export type Interval = [low: number, high: number];
 
@@ -12,6 +11,22 @@ export function wilson(rate: number, n: number): Interval {
   const centre = (rate + pull / 2) / (1 + pull);
   const halfWidth = Math.sqrt(pull * rate * (1 - rate) + pull ** 2 / 4) / (1 + pull);
   return [rate === 0 ? 0 : centre - halfWidth, rate === 1 ? 1 : centre + halfWidth];
+}
+
+/** Tasks on one video tend to pass or fail together, so they are not independent trials. */
+export interface OnVideo {
+  video?: string;
+}
+
+/** One group for each video. An item without a video is a group by itself. */
+export function byVideo<T extends OnVideo>(items: T[]): T[][] {
+  let alone = 0;
+  return [...groupBy(items, ({ video }) => (video === undefined ? `alone ${alone++}` : `video ${video}`)).values()];
+}
+
+/** How many videos of equal size these groups are worth (Kish). It is the number of tasks where none is shared. */
+export function effectiveVideos(videos: unknown[][]): number {
+  return sum(videos.map(({ length }) => length)) ** 2 / sum(videos.map(({ length }) => length ** 2));
 }
 
 /** The scored repeats of one task. */

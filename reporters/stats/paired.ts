@@ -1,6 +1,5 @@
 import { count, sum } from './basics.ts';
-import { fewVideosFactor, Z, type Interval } from './interval.ts';
-import { byVideo, effectiveVideos, type OnVideo } from './videos.ts';
+import { fewVideosFactor, Z, type Interval, byVideo, effectiveVideos, type OnVideo } from './interval.ts';
 
 export const SIGNIFICANCE = 0.05;
 
@@ -33,7 +32,7 @@ function exactSwapTest(leads: number[]): number {
 }
 
 /** A's pass rate on one task minus B's, from -1 to 1. */
-export interface TaskDifference extends OnVideo {
+interface TaskDifference extends OnVideo {
   lead: number;
 }
 

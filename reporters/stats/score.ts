@@ -1,7 +1,6 @@
 import { isScored, type Outcome } from '../../data/run/results.ts';
 import { count, groupBy, ratio } from './basics.ts';
-import { clusteredWilson, type Cluster, type Interval } from './interval.ts';
-import type { OnVideo } from './videos.ts';
+import { clusteredWilson, type Cluster, type Interval, type OnVideo } from './interval.ts';
 
 interface Attempted {
   task: { id: string; video?: { id: string } };

@@ -1,5 +1,5 @@
 import { SIGNIFICANCE } from './paired.ts';
-import type { OnVideo } from './videos.ts';
+import type { OnVideo } from './interval.ts';
 
 /** The least and the most that A's pass rate on a task can turn out to exceed B's by. They are equal once it is scored. */
 export interface PossibleLead extends OnVideo {
@@ -7,7 +7,7 @@ export interface PossibleLead extends OnVideo {
   most: number;
 }
 
-export interface Evidence {
+export interface SequentialTest {
   /** The highest e-value reached for this side. Equal agents ever reach x with a chance of at most 1 / x. */
   evidence: number;
   /** The e-value that settles it. */
@@ -21,7 +21,7 @@ export interface Evidence {
  * and l losses the e-value is 2^(w+l) w! l! / (w+l+1)!. Each video has one vote, cast by its first task on which the
  * agents differ, and an unscored task goes as badly for `side` as it still can. So no later result undoes the answer.
  */
-export function evidenceFor(side: 'a' | 'b', tasks: PossibleLead[], comparisons = 1): Evidence {
+export function evidenceFor(side: 'a' | 'b', tasks: PossibleLead[], comparisons = 1): SequentialTest {
   const needed = comparisons / SIGNIFICANCE;
   const voted = new Set<string>();
   let [wins, losses, logValue, highest] = [0, 0, 0, 0];

@@ -48,7 +48,7 @@ function* callsOf(runs: RunFolder[], merged: RunFolder, projects: string[]): Gen
 }
 
 /** Names the spending of one attempt, of one project, or with no argument of the whole run. */
-export const accountOf = (...place: [project?: string, taskKey?: string, repeat?: number]): string =>
+export const accountKey = (...place: [project?: string, taskKey?: string, repeat?: number]): string =>
   JSON.stringify(place);
 
 /** What each account paid, with every retry and every judge: money spent on a lost attempt is still spent. */
@@ -56,9 +56,9 @@ export function readSpending(runs: RunFolder[], merged: RunFolder, projects: str
   const accounts: Record<string, CostSplit> = {};
   for (const entry of callsOf(runs, merged, projects)) {
     const { scope, purpose } = entry;
-    const charged = scope ? [accountOf(scope.project, scope.taskKey, scope.repeat), accountOf(scope.project)] : [];
+    const charged = scope ? [accountKey(scope.project, scope.taskKey, scope.repeat), accountKey(scope.project)] : [];
     const usage = totalUsage([entry]);
-    for (const account of [accountOf(), ...charged]) {
+    for (const account of [accountKey(), ...charged]) {
       const split = (accounts[account] ??= {});
       split[purpose] = add(split[purpose], usage);
     }

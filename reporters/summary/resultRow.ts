@@ -1,8 +1,8 @@
 import type { Label } from '../../data/run/labels/store.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Software } from '../../data/run/software.ts';
-import type { Task } from '../../data/tasks/task.ts';
 import type { CostSplit } from './cost.ts';
 import { distinct } from '../format.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
@@ -16,11 +16,7 @@ export interface ShortVerdict extends Pick<
 }
 
 /** A result without its steps and reasoning, so that thousands fit in memory while episodes stream past. */
-export interface ResultRow {
-  project: string;
-  task: Task;
-  repeat: number;
-  outcome: Outcome;
+export interface ResultRow extends Pick<TaskResult, 'project' | 'task' | 'repeat' | 'outcome'> {
   episodeId?: string;
   startedAt?: string;
   software?: Software;
@@ -41,6 +37,11 @@ export interface ResultRow {
   verdicts: ShortVerdict[];
   labels: Label[];
   cost: CostSplit;
+}
+
+export interface ProjectRows {
+  plan: PlannedProject;
+  rows: ResultRow[];
 }
 
 /** `toMeetKeyPoints` hashes each task's own criteria into its prompt, but a report counts it as one judge. */

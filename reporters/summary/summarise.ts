@@ -9,7 +9,7 @@ import { distinct } from '../format.ts';
 import { judgesOf } from './judges.ts';
 import { provenanceOf } from './provenance.ts';
 import { failureTypeOf, isGoalCheck, successOf, verdictBy, votesOf } from './resultRow.ts';
-import type { ResultRow, ShortVerdict } from './resultRow.ts';
+import type { ProjectRows, ResultRow, ShortVerdict } from './resultRow.ts';
 import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from '../stats/agreement.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
 import { confusionOf, type Confusion } from '../stats/confusion.ts';
@@ -17,11 +17,7 @@ import { gradedAgreementByJudge } from '../stats/gradedAgreement.ts';
 import { isComplete, scoreOf, type Score } from '../stats/score.ts';
 import { byDomain, type AgentSummary, type Summary } from './summary.ts';
 
-interface ProjectRows {
-  plan: PlannedProject;
-  rows: ResultRow[];
-  spent: CostSplit[];
-}
+type ProjectAndCost = ProjectRows & { spent: CostSplit[] };
 
 function verdictAndVotes(row: ResultRow, verdict: ShortVerdict | undefined): VerdictAndVotes {
   const { id: taskId, domain, video } = row.task;
@@ -72,7 +68,7 @@ function subsetOf({ subset, tasks, dataset }: PlannedProject): AgentSummary['sub
   return order.every((id) => planned.has(id)) ? drawn : undefined;
 }
 
-function agentSummary({ plan, rows, spent }: ProjectRows): AgentSummary {
+function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
   const score = scoreOf(rows);
   const ids = (test: (row: ResultRow) => boolean | undefined): string[] =>
     distinct(rows.filter(test).map(({ task }) => task.id));
@@ -107,7 +103,7 @@ function agentSummary({ plan, rows, spent }: ProjectRows): AgentSummary {
     unverified: ids(({ task }) => task.unverified),
     excluded: plan.tasks.flatMap(({ id, excluded }) => (excluded === undefined ? [] : [{ id, reason: excluded }])),
     provenance: provenanceOf(plan, rows),
-    ...BENCHMARKS[plan.dataset.benchmark].summaryFields?.(plan, rows),
+    ...BENCHMARKS[plan.dataset.benchmark].summaryFields(plan, rows),
   };
 }
 
@@ -133,7 +129,7 @@ function humanLabelsOf(rows: ResultRow[]): Summary['humanLabels'] {
   };
 }
 
-export function summarise(projects: ProjectRows[], scope: Summary['scope'], spent: CostSplit[]): Summary {
+export function summarise(projects: ProjectAndCost[], scope: Summary['scope'], spent: CostSplit[]): Summary {
   const agents = projects.map((project) => [project.plan.project, agentSummary(project)] as const);
   return {
     formatVersion: FORMAT_VERSION,

@@ -1,6 +1,6 @@
 import type { FORMAT_VERSION } from '../../util/files.ts';
 import { DOMAINS } from '../../data/tasks/task.ts';
-import type { BenchmarkFields } from '../benchmarks.ts';
+import type { PersonaSummary } from '../persona2web/scores.ts';
 import type { Cost } from './cost.ts';
 import type { LabelProblems } from './labelProblems.ts';
 import type { Provenance } from './provenance.ts';
@@ -11,7 +11,7 @@ import type { Score } from '../stats/score.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 import type { Subset } from '../../data/tasks/subset.ts';
 
-export interface AgentSummary extends Score, BenchmarkFields {
+export interface AgentSummary extends Score {
   complete: boolean;
   /** `total` counts episodes: each of `tasks`, `repeats` times. */
   tasks: number;
@@ -47,6 +47,9 @@ export interface AgentSummary extends Score, BenchmarkFields {
   flaggedImpossible: { id: string; reason: string }[];
   excluded: { id: string; reason: string }[];
   provenance: Provenance;
+  /** The score of the episodes in which the agent was shown a frame of the clue span, and of the others. */
+  byClue?: Partial<Record<'seen' | 'unseen' | 'unknown', Score>>;
+  persona?: PersonaSummary;
 }
 
 /** The content of summary.json, which docs/reports.md describes. */

@@ -4,10 +4,10 @@ import { oneLine } from '../../../util/names.ts';
 import { decimal, dollars, integer, plural } from '../../format.ts';
 
 /** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */
-export type Block = string;
+export type HtmlBlock = string;
 
 /** The address of a picture or video, if the folder has it. */
-export type Locate = (media: Media) => string | undefined;
+type Locate = (media: Media) => string | undefined;
 
 const REPLY_IN_TITLE = 50;
 const ROLES = { system: 'System', user: 'User', assistant: 'Model' };
@@ -26,7 +26,7 @@ export const tokensAndTime = (calls: Call[]): string => {
 export const verbatim = (text: string): Markup => html`<pre tabindex="0">${text}</pre>`;
 
 /** A fold whose contents stay blocks of their own. */
-function folded(summary: Content, contents: Block[], isOpen = false): Block[] {
+function folded(summary: Content, contents: HtmlBlock[], isOpen = false): HtmlBlock[] {
   return [`<details${isOpen ? ' open' : ''}>${String(html`<summary>${summary}</summary>`)}`, ...contents, '</details>'];
 }
 
@@ -58,14 +58,14 @@ function indented(json: string): string {
 /** Shows calls as blocks. */
 export class CallViews {
   readonly #locate: Locate;
-  readonly #messages = new Map<SentMessage, Block>();
+  readonly #messages = new Map<SentMessage, HtmlBlock>();
 
   constructor(locate: Locate) {
     this.#locate = locate;
   }
 
   /** `earlier` is the call before the first of these. What a call repeats of the one before it starts folded. */
-  of(calls: Call[], earlier?: Call): Block[] {
+  of(calls: Call[], earlier?: Call): HtmlBlock[] {
     return calls.flatMap((call, at) => {
       const blocks = [...this.#sent(call, calls[at - 1] ?? earlier), ...this.#cameBack(call)];
       const ending = call.outcome?.unreadable ?? (call.outcome?.stop === 'complete' ? '' : call.outcome?.stop);
@@ -82,12 +82,12 @@ export class CallViews {
     });
   }
 
-  #sent({ messages, schema, tools, options }: Call, earlier: Call | undefined): Block[] {
+  #sent({ messages, schema, tools, options }: Call, earlier: Call | undefined): HtmlBlock[] {
     const firstNew = messages.findIndex((message, at) => message !== earlier?.messages[at]);
     const repeated = firstNew < 0 ? messages.length : firstNew;
     const blocks = messages.map((message) => this.#message(message));
     const settings = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
-    const aside = (title: string, pieces: Piece[]): Block[] =>
+    const aside = (title: string, pieces: Piece[]): HtmlBlock[] =>
       pieces.length > 0 ? folded(title, [String(html`${this.#pieces(pieces)}`)]) : [];
     const asBefore = `${plural(repeated, 'message')} as in the call before`;
     return [
@@ -99,7 +99,7 @@ export class CallViews {
     ];
   }
 
-  #cameBack({ reply: [words, ...items], outcome, error, failedTries = [] }: Call): Block[] {
+  #cameBack({ reply: [words, ...items], outcome, error, failedTries = [] }: Call): HtmlBlock[] {
     const hasWords = words && 'text' in words && words.text !== '';
     const facts = [outcome?.reportedModel, outcome?.usd !== undefined && dollars(outcome.usd)].filter(Boolean);
     const problems = [...failedTries.map((problem, at) => `Try ${at + 1}: ${problem}`), ...(error ? [error] : [])];
@@ -112,7 +112,7 @@ export class CallViews {
     ];
   }
 
-  #message(message: SentMessage): Block {
+  #message(message: SentMessage): HtmlBlock {
     const known = this.#messages.get(message);
     if (known) return known;
     const block = String(

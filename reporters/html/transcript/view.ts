@@ -12,7 +12,7 @@ import { plural } from '../../format.ts';
 import type { PartFiles } from '../../reportCache.ts';
 import { groupBy } from '../../stats/basics.ts';
 import { addressOf, card, prose } from '../components.ts';
-import { CallViews, tokensAndTime, verbatim, type Block } from './calls.ts';
+import { CallViews, tokensAndTime, verbatim, type HtmlBlock } from './calls.ts';
 
 const PREPARATION: Record<string, string> = { video: 'Captions of the video', history: "The user's profile" };
 const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is reused, so it has no call here.";
@@ -28,7 +28,7 @@ export class TranscriptView {
   readonly #problems: string[] = [];
   readonly #own: Transcript;
   readonly #views: CallViews;
-  readonly #blocks = new Map<Block, number>();
+  readonly #blocks = new Map<HtmlBlock, number>();
   readonly #folds: number[][] = [];
 
   /** `key` names the episode's files in `report/`. */
@@ -90,13 +90,13 @@ export class TranscriptView {
     return this.#fold(title, plural(log.trimEnd().split('\n').length, 'line'), [String(verbatim(log))]);
   }
 
-  #callsFold(title: string, calls: Call[], blocks: Block[]): Markup {
+  #callsFold(title: string, calls: Call[], blocks: HtmlBlock[]): Markup {
     const failed = calls.filter(({ error }) => error !== undefined).length;
     const count = `${plural(calls.length, 'call')}${failed > 0 ? `, ${failed} failed` : ''}`;
     return this.#fold(title, `${count} · ${tokensAndTime(calls)}`, blocks);
   }
 
-  #fold(title: string, detail: string, blocks: Block[]): Markup {
+  #fold(title: string, detail: string, blocks: HtmlBlock[]): Markup {
     for (const block of blocks) if (!this.#blocks.has(block)) this.#blocks.set(block, this.#blocks.size);
     const number = this.#folds.push(blocks.map((block) => this.#blocks.get(block)!)) - 1;
     return html`<details class="transcript" data-transcript="${this.#key}" data-fold="${number}">
