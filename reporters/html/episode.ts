@@ -6,16 +6,16 @@ import { hashOf } from '../../util/names.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
-import type { TaskResult } from '../../data/run/results.ts';
-import { factsOf, userOf } from '../benchmarks.ts';
+import { stepsOf, type TaskResult } from '../../data/run/results.ts';
+import type { RunFolder } from '../../data/run/runFolder.ts';
 import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, plural } from '../format.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
-import { addressOf } from './address.ts';
+import type { PartFiles } from '../reportCache.ts';
 import { TranscriptView } from './transcript/view.ts';
-import { card, facts, noteList, pill, prose, tableCard } from './components.ts';
+import { addressOf, card, facts, noteList, pill, prose, tableCard } from './components.ts';
 import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 
 /** A longer excerpt of a page starts folded. */
@@ -59,7 +59,7 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
       ['Saw the clue', episode?.sawClue !== undefined && (episode.sawClue ? 'yes' : 'no')],
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
-      ...factsOf(task),
+      ['Meant', task.persona?.explicitInstruction],
     ]),
   ]);
 }
@@ -192,7 +192,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
     repeat > 0 && `repeat ${repeat}`,
     project,
     task.domain,
-    userOf(task),
+    task.persona?.user,
     task.unverified && 'unverified task',
     steps !== undefined && plural(steps, 'step'),
     seconds !== undefined && clock(seconds),
@@ -204,7 +204,7 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
 }
 
 function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView): Markup {
-  const steps = result.episode?.steps ?? result.attempt.stepsSoFar();
+  const steps = stepsOf(result);
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
   const cost = totalCost([row.cost]);
   const searches = retrievalsCard(result.episode?.retrievals);
@@ -240,14 +240,14 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
 }
 
 /**
- * An episode's files in `report/`, by name. They are scripts, because a page opened from disk may load scripts but may
+ * Writes an episode's files in `report/`. They are scripts, because a page opened from disk may load scripts but may
  * not fetch. The page listens for their events.
  */
-export function episodeScripts(result: TaskResult, row: ResultRow): [name: string, script: string][] {
+export function writeEpisodeScripts(files: PartFiles, out: RunFolder, result: TaskResult, row: ResultRow): void {
   const key = episodeKey(row);
-  const transcript = new TranscriptView(result, key);
+  const transcript = new TranscriptView(result, key, files);
   const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript)) });
-  const view: [string, string] = [`${key}.js`, `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`];
+  files.write(out.path('report', `${key}.js`), `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`);
   const calls = transcript.script();
-  return calls ? [view, [`${key}-transcript.js`, calls]] : [view];
+  if (calls) files.write(out.path('report', `${key}-transcript.js`), calls);
 }

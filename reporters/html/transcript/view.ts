@@ -1,4 +1,3 @@
-import fs from 'node:fs';
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { judgeKey, judgeLabel } from '../../../data/run/attempt.ts';
@@ -10,10 +9,10 @@ import { InputError } from '../../../util/errors.ts';
 import { storedForm } from '../../../util/files.ts';
 import { html, type Content, type Markup } from '../../../util/markup.ts';
 import { plural } from '../../format.ts';
+import type { PartFiles } from '../../reportCache.ts';
 import { groupBy } from '../../stats/basics.ts';
-import { addressOf } from '../address.ts';
-import { card, prose } from '../components.ts';
-import { CallViews, tokensAndTime, verbatim, type Block } from './calls.ts';
+import { addressOf, card, prose } from '../components.ts';
+import { CallViews, tokensAndTime, verbatim, type HtmlBlock } from './calls.ts';
 
 const PREPARATION: Record<string, string> = { video: 'Captions of the video', history: "The user's profile" };
 const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is reused, so it has no call here.";
@@ -25,16 +24,18 @@ const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is r
 export class TranscriptView {
   readonly #result: TaskResult;
   readonly #key: string;
+  readonly #files: PartFiles;
   readonly #problems: string[] = [];
   readonly #own: Transcript;
   readonly #views: CallViews;
-  readonly #blocks = new Map<Block, number>();
+  readonly #blocks = new Map<HtmlBlock, number>();
   readonly #folds: number[][] = [];
 
   /** `key` names the episode's files in `report/`. */
-  constructor(result: TaskResult, key: string) {
+  constructor(result: TaskResult, key: string, files: PartFiles) {
     this.#result = result;
     this.#key = key;
+    this.#files = files;
     this.#own = this.#read(result.attempt.dir);
     this.#views = this.#viewsOf(this.#own);
   }
@@ -89,13 +90,13 @@ export class TranscriptView {
     return this.#fold(title, plural(log.trimEnd().split('\n').length, 'line'), [String(verbatim(log))]);
   }
 
-  #callsFold(title: string, calls: Call[], blocks: Block[]): Markup {
+  #callsFold(title: string, calls: Call[], blocks: HtmlBlock[]): Markup {
     const failed = calls.filter(({ error }) => error !== undefined).length;
     const count = `${plural(calls.length, 'call')}${failed > 0 ? `, ${failed} failed` : ''}`;
     return this.#fold(title, `${count} · ${tokensAndTime(calls)}`, blocks);
   }
 
-  #fold(title: string, detail: string, blocks: Block[]): Markup {
+  #fold(title: string, detail: string, blocks: HtmlBlock[]): Markup {
     for (const block of blocks) if (!this.#blocks.has(block)) this.#blocks.set(block, this.#blocks.size);
     const number = this.#folds.push(blocks.map((block) => this.#blocks.get(block)!)) - 1;
     return html`<details class="transcript" data-transcript="${this.#key}" data-fold="${number}">
@@ -107,7 +108,7 @@ export class TranscriptView {
   #viewsOf(transcript: Transcript): CallViews {
     return new CallViews((media) => {
       const file = pathOf(this.#result.run, transcript, media);
-      return file && fs.existsSync(file) ? addressOf(this.#result, file) : undefined;
+      return file && this.#files.exists(file) ? addressOf(this.#result, file) : undefined;
     });
   }
 
