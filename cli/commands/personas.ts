@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Command } from 'commander';
 import { z } from 'zod';
-import { AREAS, generateUser, type Recipe } from '../../data/authoring/personas/generate.ts';
+import { AREAS, generateUser, type UserPlan } from '../../data/authoring/personas/generate.ts';
 import { rememberIn } from '../../util/cache.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath, FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
@@ -14,7 +14,7 @@ import { createModel, requireKey, requireModelId } from '../../models/providers.
 import { dollars, integer, plural } from '../../reporters/format.ts';
 import { folderToWrite, wholeNumber } from '../options.ts';
 
-interface Options extends Recipe {
+interface Options extends UserPlan {
   out: string;
   users: number;
   model?: string;

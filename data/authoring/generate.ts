@@ -94,13 +94,8 @@ async function draftSegment(
   const clip = await oneAtATime(() => segment.recording.clip([segment.span]));
   const video = await openVideo(clip.path);
   const profile = await profileVideo(video, visionModel);
-  const { candidates, unsuitable } = await draftTasks({
-    profile,
-    plan,
-    domains: claimDomains(),
-    model: textModel,
-    remember,
-  });
+  const domains = claimDomains();
+  const { candidates, unsuitable } = await draftTasks({ profile, plan, domains, model: textModel, remember });
   const screened = await mapConcurrently(candidates, generation.concurrency, async (candidate) => ({
     ...candidate,
     rejection: await screen(candidate, { video, plan, textModel, visionModel, remember }),
@@ -119,13 +114,9 @@ async function draftSegment(
   }));
 }
 
-function numberAndRejectDuplicates(
-  candidates: UnscreenedDraft[],
-  earlier: StoredDraft[],
-  firstId: number,
-): StoredDraft[] {
+function numberAndRejectDuplicates(drafts: UnscreenedDraft[], earlier: StoredDraft[], firstId: number): StoredDraft[] {
   const kept = [...earlier];
-  return candidates.map((candidate, index) => {
+  return drafts.map((candidate, index) => {
     const draft = { id: firstId + index, ...candidate, rejection: candidate.rejection ?? duplicateOf(candidate, kept) };
     if (!draft.rejection) kept.push(draft);
     return draft;

@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { InputError } from '../../util/errors.ts';
 import { appendRecord, displayPath, FORMAT_VERSION } from '../../util/files.ts';
 import type { TableRow } from '../tasks/table/index.ts';
@@ -19,13 +19,12 @@ function readDraftAndRow(dir: string, draftId: number): DraftAndRow {
   return { draft, row: currentRow(draft, publishedRows(dir)) };
 }
 
-function checked(review: NewReview, { id, seconds }: Draft): NewReview {
-  const { data, error } = reviewSchema.safeParse(review);
-  if (error) throw new InputError(`The review of draft ${id} is not valid.\n${z.prettifyError(error)}`);
-  const problem = data.decision === 'accepted' && spanProblem(data.clues, seconds);
-  if (problem) throw new InputError(`Draft ${id} cannot be accepted: ${problem}. Correct the span.`);
-  return data;
-}
+/** A bad span may be the reason for a rejection, so only an accepted draft needs a valid one. */
+const schemaFor = ({ seconds }: Draft): z.ZodType<NewReview> =>
+  reviewSchema.superRefine(({ decision, clues }, context) => {
+    const problem = decision === 'accepted' && spanProblem(clues, seconds);
+    if (problem) context.addIssue(`Correct the clue span: ${problem}.`);
+  });
 
 /**
  * Stores the review that `decide` gives, and rewrites the task files: both or neither. Null undoes the latest review.
@@ -40,7 +39,7 @@ export function saveReview(
     const current = readDraftAndRow(dir, draftId);
     const given = decide(current);
     if (!given && !current.draft.review) return current;
-    const review = given && checked(given, current.draft);
+    const review = given && schemaFor(current.draft).parse(given);
     const log = reviewLogPath(dir);
     const sizeBefore = fs.statSync(log, { throwIfNoEntry: false })?.size ?? 0;
     const at = new Date().toISOString();

@@ -6,7 +6,7 @@ import { detectSites, siteTag } from '../tasks/ego2web/sites.ts';
 import type { Video } from '../video/video.ts';
 import type { TaskPlan } from './taskPlan.ts';
 import { spanProblem } from './drafts.ts';
-import { askOnce } from '../video/askAboutVideo.ts';
+import { askCached } from '../video/askAboutVideo.ts';
 import type { Rejection, StoredDraft } from './records.ts';
 import { mentions, namesSite, similarity } from './words.ts';
 import type { UnscreenedDraft } from './write.ts';
@@ -27,6 +27,8 @@ export interface Screening {
 /** Gives the reason to reject a draft, or nothing to keep it. */
 type Rule = (draft: UnscreenedDraft, screening: Screening) => string | undefined | Promise<string | undefined>;
 
+const span: Rule = ({ clues }, { video }) => spanProblem(clues, video.seconds);
+
 const site: Rule = ({ site: name, instruction }, { plan }) => {
   const allowed = plan.sites.map((each) => siteTag(each.name));
   const unlisted = [siteTag(name), ...detectSites(instruction)].find((tag) => !allowed.includes(tag));
@@ -46,14 +48,14 @@ const giveaway: Rule = (draft) => {
 };
 
 const guessable: Rule = async ({ instruction, target }, { textModel, remember }) => {
-  const { guess } = await askOnce(textModel, remember, {
+  const { guess } = await askCached(textModel, remember, {
     schema: z.object({ guess: z.string() }),
     prompt: `This instruction comes with a video that you cannot see. From its wording and common sense alone, name the one thing in the video that it most likely refers to, as specifically as you can. Always guess.\n\nInstruction: ${instruction}`,
   });
   // A guess that contains the target needs no model call. A model decides about synonyms.
   const { sameThing } = mentions(guess, target)
     ? { sameThing: true }
-    : await askOnce(textModel, remember, {
+    : await askCached(textModel, remember, {
         schema: z.object({ sameThing: z.boolean() }),
         prompt: `Does the guess identify the answer? A synonym does. A wider category, or another brand or kind, does not.\n\nAnswer: ${target}\nGuess: ${guess}`,
       });
@@ -62,7 +64,7 @@ const guessable: Rule = async ({ instruction, target }, { textModel, remember })
 
 const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
   const claims = draft.cues.map(({ what, value }) => `- ${what}: ${value}`).join('\n');
-  const { seen, confirmed } = await askOnce(visionModel, remember, {
+  const { seen, confirmed } = await askCached(visionModel, remember, {
     schema: z.object({ seen: z.string(), confirmed: z.boolean() }),
     prompt: `Someone claims that this footage shows ${draft.target}, with:\n${claims}\n\nThey may be wrong. In "seen", say what you can make out yourself on each point. Set "confirmed" only if every point is plainly visible.`,
     footage: { video, spans: draft.clues, frames: visionModel.acceptsVideo ? undefined : CONFIRMING_FRAMES },
@@ -71,20 +73,13 @@ const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
 };
 
 /** The rules that call no model come first, so that a draft which fails one of them costs nothing more. */
-const CHECKS: [Rejection['rule'], Rule][] = [
-  ['span', ({ clues }, { video }) => spanProblem(clues, video.seconds)],
-  ['site', site],
-  ['cues', cues],
-  ['giveaway', giveaway],
-  ['guessable', guessable],
-  ['unconfirmed', unconfirmed],
-];
+const RULES = { span, site, cues, giveaway, guessable, unconfirmed };
 
 /** Gives the first rule that a draft breaks. A check whose reply cannot be read counts as failed. */
 export async function screen(draft: UnscreenedDraft, screening: Screening): Promise<Rejection | undefined> {
-  for (const [rule, check] of CHECKS) {
+  for (const rule of Object.keys(RULES) as (keyof typeof RULES)[]) {
     try {
-      const reason = await check(draft, screening);
+      const reason = await RULES[rule](draft, screening);
       if (reason) return { rule, reason };
     } catch (error) {
       if (!(error instanceof UnreadableReplyError)) throw error;
@@ -94,9 +89,7 @@ export async function screen(draft: UnscreenedDraft, screening: Screening): Prom
   return undefined;
 }
 
-/**
- * The last rule, which looks across all videos: a duplicate has the same site, and a similar target and instruction.
- */
+/** The last rule looks across all videos: a duplicate has the same site, and a similar target and instruction. */
 export function duplicateOf(draft: UnscreenedDraft, kept: StoredDraft[]): Rejection | undefined {
   const original = kept.find(
     (other) =>

@@ -42,7 +42,7 @@ const taskSchema = z.object({
 /** A draft before it is screened and numbered. */
 export type UnscreenedDraft = Omit<StoredDraft, 'id'>;
 
-export interface WritingRequest {
+interface WritingRequest {
   profile: VideoProfile;
   plan: TaskPlan;
   /** One for each task wanted. */

@@ -5,9 +5,8 @@ import { copyAtomically } from '../../util/copy.ts';
 import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../../util/files.ts';
 import type { Task } from '../tasks/task.ts';
 import { hashOf } from '../../util/names.ts';
-import { isIntact, MEDIA_VERSION } from '../video/mediaCache.ts';
-import type { Clip, Frame, Video } from '../video/video.ts';
-import { isWhole } from '../video/wholeFile.ts';
+import { isIntact, MEDIA_VERSION, type HashedFile } from '../video/mediaCache.ts';
+import type { Frame, Video } from '../video/video.ts';
 import type { RunFolder } from './runFolder.ts';
 
 const FRAME_COUNT = 8;
@@ -15,7 +14,7 @@ const INDEX = 'evidence.json';
 
 /** What a task's clue spans show. */
 export interface Evidence {
-  clip: Clip;
+  clip: HashedFile;
   frames: Frame[];
 }
 
@@ -77,11 +76,29 @@ export function readEvidence(run: RunFolder, task: Task): Evidence | undefined {
 export async function intactEvidence(run: RunFolder, task: Task): Promise<Evidence | undefined> {
   const [index, evidence] = [readIndex(run, task), readEvidence(run, task)];
   if (!index || !evidence) return undefined;
-  const { clip, frames } = evidence;
+  const files = [evidence.clip, ...evidence.frames];
+  const hashes = [index.clip, ...index.frames].map(({ hash }) => hash);
   const checks = index.mediaVersion
-    ? await Promise.all(
-        [clip, ...frames.map((frame, n) => ({ ...frame, hash: index.frames[n]?.hash ?? '' }))].map(isIntact),
-      )
-    : [clip, ...frames].map((file) => isWhole(file.path) !== false);
+    ? await Promise.all(files.map((file, n) => isIntact({ path: file.path, hash: hashes[n] ?? '' })))
+    : files.map((file) => isWhole(file.path) !== false);
   return checks.every(Boolean) ? evidence : undefined;
+}
+
+/** An MP4 file is a row of boxes that each start with their size. Ours end with the footage. */
+function endsWithFootage(bytes: Buffer): boolean {
+  for (let at = 0, size = 8; size >= 8 && at + 8 <= bytes.length; at += size) {
+    size = bytes.readUInt32BE(at);
+    if (bytes.toString('latin1', at + 4, at + 8) === 'mdat') return at + size === bytes.length;
+  }
+  return false;
+}
+
+/**
+ * Whether a JPEG or MP4 file that was stored without a hash ends as it should. It is undefined for any other content.
+ * This finds a file that was cut short, but not a changed byte.
+ */
+export function isWhole(file: string): boolean | undefined {
+  const bytes = fs.readFileSync(file);
+  if (bytes.toString('hex', 0, 2) === 'ffd8') return bytes.subarray(-2).toString('hex') === 'ffd9';
+  return bytes.toString('latin1', 4, 8) === 'ftyp' ? endsWithFootage(bytes) : undefined;
 }

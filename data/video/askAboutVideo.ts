@@ -9,13 +9,13 @@ import { MEDIA_VERSION } from './mediaCache.ts';
 import type { Video } from './video.ts';
 
 /** Spans of a video. They are shown as this number of frames, or as a clip if `frames` is absent. */
-interface Footage {
+export interface Footage {
   video: Video;
   spans: Span[];
   frames?: number;
 }
 
-interface Question<T> {
+interface CachedQuestion<T> {
   system?: string;
   prompt: string;
   schema: z.ZodType<T>;
@@ -32,7 +32,7 @@ async function partsOf({ video, spans, frames }: Footage): Promise<Part[]> {
 }
 
 /** Asks a question only once. The reply is cached by everything that the model was shown. */
-export function askOnce<T>(model: Model, remember: Remember, question: Question<T>): Promise<T> {
+export function askCached<T>(model: Model, remember: Remember, question: CachedQuestion<T>): Promise<T> {
   const { system, prompt, schema, footage, signal } = question;
   const shown = footage && { ...footage, video: [MEDIA_VERSION, footage.video.hash] };
   return remember([model.id, system, prompt, z.toJSONSchema(schema), shown], schema, async () => {

@@ -3,13 +3,13 @@ import { UnreadableReplyError } from '../../models/errors.ts';
 import { guided } from '../../models/guide.ts';
 import { withOptions, type Model } from '../../models/model.ts';
 import { readSettings } from '../settings.ts';
-import { rememberIn, type Remember } from '../../util/cache.ts';
+import { rememberIn } from '../../util/cache.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
 import { formatSpan } from '../tasks/ego2web/clues.ts';
 import { cachePath } from '../../util/paths.ts';
 import type { Span } from '../tasks/task.ts';
 import type { Video } from './video.ts';
-import { askOnce } from './askAboutVideo.ts';
+import { askCached, type Footage } from './askAboutVideo.ts';
 
 const WINDOW_SECONDS = 5;
 const FRAMES_PER_WINDOW = 3;
@@ -47,12 +47,8 @@ export interface VideoProfile {
   captions: (Span & Caption)[];
 }
 
-interface Job {
-  video: Video;
-  model: Model;
-  remember: Remember;
-  signal?: AbortSignal;
-}
+/** Asks the caption model about a stretch of the video. */
+type AskAbout = <T>(footage: Omit<Footage, 'video'>, prompt: string, schema: z.ZodType<T>) => Promise<T>;
 
 /** A remainder of less than a second is added to the window before it. */
 function windowsOf(seconds: number): Span[] {
@@ -63,28 +59,18 @@ function windowsOf(seconds: number): Span[] {
   }));
 }
 
-function captionFrames({ video, model, remember, signal }: Job, span: Span): Promise<Caption> {
-  return askOnce(model, remember, {
-    system: SYSTEM,
-    signal,
-    prompt: `These frames cover ${formatSpan(span)} of the video. Write one caption for them together.`,
-    schema: captionSchema,
-    footage: { video, spans: [span], frames: FRAMES_PER_WINDOW },
-  });
+function captionFrames(ask: AskAbout, span: Span): Promise<Caption> {
+  const prompt = `These frames cover ${formatSpan(span)} of the video. Write one caption for them together.`;
+  return ask({ spans: [span], frames: FRAMES_PER_WINDOW }, prompt, captionSchema);
 }
 
 /** The captions that the model gave, by the second at which their window starts. */
-async function captionClip({ video, model, remember, signal }: Job, windows: Span[]): Promise<[number, Caption][]> {
+async function captionClip(ask: AskAbout, windows: Span[]): Promise<[number, Caption][]> {
   const span = { start: windows[0]?.start ?? 0, end: windows.at(-1)?.end ?? 0 };
   const starts = windows.map(({ start }) => start - span.start).join(', ');
+  const prompt = `Write one caption for every ${WINDOW_SECONDS} seconds of this video, with "startSecond" ${starts}.`;
   try {
-    const { captions } = await askOnce(model, remember, {
-      system: SYSTEM,
-      signal,
-      prompt: `Write one caption for every ${WINDOW_SECONDS} seconds of this video, with "startSecond" ${starts}.`,
-      schema: clipReplySchema,
-      footage: { video, spans: [span] },
-    });
+    const { captions } = await ask({ spans: [span] }, prompt, clipReplySchema);
     return captions
       .map(({ startSecond, ...caption }): [number, Caption] => [span.start + startSecond, caption])
       .filter(([start]) => windows.some((window) => window.start === start));
@@ -98,15 +84,17 @@ async function captionClip({ video, model, remember, signal }: Job, windows: Spa
 export async function profileVideo(video: Video, model: Model, signal?: AbortSignal): Promise<VideoProfile> {
   // The effort and the tier are not in the cache key, so captions that were already paid for are still found.
   const cheap = withOptions(model, { effort: 'low', tier: readSettings().tier });
-  const job = { video, model: cheap, signal, remember: rememberIn(cachePath('captions')) };
+  const remember = rememberIn(cachePath('captions'));
+  const ask: AskAbout = (footage, prompt, schema) =>
+    askCached(cheap, remember, { system: SYSTEM, prompt, schema, footage: { video, ...footage }, signal });
   const windows = windowsOf(video.seconds);
   const clips = Array.from({ length: model.acceptsVideo ? Math.ceil(windows.length / WINDOWS_PER_CLIP) : 0 }, (_, n) =>
     windows.slice(n * WINDOWS_PER_CLIP, (n + 1) * WINDOWS_PER_CLIP),
   );
-  const given = new Map((await mapConcurrently(clips, CONCURRENT_CALLS, (clip) => captionClip(job, clip))).flat());
+  const given = new Map((await mapConcurrently(clips, CONCURRENT_CALLS, (clip) => captionClip(ask, clip))).flat());
   const captions = await mapConcurrently(windows, CONCURRENT_CALLS, async (window) => ({
     ...window,
-    ...(given.get(window.start) ?? (await captionFrames(job, window))),
+    ...(given.get(window.start) ?? (await captionFrames(ask, window))),
   }));
   return { captions };
 }

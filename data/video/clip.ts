@@ -5,26 +5,26 @@ import { hashOf } from '../../util/names.ts';
 import type { Span } from '../tasks/task.ts';
 import { clipColours } from './colour.ts';
 import { ffmpeg, FIT, input } from './ffmpeg.ts';
-import { findMedia, keepClip, mediaStem, type HashedFile } from './mediaCache.ts';
-import { frameIndexAt, hasTrimmedSound, type Source } from './probe.ts';
-
-/** An H.264 MP4 file without metadata. */
-export type Clip = HashedFile;
+import { findMedia, hashFile, mediaStem, type HashedFile } from './mediaCache.ts';
+import { frameIndexAt, hasTrimmedSound, type ProbedVideo } from './probe.ts';
 
 /** Tags, chapters and data tracks can all hold a place, a date or a device. Only picture and sound are mapped. */
 const BARE_MP4 = ['-map_metadata', '-1', '-map_chapters', '-1', '-bitexact', '-movflags', '+faststart', '-f', 'mp4'];
 const H264 = ['-c:v', 'libx264', '-preset', 'veryfast', '-crf', '23', '-pix_fmt', 'yuv420p'];
 
-/** Joins spans that `fitSpans` gave. */
-export async function makeClip(source: Source, spans: Span[]): Promise<Clip> {
+/** Joins spans that `fitSpans` gave into an H.264 MP4 file without metadata. */
+export async function makeClip(source: ProbedVideo, spans: Span[]): Promise<HashedFile> {
   const stem = mediaStem(source.hash, `clip-${hashOf(spans)}`);
   // A copy of a trimmed video would carry the footage that was trimmed off.
   const canCopy = spans[0]?.start === 0 && spans[0].end === source.seconds && source.isPlayable && !source.isTrimmed;
-  const write = async (): Promise<Clip> => {
+  const write = async (): Promise<HashedFile> => {
     const temporary = mediaStem(source.hash, `.${randomUUID()}.tmp`);
     try {
       await ffmpeg([...(canCopy ? await copy(source) : encode(source, spans)), ...BARE_MP4, temporary]);
-      return await keepClip(stem, temporary);
+      const hash = await hashFile(temporary);
+      const path = `${stem}.${hash}.mp4`;
+      fs.renameSync(temporary, path);
+      return { path, hash };
     } finally {
       fs.rmSync(temporary, { force: true });
     }
@@ -32,13 +32,13 @@ export async function makeClip(source: Source, spans: Span[]): Promise<Clip> {
   return (await findMedia(stem)) ?? withLock(stem, async () => (await findMedia(stem)) ?? write());
 }
 
-async function copy({ path, audioCodec }: Source): Promise<string[]> {
+async function copy({ path, audioCodec }: ProbedVideo): Promise<string[]> {
   const sound = audioCodec === 'aac' && !(await hasTrimmedSound(path)) ? 'copy' : 'aac';
   return [...input(path), '-map', '0:V:0', '-map', '0:a:0?', '-c:v', 'copy', '-c:a', sound];
 }
 
 /** A cut by stream copy would start at a keyframe, seconds before the span. */
-function encode(source: Source, spans: Span[]): string[] {
+function encode(source: ProbedVideo, spans: Span[]): string[] {
   const rate = Math.max(5, Math.min(30, Math.round(source.frameTimes.length / source.seconds)));
   const hasSound = source.audioCodec !== undefined;
   const pieces = spans.map(({ start, end }, n) => {

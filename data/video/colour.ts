@@ -7,7 +7,7 @@ export const colourSchema = z.object({
   hdr: z.enum(['hlg', 'pq']).optional(),
   wideGamut: z.enum(['bt2020', 'p3']).optional(),
 });
-export type Colour = z.infer<typeof colourSchema>;
+type Colour = z.infer<typeof colourSchema>;
 
 /** Reads ffmpeg's line about a video stream, which names its matrix, primaries and transfer as `a/b/c`. */
 export function colourOf(stream: string): Colour {

@@ -1,6 +1,8 @@
 import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
+import { buffer, text } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { InputError } from '../../util/errors.ts';
 
@@ -43,26 +45,16 @@ const DISK_FULL = /^(?:\S.*)?(?:No space left on device|Dis[ck] quota exceeded)/
 const diskFull = (file?: string): Error =>
   Object.assign(new Error(`ENOSPC: no space left on device, write '${file}'`), { code: 'ENOSPC', path: file });
 
-function run(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
+async function run(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
   signal?.throwIfAborted();
-  return new Promise((resolve, reject) => {
-    const child = spawn(process.env.EGO2WEB_FFMPEG || 'ffmpeg', args, {
-      stdio: ['ignore', 'pipe', 'pipe'],
-      signal,
-      killSignal: 'SIGKILL',
-    });
-    const stdout: Buffer[] = [];
-    let stderr = '';
-    child.stdout.on('data', (chunk: Buffer) => stdout.push(chunk));
-    child.stderr.setEncoding('utf8').on('data', (chunk: string) => (stderr += chunk));
-    child.on('error', () => reject(signal?.aborted ? signal.reason : notFound()));
-    child.on('close', (code, killedBy) => {
-      // ffmpeg can exit with 0 after it failed to write the end of a file.
-      if (DISK_FULL.test(stderr)) reject(diskFull(args.at(-1)));
-      else if (code === 0) resolve({ stdout: Buffer.concat(stdout), stderr });
-      else reject(new FfmpegError(stderr, killedBy ?? `exit code ${code}`));
-    });
-  });
+  const program = process.env.EGO2WEB_FFMPEG || 'ffmpeg';
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], signal, killSignal: 'SIGKILL' });
+  const ended = once(child, 'close').catch(() => Promise.reject(signal?.aborted ? signal.reason : notFound()));
+  const [[code, killedBy], stdout, stderr] = await Promise.all([ended, buffer(child.stdout), text(child.stderr)]);
+  // ffmpeg can exit with 0 after it failed to write the end of a file.
+  if (DISK_FULL.test(stderr)) throw diskFull(args.at(-1));
+  if (code !== 0) throw new FfmpegError(stderr, killedBy ?? `exit code ${code}`);
+  return { stdout, stderr };
 }
 
 /** Runs the system's ffmpeg quietly, overwriting its output, with at most one process per core. */

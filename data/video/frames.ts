@@ -2,7 +2,7 @@ import { displayPath } from '../../util/files.ts';
 import { jpegColours } from './colour.ts';
 import { ffmpeg, FfmpegError, FIT, input } from './ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';
-import { frameIndexAt, VideoError, type Source } from './probe.ts';
+import { frameIndexAt, VideoError, type ProbedVideo } from './probe.ts';
 
 export interface Frame {
   /** A time at which this frame is on screen. */
@@ -31,24 +31,22 @@ export function splitJpegs(output: Buffer): Buffer[] {
   return [output.subarray(0, end), ...splitJpegs(output.subarray(end))];
 }
 
-export function asJpegs(source: Source, sizing: string): Rendering {
+export function asJpegs(source: ProbedVideo, sizing: string): Rendering {
   const format = ['-q:v', '3', '-bitexact', '-f', 'mjpeg'];
   return { filters: `${sizing},${jpegColours(source.colour)}`, format, split: splitJpegs };
 }
 
-export async function framesAt(source: Source, times: number[], signal?: AbortSignal): Promise<Frame[]> {
+export async function framesAt(source: ProbedVideo, times: number[], signal?: AbortSignal): Promise<Frame[]> {
   const stemOf = (index: number): string => mediaStem(source.hash, `frame-${index}`);
   const indices = [...new Set(times.map((seconds) => frameIndexAt(source, seconds)))].sort((a, b) => a - b);
   const files = new Map<number, string | undefined>();
   for (const index of indices) files.set(index, (await findMedia(stemOf(index)))?.path);
   const missing = indices.filter((index) => !files.get(index));
-  await Promise.all(
-    groupBySeek(missing, source.pixels).map(async (group) => {
-      for (const { index, data } of await decodeFrames(source, group, asJpegs(source, FIT), signal)) {
-        files.set(index, keepPicture(stemOf(index), data));
-      }
-    }),
-  );
+  const decodeAndKeep = async (group: number[]): Promise<void> => {
+    const pictures = await decodeFrames(source, group, asJpegs(source, FIT), signal);
+    for (const { index, data } of pictures) files.set(index, keepPicture(stemOf(index), data));
+  };
+  await Promise.all(groupBySeek(missing, source.pixels).map(decodeAndKeep));
   return times.map((seconds) => ({
     seconds: Math.max(0, Math.min(seconds, source.seconds)),
     path: files.get(frameIndexAt(source, seconds)) ?? '',
@@ -68,7 +66,7 @@ function groupBySeek(indices: number[], pixels: number): number[][] {
 
 /** Decodes frames, given in order, after one seek. They come through a pipe, as ffmpeg can overlook a full disk. */
 export async function decodeFrames(
-  source: Source,
+  source: ProbedVideo,
   indices: number[],
   rendering: Rendering,
   signal?: AbortSignal,
@@ -89,7 +87,7 @@ export async function decodeFrames(
   });
 }
 
-function decodeArguments(source: Source, from: number, times: number[], { filters, format }: Rendering): string[] {
+function decodeArguments(source: ProbedVideo, from: number, times: number[], { filters, format }: Rendering): string[] {
   const wanted = times.map((time) => `lt(abs(t-${(time - from).toFixed(3)}),0.002)`).join('+');
   return [
     ['-threads', '1', ...(from > 0 ? ['-ss', from.toFixed(3)] : []), ...input(source.path)],

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder, writeAtomically } from '../../util/files.ts';
+import { writeAtomically } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { cachePath } from '../../util/paths.ts';
 
@@ -16,10 +16,13 @@ export interface HashedFile {
   hash: string;
 }
 
-/** The same as `hashOf`, for a file too large to hold in memory. */
+const CHUNK_BYTES = 2 ** 20;
+
+/** The same as `hashOf`, for a file of any size. Most are pictures, which are read sooner than a stream is set up. */
 export async function hashFile(file: string): Promise<string> {
+  if (fs.statSync(file).size <= CHUNK_BYTES) return hashOf(fs.readFileSync(file));
   const hash = createHash('sha256');
-  for await (const chunk of fs.createReadStream(file, { highWaterMark: 2 ** 20 })) hash.update(chunk);
+  for await (const chunk of fs.createReadStream(file, { highWaterMark: CHUNK_BYTES })) hash.update(chunk);
   return hash.digest('hex').slice(0, 16);
 }
 
@@ -31,9 +34,11 @@ export const mediaStem = (sourceHash: string, name: string): string =>
   cachePath('videos', `${sourceHash}-v${MEDIA_VERSION}`, name);
 
 export async function findMedia(stem: string): Promise<HashedFile | undefined> {
-  for (const file of listFolder(path.dirname(stem))) {
-    const hash = file.startsWith(stem) && /^\.(\w{16})\.\w+$/.exec(file.slice(stem.length))?.[1];
-    if (hash && (await isIntact({ path: file, hash }))) return { path: file, hash };
+  const { dir, base } = path.parse(stem);
+  for (const name of fs.existsSync(dir) ? fs.readdirSync(dir) : []) {
+    const hash = name.startsWith(base) && /^\.(\w{16})\.\w+$/.exec(name.slice(base.length))?.[1];
+    const file = hash && { path: path.join(dir, name), hash };
+    if (file && (await isIntact(file))) return file;
   }
   return undefined;
 }
@@ -43,11 +48,4 @@ export function keepPicture(stem: string, jpeg: Buffer): string {
   const file = `${stem}.${hashOf(jpeg)}.jpg`;
   writeAtomically(file, jpeg);
   return file;
-}
-
-export async function keepClip(stem: string, temporary: string): Promise<HashedFile> {
-  const hash = await hashFile(temporary);
-  const file = `${stem}.${hash}.mp4`;
-  fs.renameSync(temporary, file);
-  return { path: file, hash };
 }

@@ -3,6 +3,7 @@ import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { colourOf, colourSchema, isOrdinary } from './colour.ts';
 import { ffmpeg, FfmpegError, input, type FfmpegOutput } from './ffmpeg.ts';
+import type { HashedFile } from './mediaCache.ts';
 
 /** A video file is missing, cut off or not a video. */
 export class VideoError extends InputError {}
@@ -19,13 +20,9 @@ export const probeSchema = z.object({
   isPlayable: z.boolean(),
   audioCodec: z.string().optional(),
 });
-export type Probe = z.infer<typeof probeSchema>;
 
 /** A video file with what is known of it. */
-export interface Source extends Probe {
-  path: string;
-  hash: string;
-}
+export type ProbedVideo = HashedFile & z.infer<typeof probeSchema>;
 
 const CUT_OFF = /partial file|ended prematurely|moov atom not found|Truncating packet/i;
 /** The flag on a packet that the file's edit list leaves out. */
@@ -35,7 +32,7 @@ const PRIMING_PACKETS = 3;
 const NO_TIMESTAMP = '-9223372036854775808';
 
 /** Lists the packets without decoding them. A header may have no duration, or a wrong one if the file was cut off. */
-export async function probe(file: string): Promise<Probe> {
+export async function probe(file: string): Promise<z.infer<typeof probeSchema>> {
   const { stdout, stderr } = await listPackets(file);
   const listing = stdout.toString();
   const stored = packetsIn(listing);
@@ -98,9 +95,7 @@ function packetsIn(listing: string): { time: number; length: number; isPlayed: b
 }
 
 /** The index of the frame on screen at a time, which at a variable rate may have appeared long before. */
-export function frameIndexAt({ frameTimes }: Probe, seconds: number): number {
-  return Math.max(
-    0,
-    frameTimes.findLastIndex((time) => time <= seconds * 1000 + 1e-6),
-  );
+export function frameIndexAt({ frameTimes }: ProbedVideo, seconds: number): number {
+  const index = frameTimes.findLastIndex((time) => time <= seconds * 1000 + 1e-6);
+  return Math.max(0, index);
 }

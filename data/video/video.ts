@@ -7,15 +7,15 @@ import { messageOf } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { cachePath } from '../../util/paths.ts';
 import type { Span } from '../tasks/task.ts';
-import { makeClip, type Clip } from './clip.ts';
+import { makeClip } from './clip.ts';
 import { isOrdinary } from './colour.ts';
 import { framesAt, type Frame } from './frames.ts';
-import { hashFile, MEDIA_VERSION } from './mediaCache.ts';
+import { hashFile, MEDIA_VERSION, type HashedFile } from './mediaCache.ts';
 import { probe, probeSchema, VideoError } from './probe.ts';
 import { fitSpans, spreadOver } from './spans.ts';
-import { zoom, type Box } from './zoom.ts';
+import { zoom, type FrameRegion } from './zoom.ts';
 
-export type { Clip, Frame };
+export type { Frame };
 
 /** Frames and clips are cached by the video's content, and shared by all workers and runs. */
 export interface Video {
@@ -28,11 +28,11 @@ export interface Video {
   /** The frames on screen at these times, in the order asked for. */
   framesAt(times: number[], signal?: AbortSignal): Promise<Frame[]>;
   /** Part of the sharpest frame near that time, cut from the original. */
-  zoom(seconds: number, box: Box, signal?: AbortSignal): Promise<Frame>;
+  zoom(seconds: number, box: FrameRegion, signal?: AbortSignal): Promise<Frame>;
   /** Frames spread evenly over the spans, or over the whole video. */
   frames(count: number, spans?: Span[]): Promise<Frame[]>;
-  /** The spans joined, or the whole video. */
-  clip(spans?: Span[]): Promise<Clip>;
+  /** The spans joined, or the whole video, as an H.264 MP4 file without metadata. */
+  clip(spans?: Span[]): Promise<HashedFile>;
 }
 
 /** A dataset's videos are opened all at once, and must not use up the file handles. */

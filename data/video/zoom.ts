@@ -2,10 +2,10 @@ import { hashOf } from '../../util/names.ts';
 import { fitWithin } from './ffmpeg.ts';
 import { asJpegs, decodeFrames, type Frame, type Rendering } from './frames.ts';
 import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';
-import { frameIndexAt, type Source } from './probe.ts';
+import { frameIndexAt, type ProbedVideo } from './probe.ts';
 
 /** In fractions of the upright frame, from its top left. */
-export interface Box {
+export interface FrameRegion {
   x: number;
   y: number;
   width: number;
@@ -25,12 +25,12 @@ const MOST_DIFFERENCE = 10;
 /** Noise alone must not move the zoom off the frame that was asked for. */
 const LEAST_GAIN = 1.15;
 
-function cropTo({ x, y, width, height }: Box): string {
+function cropTo({ x, y, width, height }: FrameRegion): string {
   const side = (whole: string, share: number): string => `'min(${whole},max(${SHORTEST_SIDE},${whole}*${share}))'`;
   return `crop=${side('iw', width)}:${side('ih', height)}:iw*${x}:ih*${y}`;
 }
 
-const asGreySquares = (box: Box): Rendering => ({
+const asGreySquares = (box: FrameRegion): Rendering => ({
   filters: `${cropTo(box)},scale=${SIDE}:${SIDE},format=gray`,
   format: ['-f', 'rawvideo'],
   split: (output) =>
@@ -60,7 +60,7 @@ function measure(grey: Buffer): { sharpness: number; blocks: Float64Array } {
 const difference = (a: Float64Array, b: Float64Array): number =>
   a.reduce((sum, mean, n) => sum + Math.abs(mean - (b[n] ?? 0)), 0) / a.length;
 
-function candidatesAround({ frameTimes }: Source, seconds: number, asked: number): number[] {
+function candidatesAround({ frameTimes }: ProbedVideo, seconds: number, asked: number): number[] {
   const near = frameTimes.flatMap((time, index) =>
     index === asked || Math.abs(time / 1000 - seconds) <= NEARBY_SECONDS ? index : [],
   );
@@ -69,7 +69,12 @@ function candidatesAround({ frameTimes }: Source, seconds: number, asked: number
 }
 
 /** The frame near that time in which the box is sharpest, among those in which it shows the same thing. */
-async function sharpestNear(source: Source, seconds: number, box: Box, signal?: AbortSignal): Promise<number> {
+async function sharpestNear(
+  source: ProbedVideo,
+  seconds: number,
+  box: FrameRegion,
+  signal?: AbortSignal,
+): Promise<number> {
   const asked = frameIndexAt(source, seconds);
   const indices = candidatesAround(source, seconds, asked);
   if (indices.length === 1) return asked;
@@ -83,7 +88,12 @@ async function sharpestNear(source: Source, seconds: number, box: Box, signal?: 
   return better.toSorted((a, b) => b.sharpness - a.sharpness)[0]?.index ?? asked;
 }
 
-export async function zoom(source: Source, seconds: number, box: Box, signal?: AbortSignal): Promise<Frame> {
+export async function zoom(
+  source: ProbedVideo,
+  seconds: number,
+  box: FrameRegion,
+  signal?: AbortSignal,
+): Promise<Frame> {
   const index = await sharpestNear(source, seconds, box, signal);
   const shownAt = index === frameIndexAt(source, seconds) ? seconds : (source.frameTimes[index] ?? 0) / 1000;
   const stem = mediaStem(source.hash, `zoom-${index}-${hashOf(box)}`);

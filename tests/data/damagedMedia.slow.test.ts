@@ -3,16 +3,15 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { intactEvidence, saveEvidence } from '../../data/run/evidence.ts';
+import { intactEvidence, isWhole, saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { rememberIn } from '../../util/cache.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { cachePath } from '../../util/paths.ts';
-import { askOnce } from '../../data/video/askAboutVideo.ts';
+import { askCached } from '../../data/video/askAboutVideo.ts';
 import { ffmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo } from '../../data/video/video.ts';
-import { isWhole } from '../../data/video/wholeFile.ts';
 import { readJson, scratch } from '../support/commands.ts';
 import { clockVideo, runFfmpeg } from './videos.ts';
 
@@ -86,7 +85,7 @@ test('the probe, frames and captions that version 0.1.0 cached are not reused', 
   await remember(releasedKey, schema, async () => ({ seen: 'stale' }));
   const model = { id: 'own', generate: () => Promise.reject(new Error('Asked again.')) };
   const footage = { video, spans: clues, frames: 1 };
-  await expect(askOnce(model, remember, { prompt: 'What?', schema, footage })).rejects.toThrow('Asked again.');
+  await expect(askCached(model, remember, { prompt: 'What?', schema, footage })).rejects.toThrow('Asked again.');
 });
 
 test('a full cache disk is ENOSPC, and not a damaged video', async ({ skip }) => {

@@ -1,16 +1,8 @@
 import { mapConcurrently } from '../../../util/concurrently.ts';
 import { InputError } from '../../../util/errors.ts';
-import { writeRecord } from '../../../util/files.ts';
-import {
-  historyFile,
-  LEVELS,
-  profileFile,
-  publishedNumber,
-  taskFile,
-  type Level,
-} from '../../tasks/persona2web/findFiles.ts';
 import { seededRandom, shuffled } from '../../../util/random.ts';
-import { writeArea, writePerson, writeRequest, type Area, type Author, type Person } from './stages.ts';
+import { writeArea, writePerson, writeRequest, type Area, type Author } from './stages.ts';
+import { TASK_LETTERS, writeUser, type TaskAtLevel } from './writeUser.ts';
 import { writeYear, type Year } from './year.ts';
 
 export const AREAS = `clothing, electronics, groceries, home and furniture, hotels, flights, restaurants, concerts and \
@@ -26,60 +18,48 @@ const TRAITS = [
 ];
 
 const CONCURRENT_CALLS = 8;
-const VARIANTS = ['A', 'B', 'C'];
 /** Where the published tasks start. */
 const START_URL = 'https://www.bing.com/';
 
-export interface Recipe {
+export interface UserPlan {
   seed: string;
   /** For each user. */
   records: number;
   areas: number;
 }
 
-export interface Generated extends Pick<Year, 'noise' | 'dropped'> {
+interface UserCounts extends Pick<Year, 'noise' | 'dropped'> {
   records: number;
   tasks: number;
 }
 
 /** Code, not the model, removes the details from each level, so a level cannot contain what it should hide. */
-function wordings(request: string, { website, preferences }: Area): Record<Level, string> {
+function taskFor(request: string, { website, preferences }: Area): TaskAtLevel {
   const list = new Intl.ListFormat('en');
   const command = request.trim().replace(/\.$/, '');
   const stated = `${command}, with ${list.format(preferences.map(({ name, value }) => `${name} **${value}**`))}.`;
-  return {
+  const intents = {
     0: `At ${website}, ${stated.charAt(0).toLowerCase()}${stated.slice(1)}`,
     1: stated,
     2: `${command}, with ${list.format(preferences.map(({ name }) => `my usual ${name}`))}.`,
   };
+  return (level) => ({ start_url: START_URL, intent: `Query: ${intents[level]}`, unverified: true });
 }
 
-function profileOf(person: Person, areas: Area[]): string[] {
-  const facts = areas.flatMap(({ area, website, preferences }) => [
-    `${area}: mostly uses ${website}`,
-    ...preferences.map(({ name, value }) => `${area}: ${name} is ${value}`),
-  ]);
-  return [person.about, ...facts];
+function factsOf({ area, website, preferences }: Area): string[] {
+  return [`${area}: mostly uses ${website}`, ...preferences.map(({ name, value }) => `${area}: ${name} is ${value}`)];
 }
 
-function saveTask(dir: string, family: string, intents: Record<Level, string>): void {
-  for (const level of LEVELS) {
-    const id = `${family}${publishedNumber(level)}`;
-    const task = { task_id: id, start_url: START_URL, intent: `Query: ${intents[level]}`, unverified: true };
-    writeRecord(taskFile(dir, id, level), task);
-  }
-}
-
-/** Writes one user's profile, history and tasks into `dir`, in the published layout. The tasks come last. */
-export async function generateUser(author: Author, dir: string, user: string, recipe: Recipe): Promise<Generated> {
-  const random = seededRandom(`${recipe.seed} ${user}`);
+/** Has the model make up one user's profile, history and tasks, and writes them into `dir`. */
+export async function generateUser(author: Author, dir: string, user: string, plan: UserPlan): Promise<UserCounts> {
+  const random = seededRandom(`${plan.seed} ${user}`);
   const traits = TRAITS.flatMap((choices) => shuffled(choices, random).slice(0, 1));
-  const names = shuffled(AREAS, random).slice(0, recipe.areas);
+  const names = shuffled(AREAS, random).slice(0, plan.areas);
   const person = await writePerson(author, { user, traits, areas: names });
   const years = await mapConcurrently(names, CONCURRENT_CALLS, async (name) => {
     const area = await writeArea(author, person, name);
-    const count = recipe.records / names.length;
-    return { area, ...(await writeYear(author, area, count, seededRandom(`${recipe.seed} ${user} ${name}`))) };
+    const count = plan.records / names.length;
+    return { area, ...(await writeYear(author, area, count, seededRandom(`${plan.seed} ${user} ${name}`))) };
   });
   const subjects = years.flatMap(({ area, shown }) => (shown.length > 0 ? { ...area, preferences: shown } : []));
   if (subjects.length === 0) {
@@ -87,18 +67,12 @@ export async function generateUser(author: Author, dir: string, user: string, re
       `${author.model.id} wrote no record for ${user} that only implies a preference. Try another model.`,
     );
   }
-  const tasks = await mapConcurrently(subjects.slice(0, VARIANTS.length), CONCURRENT_CALLS, async (area) =>
-    wordings(await writeRequest(author, area), area),
+  const tasks = await mapConcurrently(subjects.slice(0, TASK_LETTERS.length), CONCURRENT_CALLS, async (area) =>
+    taskFor(await writeRequest(author, area), area),
   );
   const records = years.flatMap((year) => year.records).sort((a, b) => a.timestamp.localeCompare(b.timestamp));
-  writeRecord(profileFile(dir, user), {
-    profile: profileOf(
-      person,
-      years.map(({ area }) => area),
-    ),
-  });
-  writeRecord(historyFile(dir, user), { memory_bank: records });
-  for (const [index, intents] of tasks.entries()) saveTask(dir, `${user}_${VARIANTS[index]}`, intents);
+  const profile = [person.about, ...years.flatMap(({ area }) => factsOf(area))];
+  writeUser(dir, user, { profile, history: records, tasks });
   const total = (key: 'noise' | 'dropped'): number => years.reduce((sum, year) => sum + year[key], 0);
   return { records: records.length, tasks: tasks.length, noise: total('noise'), dropped: total('dropped') };
 }

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import type { Model } from '../../../models/model.ts';
 import type { Remember } from '../../../util/cache.ts';
-import { askOnce } from '../../video/askAboutVideo.ts';
+import { askCached } from '../../video/askAboutVideo.ts';
 import { mentions, namesSite } from '../words.ts';
 
 export interface Author {
@@ -15,11 +15,8 @@ real, public websites, and no real person.`;
 
 /** Every reply is cached by its question, so a run that is resumed does not pay for it again. */
 function stage<T>({ model, remember }: Author, prompt: string, schema: z.ZodType<T>, given: object): Promise<T> {
-  return askOnce(model, remember, {
-    system: `${SETTING}\n\n${prompt}`,
-    prompt: JSON.stringify(given, null, 1),
-    schema,
-  });
+  const system = `${SETTING}\n\n${prompt}`;
+  return askCached(model, remember, { system, prompt: JSON.stringify(given, null, 1), schema });
 }
 
 const line = z.string().regex(/^[^\n*]*[^\s*][^\n*]*$/, 'one line of text, without asterisks');
