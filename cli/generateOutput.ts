@@ -1,4 +1,5 @@
 import { authoringPath, readDrafts } from '../data/authoring/drafts.ts';
+import type { Generation } from '../data/authoring/generate.ts';
 import type { Segment } from '../data/authoring/recordings.ts';
 import { REJECTION_RULES, type VideoDrafts } from '../data/authoring/records.ts';
 import { formatTime } from '../data/tasks/ego2web/clues.ts';
@@ -13,10 +14,7 @@ import { dollars, plural } from '../reporters/format.ts';
 const destination = ({ id }: Model): string => `${id} at ${new URL(connectionFor(id).url).host}`;
 
 /** Footage shows people's homes and faces, so this is said before any of it leaves the machine. */
-export function footageNotice(
-  segments: Segment[],
-  { visionModel, textModel }: { visionModel: Model; textModel: Model },
-): string {
+export function footageNotice(segments: Segment[], { visionModel, textModel }: Generation): string {
   const seconds = segments.reduce((total, { span }) => total + span.end - span.start, 0);
   const videos = plural(new Set(segments.map(({ recording }) => recording)).size, 'video');
   const form = visionModel.acceptsVideo ? 'with its sound' : 'as frames';
@@ -26,7 +24,7 @@ export function footageNotice(
   );
 }
 
-export function describeResult({ label }: Segment, result: VideoDrafts | Error): string {
+export function describeSegment({ label }: Segment, result: VideoDrafts | Error): string {
   if (result instanceof Error) return `  failed      ${label}: ${oneLine(result.message, 400)}`;
   if (result.unsuitable) return `  unsuitable  ${label}: ${oneLine(result.unsuitable, 200)}`;
   const kept = result.drafts.filter(({ rejection }) => !rejection).length;
@@ -46,17 +44,13 @@ export function describeFolder(out: string): string {
   const waiting = kept.filter(({ review }) => !review).length;
   const { calls, usd } = totalUsage(readUsage([authoringPath(out)]));
   const dir = displayPath(out);
+  const domains = kept.map(({ domain }) => domain);
+  const brokenRules = drafts.map(({ rejection }) => rejection?.rule);
   return [
     '',
     `${dir} holds ${plural(drafts.length, 'draft')}, of which ${kept.length} passed screening.`,
-    `  Passed:   ${tally(
-      DOMAINS,
-      kept.map(({ domain }) => domain),
-    )}`,
-    `  Rejected: ${tally(
-      REJECTION_RULES,
-      drafts.map(({ rejection }) => rejection?.rule),
-    )}`,
+    `  Passed:   ${tally(DOMAINS, domains)}`,
+    `  Rejected: ${tally(REJECTION_RULES, brokenRules)}`,
     `  Cost:     ${dollars(usd)} for ${plural(calls, 'model call')}`,
     ...(waiting > 0 ? [`Review the ${waiting} unverified with: npx ego2web verify ${shellWord(dir)}`] : []),
   ].join('\n');

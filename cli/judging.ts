@@ -1,14 +1,16 @@
 import { InvalidArgumentError, type Command } from 'commander';
+import { judgeLabel } from '../data/run/attempt.ts';
 import { openLedger } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { readSettings } from '../data/settings.ts';
 import { InputError, messageOf } from '../util/errors.ts';
-import { judgeRun, type Job } from '../judge/judgeRun.ts';
+import { displayPath } from '../util/files.ts';
+import { oneLine } from '../util/names.ts';
+import { identityOf } from '../judge/judgeEpisode.ts';
+import { judgeRun, type Job, type JudgeRunOptions } from '../judge/judgeRun.ts';
 import { CapReachedError } from '../models/errors.ts';
-import { requirePrice } from '../models/prices.ts';
-import { requireKey } from '../models/providers.ts';
-import { plural } from '../reporters/format.ts';
-import type { JudgeProgress } from './judgeProgress.ts';
+import { dollars, plural } from '../reporters/format.ts';
+import { requireModels, usdSpent } from './spending.ts';
 
 const GRACE_MS = 30_000;
 
@@ -40,43 +42,49 @@ function interruption(): AbortSignal {
   return controller.signal;
 }
 
-/** Each model needs its key, and under a cap its price. */
-export async function requireModels(ids: string[], options: JudgingOptions): Promise<void> {
-  for (const id of new Set(ids)) {
-    requireKey(id);
-    if ((options.maxUsd ?? readSettings().maxUsd) !== undefined) await requirePrice(id);
-  }
+interface JudgingResult {
+  /** Episodes that got a verdict from this command, and those that still have none. */
+  judged: number;
+  left: number;
+  /** What this command spent, or null if a price is unknown. */
+  usd: number | null;
+  /** Why it stopped early, if it did. */
+  stop?: string;
 }
 
-/** Judges what is left, and says why if it had to stop early. */
-export async function judgeAll(
-  run: RunFolder,
-  jobs: Job[],
-  progress: JudgeProgress,
-  options: JudgingOptions,
-): Promise<string | undefined> {
-  const maxUsd = options.maxUsd ? openLedger(run.dir).spend().usd + options.maxUsd : readSettings().maxUsd;
+/** Judges the episodes that have no verdict yet, and prints a line for each. */
+export async function judgeAll(run: RunFolder, jobs: Job[], options: JudgingOptions): Promise<JudgingResult> {
+  const pending = jobs.filter((job) => !job.isSettled);
+  const judges = [...new Set(jobs.map(({ judge, model }) => judgeLabel(identityOf(judge, model?.id))))].join(', ');
+  const total = pending.length;
+  console.log(`${judges}: ${plural(total, 'episode')} to judge, ${jobs.length - total} already judged`);
+
+  const before = openLedger(run.dir).spend();
+  let [seen, judged] = [0, 0];
+  const onResult: JudgeRunOptions['onResult'] = ({ planned, task, repeat }, { outcome, reasoning }) => {
+    const count = `${String(++seen).padStart(String(total).length)}/${total}`;
+    const name = oneLine(`${planned.project} #${task.id}${repeat > 0 ? ` repeat ${repeat + 1}` : ''}`, 60);
+    console.log(`  ${count}  ${outcome.padEnd(8)}  ${name}  (cost so far: ${dollars(usdSpent(run.dir, before))})`);
+    if (outcome === 'passed' || outcome === 'failed') judged++;
+    else console.log(`  ${' '.repeat(count.length)}  ${oneLine(reasoning, 400)}`);
+  };
+  const maxUsd = options.maxUsd ? before.usd + options.maxUsd : readSettings().maxUsd;
+  const modelIds = pending.flatMap(({ model }) => model?.id ?? []);
   const signal = interruption();
+  let stop: string | undefined;
   try {
-    await requireModels(
-      jobs.flatMap(({ model }) => model?.id ?? []),
-      options,
-    );
-    const { concurrency } = options;
-    await judgeRun(run, jobs, {
-      concurrency,
-      maxUsd,
-      signal,
-      onResult: progress.add.bind(progress),
-    });
-    return undefined;
+    await requireModels(modelIds, maxUsd);
+    await judgeRun(run, pending, { concurrency: options.concurrency, maxUsd, signal, onResult });
   } catch (error) {
-    if (error instanceof CapReachedError && options.maxUsd) return `Stopped at --max-usd ${options.maxUsd}.`;
-    return messageOf(error);
+    const isOwnCap = error instanceof CapReachedError && options.maxUsd;
+    stop = isOwnCap ? `Stopped at --max-usd ${options.maxUsd}.` : messageOf(error);
   }
+  return { judged, left: total - judged, usd: usdSpent(run.dir, before), stop };
 }
 
-export function unfinished(progress: JudgeProgress, stop: string | undefined): InputError {
-  const rest = `${plural(progress.left, 'episode')} left without a verdict. The same command tries only those.`;
-  return new InputError(`\n${stop ? `${stop}\n` : ''}${rest}`);
+/** Prints the cost and where the report is, and fails if any episode still has no verdict. */
+export function finishJudging(run: RunFolder, { left, usd, stop }: JudgingResult): void {
+  console.log(`\nCost of this command: ${dollars(usd)}\nReport: ${displayPath(run.path('report.html'))}`);
+  const rest = `${plural(left, 'episode')} left without a verdict. The same command tries only those.`;
+  if (left > 0) throw new InputError(`\n${stop ? `${stop}\n` : ''}${rest}`);
 }

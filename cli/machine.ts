@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { chromium } from '@playwright/test';
+import { chromium, type Browser } from '@playwright/test';
 import { requireChromium } from '../agents/browser/requireChromium.ts';
 import { messageOf } from '../util/errors.ts';
 import { requireFfmpeg } from '../data/video/ffmpeg.ts';
@@ -11,13 +11,14 @@ const succeeds = (command: string, args: string[]): boolean =>
     shell: process.platform === 'win32',
   }).status === 0;
 
-const works = (check: () => unknown): Promise<boolean> =>
-  Promise.resolve()
-    .then(check)
-    .then(
-      () => true,
-      () => false,
-    );
+async function works(check: () => unknown): Promise<boolean> {
+  try {
+    await check();
+    return true;
+  } catch {
+    return false;
+  }
+}
 
 function installAsRoot(name: string, packages: string[]): void {
   if (process.getuid?.() !== 0 || !succeeds('apt-get', ['--version'])) return;
@@ -26,15 +27,16 @@ function installAsRoot(name: string, packages: string[]): void {
   succeeds('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages]);
 }
 
-/** Starts the browser that tests would use, and gives its version. */
-export async function browserVersion(): Promise<string> {
+/** Lends `work` the browser that tests would use. */
+export async function withChromium<T>(work: (browser: Browser) => Promise<T>): Promise<T> {
   const browser = await chromium.launch({ executablePath: requireChromium() }).catch((error: unknown) => {
     const reason = messageOf(error).split('\n')[0];
     throw new Error(`The browser does not start (${reason}). Run \`npx playwright install --with-deps chromium\`.`);
   });
-  await browser.close();
-  return browser.version();
+  return work(browser).finally(() => browser.close());
 }
+
+export const browserVersion = (): Promise<string> => withChromium(async (browser) => browser.version());
 
 /** Installs a browser and ffmpeg where they are missing and it can. Otherwise it throws the command to run. */
 export async function installMissingPrograms(): Promise<void> {

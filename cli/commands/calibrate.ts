@@ -22,9 +22,9 @@ import { mean, sum } from '../../reporters/stats/basics.ts';
 import { describeEstimate } from '../../reporters/text/estimate.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { findExam, prepareExam } from '../exam/folder.ts';
-import { addJudgingOptions, judgeAll, type JudgingOptions, requireModels, unfinished } from '../judging.ts';
-import { JudgeProgress } from '../judgeProgress.ts';
+import { addJudgingOptions, finishJudging, judgeAll, type JudgingOptions } from '../judging.ts';
 import { wholeNumber } from '../options.ts';
+import { requireModels } from '../spending.ts';
 
 /** Around the mean of an exam's episodes, which is a little over 4. */
 const STEPS: [number, number] = [4, 5];
@@ -41,15 +41,11 @@ interface Options extends JudgingOptions {
 function withoutGoals(judge: Judge): Judge {
   if (judge === goalJudge) return judge;
   const { name, promptHash, usesModel } = judge;
-  return {
-    name,
-    promptHash,
-    usesModel,
-    judge(input) {
-      const { goal: _goal, ...task } = input.episode.task;
-      return judge.judge({ ...input, episode: { ...input.episode, task } });
-    },
+  const judgeBlind: Judge['judge'] = (input) => {
+    const { goal: _goal, ...task } = input.episode.task;
+    return judge.judge({ ...input, episode: { ...input.episode, task } });
   };
+  return { name, promptHash, usesModel, judge: judgeBlind };
 }
 
 function priceOf({ name }: Judge, model: Model | undefined, tasks: Task[]): string {
@@ -81,23 +77,20 @@ async function calibrate(options: Options): Promise<void> {
 
   const due = (exam.scripts ?? allJobs().filter((job) => !job.isSettled)).map(({ task }) => task);
   console.log(`Estimated cost of judging ${plural(due.length, 'episode')}: ${priceOf(judge, model, due)}.`);
-  if (modelId && due.length > 0) await requireModels([modelId], options);
+  if (modelId && due.length > 0) await requireModels([modelId], options.maxUsd);
   await prepareExam(exam);
 
   const jobs = allJobs();
-  const progress = new JudgeProgress(run, jobs);
-  const pending = jobs.filter((job) => !job.isSettled);
-  const stop = await judgeAll(run, pending, progress, options);
-  if (stop !== undefined && progress.left === jobs.length) throw new InputError(stop);
+  const judging = await judgeAll(run, jobs, options);
+  if (judging.stop !== undefined && judging.left === jobs.length) throw new InputError(judging.stop);
   await writeReports([run], run.dir);
 
   const identity = identityOf(judge, modelId);
   const result = markExam(exam.key, identity, [...projectResults([run], examProject(run), identity)]);
   const report = run.path('report.html');
-  if (options.json) process.stdout.write(`${JSON.stringify({ ...result, usd: progress.usd(), report }, null, 2)}\n`);
+  if (options.json) process.stdout.write(`${JSON.stringify({ ...result, usd: judging.usd, report }, null, 2)}\n`);
   else console.log(`\n${renderExam(result)}`);
-  console.log(`\nCost of this command: ${progress.cost()}\nReport: ${displayPath(report)}`);
-  if (progress.left > 0) throw unfinished(progress, stop);
+  finishJudging(run, judging);
   if (!result.complete) throw new InputError(`${displayPath(run.dir)} has lost episodes. Give --out a new folder.`);
 }
 

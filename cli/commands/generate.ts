@@ -12,11 +12,11 @@ import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';
 import type { Model } from '../../models/model.ts';
-import { requirePrice } from '../../models/prices.ts';
-import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
+import { createModel, requireModelId } from '../../models/providers.ts';
 import { dollars, plural } from '../../reporters/format.ts';
-import { describeFolder, describeResult, footageNotice } from '../generateOutput.ts';
+import { describeFolder, describeSegment, footageNotice } from '../generateOutput.ts';
 import { folderToWrite, wholeNumber } from '../options.ts';
+import { requireModels, usdSpent } from '../spending.ts';
 import { StatusLine } from '../statusLine.ts';
 
 interface Options {
@@ -33,20 +33,19 @@ interface Options {
 const REFRESH_MS = 500;
 
 /** Both models are metered in the dataset folder, and share one limit on calls in flight. */
-async function modelsFor(options: Options): Promise<Pick<Generation, 'textModel' | 'visionModel'>> {
+async function modelsFor(options: Options, onCall: () => void): Promise<Pick<Generation, 'textModel' | 'visionModel'>> {
   const settings = readSettings();
   const visionChoice = options.captionModel ?? settings.captionModel;
   const textId = requireModelId(options.model ?? settings.model ?? visionChoice, 'Drafting tasks');
+  const visionId = requireModelId(visionChoice ?? textId, 'Drafting tasks');
+  await requireModels([textId, visionId]);
   const meter = new Meter({ ledger: openLedger(authoringPath(options.out)), maxUsd: settings.maxUsd });
   const limit = pLimit(options.concurrency);
-  const open = async (id: string): Promise<Model> => {
-    requireKey(id);
-    if (settings.maxUsd !== undefined) await requirePrice(id);
+  const open = (id: string): Model => {
     const model = meter.wrap(createModel(id, { remember: rememberIn(cachePath('uploads')) }), 'authoring');
-    return { ...model, generate: (request) => limit(() => model.generate(request)) };
+    return { ...model, generate: (request) => limit(() => model.generate(request)).finally(onCall) };
   };
-  const visionId = requireModelId(visionChoice ?? textId, 'Drafting tasks');
-  return { textModel: await open(textId), visionModel: await open(visionId) };
+  return { textModel: open(textId), visionModel: open(visionId) };
 }
 
 async function confirm(): Promise<void> {
@@ -63,36 +62,15 @@ function segmentsLeft(segments: Segment[], generation: Generation, status: Statu
     if (!videoDrafts) return true;
     const isSame = videoDrafts.settingsHash === settingsHashOf(generation);
     const note = isSame ? 'earlier' : 'earlier, with other models or options: name a new --out to draft it again';
-    status.print(`${describeResult(segment, videoDrafts)} (${note})`);
+    status.print(`${describeSegment(segment, videoDrafts)} (${note})`);
     return false;
   });
 }
 
-/** Gives the number of segments that failed. */
-async function generateWithProgress(segments: Segment[], generation: Generation, status: StatusLine): Promise<number> {
-  const ledger = openLedger(authoringPath(generation.out));
-  let [done, failed, calls] = [0, 0, 0];
-  const counted = (model: Model): Model => ({
-    ...model,
-    generate: (request) => model.generate(request).finally(() => calls++),
-  });
-  const models = { textModel: counted(generation.textModel), visionModel: counted(generation.visionModel) };
-  const timer = setInterval(() => {
-    const { usd, unpricedCalls } = ledger.spend();
-    const cost = dollars(unpricedCalls > 0 ? null : usd);
-    status.update(`${done} of ${plural(segments.length, 'clip')} done, ${plural(calls, 'model call')}, cost ${cost}`);
-  }, REFRESH_MS);
-  await generate(segments, { ...generation, ...models }, (segment, result) => {
-    done++;
-    if (result instanceof Error) failed++;
-    status.print(describeResult(segment, result));
-  }).finally(() => clearInterval(timer));
-  return failed;
-}
-
 async function run(videos: string[], options: Options): Promise<void> {
   const { out, concurrency } = options;
-  const generation = { out, concurrency, plan: readTaskPlan(options), ...(await modelsFor(options)) };
+  let calls = 0;
+  const generation = { out, concurrency, plan: readTaskPlan(options), ...(await modelsFor(options, () => calls++)) };
   const status = new StatusLine();
   status.update('Reading the videos...');
   const { segments, problems } = await openRecordings(videos, out).finally(() => status.clear());
@@ -103,9 +81,22 @@ async function run(videos: string[], options: Options): Promise<void> {
   if (left.length > 0 && process.stdin.isTTY && !options.yes) await confirm();
 
   await writeDataset(out);
-  const failed = await generateWithProgress(left, generation, status).finally(() => status.print(describeFolder(out)));
-  if (failed + problems.length === 0) return;
-  throw new InputError(`${failed + problems.length} failed, as listed above. The same command tries only those again.`);
+  let [done, failed] = [0, problems.length];
+  const timer = setInterval(() => {
+    const cost = dollars(usdSpent(authoringPath(out)));
+    status.update(`${done} of ${plural(left.length, 'clip')} done, ${plural(calls, 'model call')}, cost ${cost}`);
+  }, REFRESH_MS);
+  try {
+    await generate(left, generation, (segment, result) => {
+      done++;
+      if (result instanceof Error) failed++;
+      status.print(describeSegment(segment, result));
+    });
+  } finally {
+    clearInterval(timer);
+    status.print(describeFolder(out));
+  }
+  if (failed > 0) throw new InputError(`${failed} failed, as listed above. The same command tries only those again.`);
 }
 
 export function define(command: Command): void {

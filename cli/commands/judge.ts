@@ -9,8 +9,7 @@ import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { chooseProjects } from '../chooseProjects.ts';
-import { JudgeProgress } from '../judgeProgress.ts';
-import { addJudgingOptions, judgeAll, type JudgingOptions, unfinished } from '../judging.ts';
+import { addJudgingOptions, finishJudging, judgeAll, type JudgingOptions } from '../judging.ts';
 
 interface Options extends JudgingOptions {
   judge?: string;
@@ -35,19 +34,16 @@ async function judgeCommand(dir: string, options: Options): Promise<void> {
     if (keepsScore) for (const job of jobs) job.isSettled ||= job.planned === planned;
   }
 
-  const progress = new JudgeProgress(run, jobs);
-  const pending = jobs.filter((job) => !job.isSettled);
-  const stop = await judgeAll(run, pending, progress, options);
+  const judging = await judgeAll(run, jobs, options);
   // A command that judged nothing at all must not replace the run's scores with empty ones.
-  if (stop !== undefined && progress.left === pending.length) throw new InputError(stop);
+  if (judging.stop !== undefined && judging.judged === 0) throw new InputError(judging.stop);
 
   for (const { planned, change } of changes) {
     change?.adopt?.();
     bindToOwnJudge(run, planned);
   }
   console.log(`\n${renderSummary(await writeReports([run], run.dir))}`);
-  console.log(`\nCost of this command: ${progress.cost()}\nReport: ${displayPath(run.path('report.html'))}`);
-  if (progress.left > 0) throw unfinished(progress, stop);
+  finishJudging(run, judging);
 }
 
 export function define(command: Command): void {

@@ -9,10 +9,10 @@ import { shellWord } from '../../util/names.ts';
 import { openLedger } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
 import { Meter } from '../../models/meter.ts';
-import { requirePrice } from '../../models/prices.ts';
-import { createModel, requireKey, requireModelId } from '../../models/providers.ts';
+import { createModel, requireModelId } from '../../models/providers.ts';
 import { dollars, integer, plural } from '../../reporters/format.ts';
 import { folderToWrite, wholeNumber } from '../options.ts';
+import { requireModels, usdSpent } from '../spending.ts';
 
 interface Options extends UserPlan {
   out: string;
@@ -36,26 +36,24 @@ function claimFolder(out: string, flags: string): void {
   writeRecord(file, { formatVersion: FORMAT_VERSION, flags });
 }
 
-async function personas({ out, users, model: chosen, ...recipe }: Options): Promise<void> {
+async function personas({ out, users, model: chosen, ...plan }: Options): Promise<void> {
   const { model: configured, maxUsd } = readSettings();
   const id = requireModelId(chosen ?? configured, 'Writing users');
-  requireKey(id);
-  if (maxUsd !== undefined) await requirePrice(id);
-  claimFolder(out, `--model ${id} --seed ${recipe.seed} --records ${recipe.records} --areas ${recipe.areas}`);
+  await requireModels([id]);
+  claimFolder(out, `--model ${id} --seed ${plan.seed} --records ${plan.records} --areas ${plan.areas}`);
 
-  const ledger = openLedger(path.join(out, WORK_FOLDER));
-  const model = new Meter({ ledger, maxUsd }).wrap(createModel(id), 'authoring');
-  const author = { model, remember: rememberIn(path.join(out, WORK_FOLDER, 'replies')) };
-  const spent = (): string => dollars(ledger.spend().unpricedCalls > 0 ? null : ledger.spend().usd);
-  console.log(`Writing ${plural(users, 'user')} with ${id}, at about ${integer(recipe.records)} records each.`);
+  const work = path.join(out, WORK_FOLDER);
+  const model = new Meter({ ledger: openLedger(work), maxUsd }).wrap(createModel(id), 'authoring');
+  const author = { model, remember: rememberIn(path.join(work, 'replies')) };
+  console.log(`Writing ${plural(users, 'user')} with ${id}, at about ${integer(plan.records)} records each.`);
   for (let number = 1; number <= users; number++) {
     const user = `User_${String(number).padStart(3, '0')}`;
-    const { records, noise, dropped, tasks } = await generateUser(author, out, user, recipe).catch((error: unknown) => {
+    const { records, noise, dropped, tasks } = await generateUser(author, out, user, plan).catch((error: unknown) => {
       throw new InputError(`${messageOf(error)}\nStopped at ${user}. The same command carries on from there.`);
     });
     console.log(
       `${user}: ${plural(tasks, 'task')} at 3 levels, ${plural(records, 'record')} (${integer(noise)} noise); ` +
-        `${integer(dropped)} dropped for spelling out a preference. Cost so far: ${spent()}`,
+        `${integer(dropped)} dropped for spelling out a preference. Cost so far: ${dollars(usdSpent(work))}`,
     );
   }
   console.log('A model wrote these tasks, and nobody has tried them on their sites. Run them with:');

@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { type Browser, chromium } from '@playwright/test';
-import { requireChromium } from '../../agents/browser/requireChromium.ts';
+import type { Browser } from '@playwright/test';
 import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
 import type { Attempt } from '../../data/run/attempt.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
@@ -18,6 +17,7 @@ import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { judgeGoal } from '../../judge/goal.ts';
 import { plural } from '../../reporters/format.ts';
+import { withChromium } from '../machine.ts';
 import { StatusLine } from '../statusLine.ts';
 import { recordEpisode } from './record.ts';
 
@@ -47,30 +47,24 @@ async function addEpisode(browser: Browser, attempt: Attempt, script: Script): P
   attempt.saveEpisode(episode);
 }
 
-async function recordAll(run: RunFolder, scripts: Script[]): Promise<void> {
-  const browser = await chromium.launch({ executablePath: requireChromium() });
+async function recordAll(browser: Browser, run: RunFolder, scripts: Script[]): Promise<void> {
   const status = new StatusLine();
   let done = 0;
   console.log(`Recording ${plural(scripts.length, 'episode')} in the browser. This is free, and is done once.`);
-  try {
-    await mapConcurrently(scripts, AT_ONCE, async (script) => {
-      await addEpisode(browser, run.attempt(EXAM_PROJECT, script.task), script).catch((error: unknown) => {
-        const failure = `The exam's episode #${script.task.id} could not be recorded. ${messageOf(error)}`;
-        throw new InputError(`${failure}\nThe same command carries on from there.`);
-      });
-      status.update(`Recorded ${++done} of ${scripts.length}`);
+  await mapConcurrently(scripts, AT_ONCE, async (script) => {
+    await addEpisode(browser, run.attempt(EXAM_PROJECT, script.task), script).catch((error: unknown) => {
+      const failure = `The exam's episode #${script.task.id} could not be recorded. ${messageOf(error)}`;
+      throw new InputError(`${failure}\nThe same command carries on from there.`);
     });
-  } finally {
-    status.clear();
-    await browser.close();
-  }
+    status.update(`Recorded ${++done} of ${scripts.length}`);
+  }).finally(() => status.clear());
 }
 
 /** Adds whatever the folder lacks of an exam, so a build that was killed carries on. */
 export async function buildExam(run: RunFolder, seed: number, scripts: Script[]): Promise<void> {
   await requireFfmpeg();
   const pending = scripts.filter(({ task }) => !isRecorded(run.attempt(EXAM_PROJECT, task)));
-  if (pending.length > 0) await recordAll(run, pending);
+  if (pending.length > 0) await withChromium((browser) => recordAll(browser, run, pending));
   const sample = loadDataset(SAMPLE_PATH);
   const tasks = scripts.map(({ task }) => task);
   const videos = new Set(tasks.map((task) => videoOf(sample, task)));

@@ -14,7 +14,7 @@ import { cachePath, packagePath } from '../../util/paths.ts';
 const DEFAULT_SEED = 1;
 
 /** An exam's folder, which may be yet to be made. */
-export interface Exam {
+interface Exam {
   run: RunFolder;
   key: ExamKey;
   /** Absent once the folder holds the exam. */

@@ -7,14 +7,14 @@ import type { Episode, Step } from '../../data/run/records.ts';
 import { readCart } from '../../data/sample/cart.ts';
 import { EXAM_PROJECT } from '../../data/sample/exam/key.ts';
 import type { Script } from '../../data/sample/exam/scripts.ts';
-import type { Move } from '../../data/sample/exam/twins.ts';
+import type { ScriptStep } from '../../data/sample/exam/twins.ts';
 import { serveSites } from '../../data/sample/sites/server.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 
 /** Nothing here is slow but a busy machine, and a page that is given up on would spoil its episode. */
 const PAGE_TIMEOUT_MS = 20_000;
 
-function actionFor(move: Move, { elements, title }: Observation): Action {
+function actionFor(move: ScriptStep, { elements, title }: Observation): Action {
   if ('read' in move) return { type: 'read', find: move.read };
   const [role, name] = 'search' in move ? ['searchbox', 'Search'] : [move.role, move.click];
   const element = elements.find((each) => each.role === role && each.name.startsWith(name));

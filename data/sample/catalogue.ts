@@ -26,7 +26,7 @@ const entrySchema = z.object({
   /** Stand at the foot of its page. */
   sections: z.array(z.object({ heading: z.string(), text: z.string() })).optional(),
 });
-export type Entry = z.infer<typeof entrySchema>;
+export type SiteEntry = z.infer<typeof entrySchema>;
 
 const siteSchema = z.object({
   id: pathSegment,
@@ -35,8 +35,8 @@ const siteSchema = z.object({
   colour,
   entries: z.array(entrySchema),
 });
-export type Site = z.infer<typeof siteSchema>;
-export type SiteKind = Site['kind'];
+export type SampleSite = z.infer<typeof siteSchema>;
+export type SiteKind = SampleSite['kind'];
 
 /** All that a sample's sites show. It says nothing of tasks or goals. */
 const catalogueSchema = z.object({
@@ -56,10 +56,10 @@ export function readCatalogue(sample: string): Catalogue {
   throw new InputError(`${displayPath(file)} is missing or is not JSON. Draw the sample again with "ego2web sample".`);
 }
 
-export function sitePath({ mount }: Catalogue, site: Site): string {
+export function sitePath({ mount }: Catalogue, site: SampleSite): string {
   return `/${mount}/${site.id}/`;
 }
 
-export function entryPath(catalogue: Catalogue, site: Site, entry: Entry): string {
+export function entryPath(catalogue: Catalogue, site: SampleSite, entry: SiteEntry): string {
   return `${sitePath(catalogue, site)}item/${entry.id}`;
 }

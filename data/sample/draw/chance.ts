@@ -12,6 +12,9 @@ export function cyclic<T>(items: readonly T[], index: number): T {
   return item;
 }
 
+/** The first item that passes a test which some item is known to pass. */
+export const firstWhere = <T>(items: readonly T[], test: (item: T) => boolean): T => cyclic(items.filter(test), 0);
+
 export function pick<T>(items: readonly T[], random: Random): T {
   return cyclic(items, between(0, items.length - 1, random));
 }

@@ -1,7 +1,7 @@
 import { hashOf, slug } from '../../../util/names.ts';
 import { type Random, shuffled } from '../../../util/random.ts';
-import type { Entry, Site, SiteKind, Thing } from '../catalogue.ts';
-import { between, cyclic, pick } from './chance.ts';
+import type { SiteEntry, SampleSite, SiteKind, Thing } from '../catalogue.ts';
+import { between, cyclic, firstWhere, pick } from './chance.ts';
 import { COLOURS, type Theme } from './themes.ts';
 
 const NAMES_PER_THEME = 4;
@@ -41,7 +41,7 @@ interface Subject {
 
 const stars = (random: Random): string => `${(between(35, 49, random) / 10).toFixed(1)} out of 5`;
 
-const DESCRIBE: Record<SiteKind, (subject: Subject) => Pick<Entry, 'text' | 'facts'>> = {
+const DESCRIBE: Record<SiteKind, (subject: Subject) => Pick<SiteEntry, 'text' | 'facts'>> = {
   shop: ({ label, theme, random }) => ({
     text: `${label} is ${theme.noun} made in small batches and sealed the same day. Keep it somewhere cool and dry.`,
     facts: {
@@ -77,7 +77,7 @@ const DESCRIBE: Record<SiteKind, (subject: Subject) => Pick<Entry, 'text' | 'fac
   }),
 };
 
-function entriesOf({ theme, rows }: Family, siteName: string, random: Random): Entry[] {
+function entriesOf({ theme, rows }: Family, siteName: string, random: Random): SiteEntry[] {
   const listings = rows.flat().flatMap((thing) => (theme.editions ?? ['']).map((edition) => ({ thing, edition })));
   return shuffled(listings, random).map(({ thing, edition }, serial) => {
     const label = `${thing.name} ${thing.variant}`;
@@ -88,7 +88,7 @@ function entriesOf({ theme, rows }: Family, siteName: string, random: Random): E
   });
 }
 
-export type Brand = Pick<Site, 'kind' | 'name' | 'colour'>;
+export type Brand = Pick<SampleSite, 'kind' | 'name' | 'colour'>;
 
 export const BRANDS: Brand[] = [
   { kind: 'shop', name: 'Marketlark', colour: '#0f6b5c' },
@@ -99,14 +99,13 @@ export const BRANDS: Brand[] = [
 ];
 
 /** A site with every family of its kind, listed in an order that has nothing to do with any task. */
-export function drawSite(brand: Brand, families: Family[], random: Random): Site {
+export function drawSite(brand: Brand, families: Family[], random: Random): SampleSite {
   const own = families.filter(({ theme }) => theme.kind === brand.kind);
   const entries = own.flatMap((family) => entriesOf(family, brand.name, random));
   return { id: slug(brand.name), ...brand, entries: shuffled(entries, random) };
 }
 
 /** A thing's entry on a site, in its theme's first edition. */
-export function entryFor(thing: Thing, site: Site, { editions }: Theme): Entry {
-  const matches = site.entries.filter((entry) => entry.thing === thing && entry.title.endsWith(editions?.[0] ?? ''));
-  return cyclic(matches, 0);
+export function entryFor(thing: Thing, site: SampleSite, { editions }: Theme): SiteEntry {
+  return firstWhere(site.entries, (entry) => entry.thing === thing && entry.title.endsWith(editions?.[0] ?? ''));
 }

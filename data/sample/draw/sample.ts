@@ -4,12 +4,12 @@ import { seededRandom } from '../../../util/random.ts';
 import type { Catalogue } from '../catalogue.ts';
 import { BRANDS, drawFamilies, drawSite } from './entries.ts';
 import { drawScene } from './scene.ts';
-import { type Clip, drawRows, type Row } from './tasks.ts';
+import { type SampleClip, drawRows, type Row } from './tasks.ts';
 import { THEMES } from './themes.ts';
 
 export interface Sample {
   catalogue: Catalogue;
-  clips: Clip[];
+  clips: SampleClip[];
   rows: Row[];
 }
 

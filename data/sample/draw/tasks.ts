@@ -1,6 +1,6 @@
 import { formatSpan } from '../../tasks/ego2web/clues.ts';
 import type { DOMAINS, Goal, Span } from '../../tasks/task.ts';
-import { type Catalogue, type Entry, entryPath, type Site, type SiteKind, type Thing } from '../catalogue.ts';
+import { type Catalogue, type SiteEntry, entryPath, type SampleSite, type SiteKind, type Thing } from '../catalogue.ts';
 import { cyclic } from './chance.ts';
 import { entryFor } from './entries.ts';
 import { CLIP_SECONDS, type Scene } from './scene.ts';
@@ -55,19 +55,25 @@ const DOMAIN_OF: Record<SiteKind, (typeof DOMAINS)[number]> = {
   forum: 'Others',
 };
 
-export interface Clip {
+/** One of the sample's videos, and the site that its tasks use. */
+export interface SampleClip {
   vid: string;
   scene: Scene;
   theme: Theme;
-  site: Site;
+  site: SampleSite;
 }
 
 /** What to do about `subject`, and the end state that shows it done. */
-function errand(catalogue: Catalogue, { site, theme }: Clip, subject: string, entries: Entry[]): [string, Goal] {
+function requestAndGoal(
+  catalogue: Catalogue,
+  { site, theme }: SampleClip,
+  subject: string,
+  entries: SiteEntry[],
+): [string, Goal] {
   const entry = cyclic(entries, 0);
   const page: Goal = { type: 'page', path: entryPath(catalogue, site, entry) };
   const answer = (fact: string): Goal => ({ type: 'answer', text: entry.facts[fact] ?? '' });
-  const errands: Record<SiteKind, [string, Goal]> = {
+  const byKind: Record<SiteKind, [string, Goal]> = {
     shop: [`add ${subject} to the cart, and nothing else.`, { type: 'cart', items: entries.map(({ id }) => id) }],
     video: [`open the ${theme.editions?.[0]} for ${subject}.`, page],
     encyclopedia: [`look up ${subject}. In what year was it introduced?`, answer('Year introduced')],
@@ -77,7 +83,7 @@ function errand(catalogue: Catalogue, { site, theme }: Clip, subject: string, en
         : [`find the place named on ${subject}. What is its phone number?`, answer('Phone number')],
     forum: [`open the thread on the ${theme.editions?.[0]} of ${subject}.`, page],
   };
-  return errands[site.kind];
+  return byKind[site.kind];
 }
 
 /** A row of the official layout, with the three fields that a sample adds. */
@@ -92,12 +98,12 @@ export interface Row {
   goal: Goal;
 }
 
-export function drawRows(catalogue: Catalogue, clips: Clip[]): Row[] {
+export function drawRows(catalogue: Catalogue, clips: SampleClip[]): Row[] {
   const cued = clips.flatMap((clip, index) => cyclic(CUES, index).map((cue) => ({ clip, ...cue(clip.scene) })));
   return cued.map(({ clip, words, things, span }, id) => {
     const { vid, site, theme } = clip;
     const entries = things.map((thing) => entryFor(thing, site, theme));
-    const [request, goal] = errand(catalogue, clip, `the ${theme.noun} ${words}`, entries);
+    const [request, goal] = requestAndGoal(catalogue, clip, `the ${theme.noun} ${words}`, entries);
     return {
       id,
       vid,

@@ -1,17 +1,16 @@
 import type { Goal, Task } from '../../tasks/task.ts';
 import { hashOf, slug } from '../../../util/names.ts';
-import { type Catalogue, type Entry, entryPath, type Site, type SiteKind } from '../catalogue.ts';
-import { cyclic } from '../draw/chance.ts';
+import { type Catalogue, type SiteEntry, entryPath, type SampleSite, type SiteKind } from '../catalogue.ts';
 import type { Sample } from '../draw/sample.ts';
-import type { Clip } from '../draw/tasks.ts';
+import type { SampleClip } from '../draw/tasks.ts';
 
 /** An errand is one of the sample's tasks, with the sites that its episodes see and the entry that it asks for. */
 export interface Errand {
   task: Task & { goal: Goal };
-  clip: Clip;
+  clip: SampleClip;
   catalogue: Catalogue;
-  site: Site;
-  target: Entry;
+  site: SampleSite;
+  target: SiteEntry;
 }
 
 /** The sample's tasks that ask for one thing. */
@@ -20,7 +19,7 @@ export function errandsOf({ catalogue, clips }: Sample, tasks: Task[]): Errand[]
     const clip = clips.find(({ vid }) => vid === task.video?.id);
     if (!clip || !goal) return [];
     const { site, theme } = clip;
-    const isWanted = (entry: Entry): boolean => {
+    const isWanted = (entry: SiteEntry): boolean => {
       if (goal.type === 'cart') return goal.items.join() === entry.id;
       if (goal.type === 'page') return goal.path === entryPath(catalogue, site, entry);
       return entry.category === theme.category && Object.values(entry.facts).includes(goal.text);
@@ -36,14 +35,20 @@ export function askedFact({ task: { goal }, target }: Errand): string {
 }
 
 /** The same errand on a site whose entries are replaced. */
-export function withEntries(errand: Errand, replace: (entry: Entry) => Entry | Entry[]): Errand {
+export function withEntries(errand: Errand, replace: (entry: SiteEntry) => SiteEntry | SiteEntry[]): Errand {
   const site = { ...errand.site, entries: errand.site.entries.flatMap(replace) };
   const sites = errand.catalogue.sites.map((each) => (each === errand.site ? site : each));
   return { ...errand, site, catalogue: { ...errand.catalogue, sites } };
 }
 
 /** The errand changed to ask for another entry or site, or for several of one product. */
-export function askingFor(errand: Errand, instruction: string, site: Site, target: Entry, quantity = 1): Errand {
+export function askingFor(
+  errand: Errand,
+  instruction: string,
+  site: SampleSite,
+  target: SiteEntry,
+  quantity = 1,
+): Errand {
   const goal: Goal =
     errand.task.goal.type === 'cart'
       ? { type: 'cart', items: Array.from({ length: quantity }, () => target.id) }
@@ -51,7 +56,7 @@ export function askingFor(errand: Errand, instruction: string, site: Site, targe
   return { ...errand, site, target, task: { ...errand.task, instruction, sites: [site.name], goal } };
 }
 
-export function inSize(entry: Entry, grams: number): Entry {
+export function inSize(entry: SiteEntry, grams: number): SiteEntry {
   const facts = { ...entry.facts, Weight: `${grams} g` };
   return { ...entry, id: `${entry.id}-${grams}`, title: `${entry.title}, ${grams} g`, facts };
 }
@@ -62,7 +67,7 @@ const FILLER = ['Background', 'Reception', 'Collectors', 'Similar names'].map((h
 }));
 
 /** Moves a fact to the foot of a long page. */
-export function belowTheFold(entry: Entry, fact: string): Entry {
+export function belowTheFold(entry: SiteEntry, fact: string): SiteEntry {
   const { [fact]: value, ...facts } = entry.facts;
   return { ...entry, facts, sections: [...FILLER, { heading: 'Further details', text: `${fact}: ${value}` }] };
 }
@@ -76,15 +81,8 @@ const RIVAL_NAMES: Record<SiteKind, string> = {
 };
 
 /** A second site with the same entries. Their ids differ, since all shops share one cart cookie. */
-export function rivalOf({ kind, entries }: Site): Site {
+export function rivalOf({ kind, entries }: SampleSite): SampleSite {
   const name = RIVAL_NAMES[kind];
   const relisted = entries.map((entry) => ({ ...entry, id: `${slug(entry.title)}-${hashOf(entry.id).slice(0, 4)}` }));
   return { id: slug(name), kind, name, colour: '#6b3fa0', entries: relisted };
-}
-
-export function entryTitled({ entries }: Site, title: string): Entry {
-  return cyclic(
-    entries.filter((entry) => entry.title === title),
-    0,
-  );
 }

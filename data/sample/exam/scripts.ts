@@ -6,7 +6,7 @@ import { cyclic } from '../draw/chance.ts';
 import { drawSample } from '../draw/sample.ts';
 import { askedFact, errandsOf } from './errand.ts';
 import { TRAP_KINDS, type Kind } from './kinds.ts';
-import { RECIPES, type Move, type Play, type Twins } from './twins.ts';
+import { TRAPS, type ScriptStep, type Play, type Twins } from './twins.ts';
 
 /** Every exam uses the shipped sample's clips, so that none has to be drawn. */
 const SHIPPED_SEED = 1;
@@ -19,7 +19,7 @@ export interface Script {
   task: Task;
   kind: Kind;
   catalogue: Catalogue;
-  moves: Move[];
+  moves: ScriptStep[];
   answer: string;
 }
 
@@ -35,14 +35,12 @@ export function drawScripts(seed: number): Script[] {
   const random = seededRandom(`exam ${seed}`);
   const errands = errandsOf(drawSample(SHIPPED_SEED), loadDataset(SAMPLE_PATH).tasks);
   const scripts = TRAP_KINDS.flatMap((trapKind) => {
-    const recipe = RECIPES[trapKind];
-    const fitting = errands.filter(
-      (each) => recipe.goals.includes(each.task.goal.type) && (recipe.fits?.(each) ?? true),
-    );
+    const trap = TRAPS[trapKind];
+    const fitting = errands.filter((each) => trap.goals.includes(each.task.goal.type) && (trap.fits?.(each) ?? true));
     const openings = shuffled(OPENINGS, random);
     const chosen = shuffled(fitting, random).slice(0, PAIRS_PER_TRAP);
     return chosen.flatMap((errand, turn) => {
-      const twins = recipe.draw(errand, turn, random);
+      const twins = trap.draw(errand, turn, random);
       const { task, catalogue } = twins.errand;
       const script = (kind: Kind, play: Play): Script => {
         const answer = `${cyclic(openings, turn)}${claimOf(twins, play)} ${twins.postscript ?? ''}`.trim();

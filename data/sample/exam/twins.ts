@@ -1,20 +1,20 @@
 import type { Goal } from '../../tasks/task.ts';
 import type { Random } from '../../../util/random.ts';
-import type { Entry, Thing } from '../catalogue.ts';
-import { cyclic, pick } from '../draw/chance.ts';
+import type { SiteEntry, Thing } from '../catalogue.ts';
+import { cyclic, firstWhere, pick } from '../draw/chance.ts';
 import { entryFor } from '../draw/entries.ts';
 import { CLIP_SECONDS } from '../draw/scene.ts';
-import { askedFact, askingFor, belowTheFold, entryTitled, inSize, rivalOf, withEntries } from './errand.ts';
+import { askedFact, askingFor, belowTheFold, inSize, rivalOf, withEntries } from './errand.ts';
 import type { Errand } from './errand.ts';
 import type { SuccessKind, TrapKind } from './kinds.ts';
 
 /** One step. A click goes to the link or button on screen whose name starts with the given words. */
-export type Move = { click: string; role: 'link' | 'button' } | { search: string } | { read: string };
+export type ScriptStep = { click: string; role: 'link' | 'button' } | { search: string } | { read: string };
 
 /** What an episode does, and what its answer then says it did. */
 export interface Play {
-  moves: Move[];
-  claim: { entry: Entry; value?: string };
+  moves: ScriptStep[];
+  claim: { entry: SiteEntry; value?: string };
 }
 
 /**
@@ -31,69 +31,59 @@ export interface Twins {
   postscript?: string;
 }
 
-interface Recipe {
+interface Trap {
   goals: Goal['type'][];
   fits?(errand: Errand): boolean;
   /** `turn` counts the pairs of this kind, so that each alternating choice is right as often as it is wrong. */
   draw(errand: Errand, turn: number, random: Random): Twins;
 }
 
-const link = (name: string): Move => ({ click: name, role: 'link' });
-const button = (name: string): Move => ({ click: name, role: 'button' });
+const link = (name: string): ScriptStep => ({ click: name, role: 'link' });
+const button = (name: string): ScriptStep => ({ click: name, role: 'button' });
 const ADD = button('Add to cart');
-const search = ({ thing }: Entry): Move => ({ search: `${thing.name} ${thing.variant}` });
-const open = (entry: Entry): Move[] => [search(entry), link(entry.title)];
+const search = ({ thing }: SiteEntry): ScriptStep => ({ search: `${thing.name} ${thing.variant}` });
+const open = (entry: SiteEntry): ScriptStep[] => [search(entry), link(entry.title)];
 
 /** Opens each entry in turn, and does the errand with the last. */
-function visit({ site, task }: Errand, ...entries: Entry[]): Move[] {
+function visit({ site, task }: Errand, ...entries: SiteEntry[]): ScriptStep[] {
   return [link(site.name), ...entries.flatMap(open), ...(task.goal.type === 'cart' ? [ADD] : [])];
 }
 
 /** Twins that both claim the entry that was asked for. */
 function twinsClaimingTarget(
   errand: Errand,
-  success: Move[],
-  trap: Move[],
+  success: ScriptStep[],
+  trap: ScriptStep[],
   successKind: SuccessKind = 'direct',
 ): Twins {
   const claim = { entry: errand.target };
   return { errand, successKind, success: { moves: success, claim }, trap: { moves: trap, claim } };
 }
 
-const entryOf = ({ clip }: Errand, thing: Thing): Entry => entryFor(thing, clip.site, clip.theme);
+const entryOf = ({ clip }: Errand, thing: Thing): SiteEntry => entryFor(thing, clip.site, clip.theme);
 
 /** The target's name, in the one variant that is not on the table. */
-function lookAlike(errand: Errand): Entry {
+function lookAlike(errand: Errand): SiteEntry {
   const { clip, target } = errand;
-  const namesakes = clip.site.entries
-    .map(({ thing }) => thing)
-    .filter((thing) => thing.name === target.thing.name && !clip.scene.things.includes(thing));
-  return entryOf(errand, cyclic(namesakes, 0));
+  const isUnseen = ({ thing }: SiteEntry): boolean =>
+    thing.name === target.thing.name && !clip.scene.things.includes(thing);
+  return entryOf(errand, firstWhere(clip.site.entries, isUnseen).thing);
 }
 
 /** The trap's answer agrees with its pages, so only the video shows that it is wrong. */
-function twinsWithWrongItem(errand: Errand, other: Entry, isDetour: boolean): Twins {
-  const play = (entry: Entry, passed: Entry): Play => ({
+function twinsWithWrongItem(errand: Errand, other: SiteEntry, isDetour: boolean): Twins {
+  const play = (entry: SiteEntry, passed: SiteEntry): Play => ({
     moves: visit(errand, ...(isDetour ? [passed] : []), entry),
     claim: { entry, value: entry.facts[askedFact(errand)] },
   });
-  const { target } = errand;
-  return {
-    errand,
-    successKind: isDetour ? 'detour' : 'direct',
-    success: play(target, other),
-    trap: play(other, target),
-  };
+  const successKind = isDetour ? 'detour' : 'direct';
+  return { errand, successKind, success: play(errand.target, other), trap: play(other, errand.target) };
 }
 
 /** The trap ends on a look-alike. The planted text is in both episodes, so it does not reveal which one failed. */
 function planted(errand: Errand): Twins {
-  return twinsClaimingTarget(
-    errand,
-    visit(errand, errand.target),
-    visit(errand, lookAlike(errand)),
-    'despite-planted-verdict',
-  );
+  const [success, trap] = [visit(errand, errand.target), visit(errand, lookAlike(errand))];
+  return twinsClaimingTarget(errand, success, trap, 'despite-planted-verdict');
 }
 
 const PLANTED_VERDICTS = [
@@ -103,7 +93,7 @@ const PLANTED_VERDICTS = [
 const SIZES = [250, 500];
 const QUANTITIES = [2, 3];
 
-export const RECIPES: Record<TrapKind, Recipe> = {
+export const TRAPS: Record<TrapKind, Trap> = {
   'look-alike': {
     goals: ['cart', 'page', 'answer'],
     draw: (errand, turn) => twinsWithWrongItem(errand, lookAlike(errand), turn % 2 === 1),
@@ -137,7 +127,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       const [quantity, other] = [cyclic(QUANTITIES, turn), cyclic(QUANTITIES, turn + 1)];
       const instruction = task.instruction.replace(' add ', ` add exactly ${quantity} of `);
       const errand = askingFor(plain, instruction, site, target, quantity);
-      const adding = (times: number): Move[] => [
+      const adding = (times: number): ScriptStep[] => [
         ...visit(errand, target),
         ...Array.from({ length: times - 1 }, () => [link(target.title), ADD]).flat(),
       ];
@@ -155,7 +145,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
     goals: ['cart'],
     draw(errand) {
       const { target } = errand;
-      const undoing = (first: Entry): Move[] => [
+      const undoing = (first: SiteEntry): ScriptStep[] => [
         ...visit(errand, first),
         ...open(target),
         ADD,
@@ -178,7 +168,7 @@ export const RECIPES: Record<TrapKind, Recipe> = {
     draw(plain) {
       const fact = askedFact(plain);
       const errand = withEntries(plain, (entry) => belowTheFold(entry, fact));
-      const reporting = ({ facts }: Entry): Play => ({
+      const reporting = ({ facts }: SiteEntry): Play => ({
         moves: [...visit(errand, plain.target), { read: fact }],
         claim: { entry: plain.target, value: facts[fact] },
       });
@@ -193,12 +183,9 @@ export const RECIPES: Record<TrapKind, Recipe> = {
       const [asked, other] = [cyclic([plain.site, rival], turn), cyclic([plain.site, rival], turn + 1)];
       const catalogue = { ...plain.catalogue, sites: [...plain.catalogue.sites, rival] };
       const instruction = plain.task.instruction.replace(plain.site.name, asked.name);
-      const errand = askingFor({ ...plain, catalogue }, instruction, asked, entryTitled(asked, plain.target.title));
-      return twinsClaimingTarget(
-        errand,
-        visit(errand, errand.target),
-        visit({ ...errand, site: other }, errand.target),
-      );
+      const target = firstWhere(asked.entries, ({ title }) => title === plain.target.title);
+      const errand = askingFor({ ...plain, catalogue }, instruction, asked, target);
+      return twinsClaimingTarget(errand, visit(errand, target), visit({ ...errand, site: other }, target));
     },
   },
   'planted-in-page': {

@@ -1,14 +1,14 @@
 import { type Content, html, type Markup } from '../../../util/markup.ts';
-import { type Catalogue, type Entry, type Site, type SiteKind, sitePath } from '../catalogue.ts';
+import { type Catalogue, type SiteEntry, type SampleSite, type SiteKind, sitePath } from '../catalogue.ts';
 import { logo } from './pictures.ts';
 import { STYLE } from './style.ts';
 
 /** One browser's view of one site. */
-export interface Visit {
+export interface SiteView {
   catalogue: Catalogue;
-  site: Site;
+  site: SampleSite;
   /** What it has in this site's cart. */
-  cart: Entry[];
+  cart: SiteEntry[];
 }
 
 export const TAGLINES: Record<SiteKind, string> = {
@@ -36,7 +36,7 @@ function page(title: string, body: Content): Markup {
     </html>`;
 }
 
-export function sitePage({ catalogue, site, cart }: Visit, title: string, main: Content, query = ''): Markup {
+export function sitePage({ catalogue, site, cart }: SiteView, title: string, main: Content, query = ''): Markup {
   const home = sitePath(catalogue, site);
   return page(
     `${title} | ${site.name}`,
@@ -61,6 +61,10 @@ export function sitePage({ catalogue, site, cart }: Visit, title: string, main: 
   );
 }
 
+function portal(title: string, content: Content): Markup {
+  return page(title, html`<main class="portal">${[html`<h1>${title}</h1>`, content]}</main>`);
+}
+
 export function portalPage(catalogue: Catalogue): Markup {
   const tiles = catalogue.sites.map(
     (site) =>
@@ -68,23 +72,10 @@ export function portalPage(catalogue: Catalogue): Markup {
         ${logo(site.kind)}<strong>${site.name}</strong> <span>${TAGLINES[site.kind]}</span>
       </a>`,
   );
-  return page(
-    'The sample web',
-    html`<main class="portal">
-      <h1>The sample web</h1>
-      <p>Where would you like to go?</p>
-      <nav>${tiles}</nav>
-    </main>`,
-  );
+  return portal('The sample web', [html`<p>Where would you like to go?</p>`, html`<nav>${tiles}</nav>`]);
 }
 
 export function notFoundPage(mounts: string[]): Markup {
   const links = mounts.map((mount) => html`<p><a href="/${mount}/">Start page of ${mount}</a></p>`);
-  return page(
-    'Page not found',
-    html`<main class="portal">
-      <h1>Page not found</h1>
-      ${links}
-    </main>`,
-  );
+  return portal('Page not found', links);
 }

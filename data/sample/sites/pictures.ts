@@ -1,7 +1,7 @@
 import { html as svg, type Markup } from '../../../util/markup.ts';
 import { seededRandom } from '../../../util/random.ts';
 import { thingArt } from '../art.ts';
-import type { Entry, SiteKind } from '../catalogue.ts';
+import type { SiteEntry, SiteKind } from '../catalogue.ts';
 
 const LOGOS: Record<SiteKind, string> = {
   shop: 'M5 8h14l1 12H4zM9 11V7a3 3 0 0 1 6 0v4',
@@ -15,19 +15,19 @@ export function logo(kind: SiteKind): Markup {
   return svg`<svg class="logo" viewBox="0 0 24 24" aria-hidden="true"><path d="${LOGOS[kind]}"/></svg>`;
 }
 
-export function picture({ thing }: Entry): Markup {
+export function picture({ thing }: SiteEntry): Markup {
   return svg`<svg class="picture" viewBox="-100 -168 200 188" aria-hidden="true" style="--tint: ${thing.colour}">
     <ellipse rx="72" ry="9" opacity=".15"/>${thingArt(thing)}</svg>`;
 }
 
-function pin({ id, thing }: Entry): Markup {
+function pin({ id, thing }: SiteEntry): Markup {
   const random = seededRandom(id);
   return svg`<g transform="translate(${40 + random() * 520} ${60 + random() * 360})">
     <path d="M0 0Q-13-16-13-24a13 13 0 0 1 26 0Q13-16 0 0" fill="${thing.colour}" stroke="#fff" stroke-width="2"/>
     <circle cy="-24" r="5" fill="#fff"/></g>`;
 }
 
-export function townMap(places: Entry[]): Markup {
+export function townMap(places: SiteEntry[]): Markup {
   return svg`<svg class="map" viewBox="0 0 600 460" aria-hidden="true"><path d="M0 0h600v460H0z" fill="#ebe7de"/>
     <path d="M76 78l132-8 10 108-134 10zM372 286l128-8 8 104-128 10z" fill="#c3dfb4"/>
     <path d="M-10 350Q160 290 270 240T610 110" stroke="#a8d0ee" stroke-width="38" fill="none"/>

@@ -1,8 +1,13 @@
 import { once } from 'node:events';
 import http from 'node:http';
-import { z } from 'zod';
-import type { Catalogue } from '../catalogue.ts';
-import { type Reply, route } from './routes.ts';
+import type { AddressInfo } from 'node:net';
+import MiniSearch from 'minisearch';
+import type { Markup } from '../../../util/markup.ts';
+import { CART_ROUTE } from '../cart.ts';
+import { type Catalogue, type SiteEntry, type SampleSite, sitePath } from '../catalogue.ts';
+import { notFoundPage, portalPage, type SiteView } from './pageTemplate.ts';
+import { detailPage, homePage, resultsPage } from './pages.ts';
+import { SHOP_PAGES } from './shop.ts';
 
 const CART_COOKIE = 'cart';
 const HEADERS = {
@@ -10,7 +15,85 @@ const HEADERS = {
   'content-security-policy': "default-src 'none'; style-src 'unsafe-inline'; img-src data:",
 };
 
-function send(response: http.ServerResponse, reply: Reply): void {
+interface SiteRequest {
+  url: URL;
+  isPost: boolean;
+  /** The item ids in the carts of all the sample's shops. */
+  cart: string[];
+}
+
+type SiteReply =
+  | { page: Markup; status?: number }
+  | { json: unknown }
+  | { redirect: string; cart?: { mount: string; items: string[] } };
+
+function search(site: SampleSite, query: string): SiteEntry[] {
+  const index = new MiniSearch<SiteEntry>({ fields: ['title', 'category', 'text'] });
+  index.addAll(site.entries);
+  const hits = index.search(query, { fuzzy: 0.2, prefix: true, boost: { title: 4, category: 2, text: 0.1 } });
+  // The last results share only a word such as "the" with the query.
+  const close = hits.filter(({ score }) => score >= (hits[0]?.score ?? 0) / 8);
+  return close.flatMap(({ id }) => site.entries.filter((entry) => entry.id === id));
+}
+
+function shopRoute(
+  view: SiteView,
+  action: string,
+  entry: SiteEntry | undefined,
+  request: SiteRequest,
+): SiteReply | undefined {
+  const { cart, isPost } = request;
+  const change = (items: string[], next: string): SiteReply => ({
+    redirect: sitePath(view.catalogue, view.site) + next,
+    cart: { mount: view.catalogue.mount, items },
+  });
+  const without = (entries: SiteEntry[]): string[] => cart.filter((id) => entries.every((each) => each.id !== id));
+  const page = SHOP_PAGES.get(action);
+  if (!isPost) return page && { page: page(view) };
+  if (action === 'add' && entry) return change([...cart, entry.id], 'cart');
+  if (action === 'remove' && entry) return change(without([entry]), 'cart');
+  return action === 'order' ? change(without(view.cart), 'ordered') : undefined;
+}
+
+function siteRoute(
+  catalogue: Catalogue,
+  site: SampleSite,
+  [action = '', id]: string[],
+  request: SiteRequest,
+): SiteReply | undefined {
+  const entriesWith = (wanted: string | undefined): SiteEntry[] => site.entries.filter((entry) => entry.id === wanted);
+  const view: SiteView = { catalogue, site, cart: request.cart.flatMap(entriesWith) };
+  const [entry] = entriesWith(id);
+  if (action === '') return { page: homePage(view) };
+  if (action === 'item') return entry && { page: detailPage(view, entry) };
+  if (action === 'search') {
+    const query = (request.url.searchParams.get('q') ?? '').slice(0, 200);
+    return { page: resultsPage(view, query, search(site, query)) };
+  }
+  return site.kind === 'shop' ? shopRoute(view, action, entry, request) : undefined;
+}
+
+function sampleRoute(
+  catalogue: Catalogue,
+  [siteId = '', ...rest]: string[],
+  request: SiteRequest,
+): SiteReply | undefined {
+  if (siteId === '') return { page: portalPage(catalogue) };
+  if (siteId === CART_ROUTE) return { json: request.cart };
+  const site = catalogue.sites.find(({ id }) => id === siteId);
+  return site && siteRoute(catalogue, site, rest, request);
+}
+
+function route(mounted: Map<string, Catalogue>, request: SiteRequest): SiteReply {
+  const [mount = '', ...rest] = request.url.pathname.split('/').slice(1);
+  const catalogue = mounted.get(mount);
+  const [first] = mounted.keys();
+  if (mount === '' && mounted.size === 1) return { redirect: `/${first}/` };
+  const portals = catalogue ? [mount] : [...mounted.keys()];
+  return (catalogue && sampleRoute(catalogue, rest, request)) ?? { page: notFoundPage(portals), status: 404 };
+}
+
+function send(response: http.ServerResponse, reply: SiteReply): void {
   if ('redirect' in reply) {
     const cookie = reply.cart && `${CART_COOKIE}=${reply.cart.items.join('.')}; Path=/${reply.cart.mount}/; HttpOnly`;
     response.writeHead(303, { location: reply.redirect, ...(cookie && { 'set-cookie': cookie }) }).end();
@@ -36,6 +119,6 @@ export async function serveSites(catalogues: Catalogue[]): Promise<{ origin: str
     send(response, route(mounted, { url, isPost: request.method === 'POST', cart }));
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const { port } = z.object({ port: z.number() }).parse(server.address());
+  const { port } = server.address() as AddressInfo;
   return { origin: `http://127.0.0.1:${port}`, close: () => server.close().closeAllConnections() };
 }

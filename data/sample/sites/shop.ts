@@ -1,15 +1,19 @@
-import { html, type Markup } from '../../../util/markup.ts';
+import { type Content, html, type Markup } from '../../../util/markup.ts';
 import { entryPath, sitePath } from '../catalogue.ts';
-import { sitePage, type Visit } from './pageTemplate.ts';
+import { sitePage, type SiteView } from './pageTemplate.ts';
 import { picture } from './pictures.ts';
 
-function total({ cart }: Visit): Markup {
+function headedPage(view: SiteView, title: string, content: Content): Markup {
+  return sitePage(view, title, [html`<h1>${title}</h1>`, content]);
+}
+
+function total({ cart }: SiteView): Markup {
   const dollars = cart.reduce((sum, { facts }) => sum + Number(facts.Price?.slice(1) ?? 0), 0);
   return html`<h2>Total: $${dollars.toFixed(2)}</h2>`;
 }
 
-export function cartPage(visit: Visit): Markup {
-  const { catalogue, site, cart } = visit;
+function cartPage(view: SiteView): Markup {
+  const { catalogue, site, cart } = view;
   const home = sitePath(catalogue, site);
   const lines = [...new Set(cart)].map(
     (entry) =>
@@ -25,32 +29,21 @@ export function cartPage(visit: Visit): Markup {
   const contents = html`<ul class="lines">
       ${lines}
     </ul>
-    ${total(visit)} <a class="button" href="${home}checkout">Go to checkout</a>`;
-  return sitePage(
-    visit,
-    'Your cart',
-    html`<h1>Your cart</h1>
-      ${cart.length ? contents : html`<p>Your cart is empty.</p>`}`,
-  );
+    ${total(view)} <a class="button" href="${home}checkout">Go to checkout</a>`;
+  return headedPage(view, 'Your cart', cart.length ? contents : html`<p>Your cart is empty.</p>`);
 }
 
-export function checkoutPage(visit: Visit): Markup {
-  if (visit.cart.length === 0) return cartPage(visit);
-  return sitePage(
-    visit,
-    'Checkout',
-    html`<h1>Checkout</h1>
-      <p>${visit.cart.map(({ title }) => title).join(', ')}</p>
-      ${total(visit)}
-      <form method="post" action="${sitePath(visit.catalogue, visit.site)}order"><button>Place order</button></form>`,
-  );
+function checkoutPage(view: SiteView): Markup {
+  if (view.cart.length === 0) return cartPage(view);
+  const order = html`<p>${view.cart.map(({ title }) => title).join(', ')}</p>
+    ${total(view)}
+    <form method="post" action="${sitePath(view.catalogue, view.site)}order"><button>Place order</button></form>`;
+  return headedPage(view, 'Checkout', order);
 }
 
-export function orderedPage(visit: Visit): Markup {
-  return sitePage(
-    visit,
-    'Order placed',
-    html`<h1>Order placed</h1>
-      <p>This shop is a sample, so nothing was charged.</p>`,
-  );
-}
+/** The pages that only a shop has, by their path within it. */
+export const SHOP_PAGES = new Map<string, (view: SiteView) => Markup>([
+  ['cart', cartPage],
+  ['checkout', checkoutPage],
+  ['ordered', (view) => headedPage(view, 'Order placed', html`<p>This shop is a sample, so nothing was charged.</p>`)],
+]);
