@@ -1,14 +1,18 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import path from 'node:path';
 import { json } from 'node:stream/consumers';
+import send from 'send';
 import { z } from 'zod';
 import { codeOf, InputError, messageOf } from '../util/errors.ts';
 import { packagePath } from '../util/paths.ts';
-import { sendFile } from './sendFile.ts';
 import { HttpError, type ReviewBackend } from './backend.ts';
 
 const MAX_DECISION_BYTES = 1_000_000;
+
+/** Only these are served, because an HTML file from a run folder would run with our origin. */
+const EXTENSIONS = ['.css', '.js', '.jpg', '.png', '.mp4'];
 
 const HEADERS = new Map([
   ['Cache-Control', 'no-store'],
@@ -48,8 +52,10 @@ function sendText(response: ServerResponse, type: string, body: string, status =
   response.writeHead(status, { 'Content-Type': `${type}; charset=utf-8` }).end(body);
 }
 
-function sendJson(response: ServerResponse, value: object | null): void {
-  sendText(response, 'application/json', JSON.stringify(value));
+/** Sends no date or ETag, because they could tell one agent's files from another's. */
+function sendFile(request: IncomingMessage, response: ServerResponse, file = ''): void {
+  if (!EXTENSIONS.includes(path.extname(file).toLowerCase())) throw new HttpError(404, 'There is no such file.');
+  send(request, encodeURI(file), { dotfiles: 'allow', etag: false, lastModified: false }).pipe(response);
 }
 
 /** A save or undo that names no version gets the reply that version 0.1.0 gave. */
@@ -61,30 +67,28 @@ async function route(backend: ReviewBackend, request: IncomingMessage, response:
     throw new HttpError(409, 'The server was restarted for another person or another folder. Reload the page.');
   }
   const [, section, key = '', name = ''] = url.split('/');
+  const sendJson = (value: object | null): void => sendText(response, 'application/json', JSON.stringify(value));
+  if (request.method === 'GET' && url === scriptOf(backend.page)) {
+    return sendFile(request, response, packagePath(`dist/review/page/${backend.page}.js`));
+  }
   switch (`${request.method} /${section}`) {
     case 'GET /':
       return sendText(response, 'text/html', shell(backend.page));
     case 'GET /style.css':
       return sendFile(request, response, packagePath('review', 'style.css'));
-    case 'GET /scripts':
-      return sendFile(
-        request,
-        response,
-        url === scriptOf(backend.page) ? packagePath(`dist/review/page/${backend.page}.js`) : undefined,
-      );
     case 'GET /queue':
-      return sendJson(response, backend.queue());
+      return sendJson(backend.queue());
     case 'GET /items':
-      return sendJson(response, backend.item(key));
+      return sendJson(backend.item(key));
     case 'GET /media':
       return sendFile(request, response, backend.media(key, name));
     case 'PUT /decisions': {
       const state = await backend.save(key, await readDecision(request), version);
-      return sendJson(response, version === undefined ? { saved: true } : state);
+      return sendJson(version === undefined ? { saved: true } : state);
     }
     case 'PUT /undo': {
       const state = await backend.undo(key, await readDecision(request), version);
-      return sendJson(response, version === undefined ? state.decision : state);
+      return sendJson(version === undefined ? state.decision : state);
     }
     default:
       throw new HttpError(404, 'There is no such page.');

@@ -7,12 +7,14 @@ import { shellWord } from '../../util/names.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { damagedFileWarning } from '../../reporters/summary/labelProblems.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
-import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
-import { labelProgress } from '../../review/label/progress.ts';
+import { labelBackend, type LabelOptions } from '../../review/label/backend.ts';
+import { labelProgress } from '../../review/label/episodes.ts';
+import { chooseProjects } from '../chooseProjects.ts';
 import { wholeNumber } from '../options.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
-interface Options extends PageOptions, Omit<LabelOptions, 'person'> {
+interface Options extends PageOptions, Pick<LabelOptions, 'seed' | 'first'> {
+  project?: string[];
   from?: string;
   columns?: string;
 }
@@ -25,7 +27,8 @@ async function label(dir: string, options: Options): Promise<void> {
   } else {
     if (options.columns) throw new InputError('--columns describes a table. Name the table with --from FILE.');
     const person = personOf(options);
-    const backend = new LabelBackend(run, { ...options, person });
+    const projects = options.project && [...new Set(options.project)].flatMap((name) => chooseProjects(run, name));
+    const backend = labelBackend(run, { ...options, person, projects });
     console.log(`Labelling ${displayPath(run.dir)} as ${person}.`);
     await showPage(backend, options);
   }

@@ -3,12 +3,12 @@ import { writeDataset } from '../../data/authoring/drafts.ts';
 import { displayPath } from '../../util/files.ts';
 import { shellWord } from '../../util/names.ts';
 import { count } from '../../reporters/stats/basics.ts';
-import { VerifyBackend } from '../../review/verify/backend.ts';
+import { verifyBackend } from '../../review/verify/backend.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
 async function verify(dir: string, options: PageOptions & { screenedOut?: boolean }): Promise<void> {
   const person = personOf(options);
-  const backend = new VerifyBackend(dir, { ...options, person });
+  const backend = verifyBackend(dir, { ...options, person });
   // If an earlier command was killed just after it stored a review, the task files still lack that review.
   await writeDataset(dir);
   console.log(`Verifying ${displayPath(dir)} as ${person}.`);

@@ -1,8 +1,12 @@
-import { hashOf } from '../../util/names.ts';
-import type { PlannedProject } from '../../data/run/projects.ts';
+import { personKey } from '../../data/run/labels/label.ts';
+import { majority } from '../../data/run/labels/majority.ts';
+import { readLabels } from '../../data/run/labels/store.ts';
+import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
+import { quoted } from '../../data/tasks/table/index.ts';
 import type { Task } from '../../data/tasks/task.ts';
+import { groupBy } from '../../reporters/stats/basics.ts';
 
 /** Enough to find an episode again. Its steps stay on disk until it is shown. */
 export interface EpisodeRef {
@@ -25,11 +29,19 @@ export function finishedEpisodes(run: RunFolder, projects: PlannedProject[]): Ep
 }
 
 /**
- * Gives each episode an opaque key, and sorts by it. The order is random and the same for everyone with this seed.
- * Adding or removing an episode does not reorder the others.
+ * Says how far everyone has got. It shows no outcome, because the reader may have more to label.
+ * A person who is labelling must not get the count of ties either: it would tell them what others have said.
  */
-export function inRandomOrder(episodes: EpisodeRef[], seed: string): [string, EpisodeRef][] {
-  return episodes
-    .map((episode): [string, EpisodeRef] => [hashOf([seed, episode.id]), episode])
-    .sort(([a], [b]) => (a < b ? -1 : 1));
+export function labelProgress(run: RunFolder, { withTies }: { withTies: boolean }): string {
+  const ids = new Set(finishedEpisodes(run, plannedProjects([run])).map(({ id }) => id));
+  const labels = readLabels([run]).filter(({ episodeId }) => ids.has(episodeId));
+  const votes = [...groupBy(labels, ({ episodeId }) => episodeId).values()];
+  const ties = votes.filter((given) => majority(given.map(({ success }) => success)) === 'tie').length;
+  const people = [...groupBy(labels, ({ annotator }) => personKey(annotator)).values()]
+    .map((own) => `${quoted(own[0]?.annotator)} ${own.length}`)
+    .sort();
+  return (
+    `Episodes labelled: ${votes.length} of ${ids.size}${people.length > 0 ? ` (${people.join(', ')})` : ''}.` +
+    (withTies && ties > 0 ? ` Tied, and left out until another person labels them: ${ties}.` : '')
+  );
 }

@@ -1,4 +1,4 @@
-export type Child = Node | string | false | undefined;
+type Child = Node | string | false | undefined;
 
 /** Makes `tag` or `tag.class`. Strings become text nodes, so nothing that a run holds is ever read as markup. */
 export function el<Tag extends keyof HTMLElementTagNameMap>(

@@ -11,6 +11,12 @@ export interface Shortcut {
   run(position: number): void;
 }
 
+/** A part of a page, with the keys that work it. */
+export interface Widget {
+  element: HTMLElement;
+  shortcuts: Shortcut[];
+}
+
 const KEY_CAPS: Record<string, string> = {
   ' ': 'Space',
   ArrowLeft: '←',

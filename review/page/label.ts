@@ -1,8 +1,7 @@
 import type { Scores } from '../../data/run/labels/label.ts';
 import type { BlindEpisode, LabelForm } from '../protocol.ts';
-import { cluePlayer } from './cluePlayer.ts';
-import { el, list, noteField, scrollPage, section, set } from './dom.ts';
-import type { Shortcut } from './keys.ts';
+import { el, list, noteField, scrollPage, section, set, togglePlay } from './dom.ts';
+import type { Widget } from './keys.ts';
 import type { ItemView } from './shell.ts';
 import { ratingForm } from './ratingForm.ts';
 import { ReviewSession } from './session.ts';
@@ -18,6 +17,21 @@ const NO_ANSWER: Record<BlindEpisode['ending'], string> = {
   'time-limit': 'The agent ran out of time.',
   'cost-limit': 'The agent reached its cost limit.',
 };
+
+/** The clue span on a loop, or its frames in a browser that cannot play it. */
+function cluePlayer({ spans, url, frameUrls }: NonNullable<BlindEpisode['video']>): Widget {
+  const title = spans ? `Video at ${spans}` : 'Video';
+  if (!url) return { element: section(title, el('p.warning', 'This run does not hold the video.')), shortcuts: [] };
+  const video = set(el('video'), { src: url, controls: true, autoplay: true, loop: true, muted: true });
+  const frame = (src: string): HTMLElement => set(el('img'), { src, alt: 'A frame of the video' });
+  video.onerror = () => video.replaceWith(el('div.frames', ...frameUrls.map(frame)));
+  const enlarge = (): void => void (document.fullscreenElement ? document.exitFullscreen() : video.requestFullscreen());
+  const shortcuts = [
+    { keys: [' '], name: 'play', run: () => togglePlay(video) },
+    { keys: ['v'], name: 'enlarge video', run: enlarge },
+  ];
+  return { element: section(title, video), shortcuts };
+}
 
 function history(retrievals: NonNullable<BlindEpisode['retrievals']>): HTMLElement {
   const searches = retrievals.map(({ query, records }) =>
@@ -37,7 +51,7 @@ function contradiction(success: boolean, questions: number, scores: Scores = {})
 }
 
 /** The text lies at the end of the left column, and can be enlarged to cover the screenshot. */
-function pageTextView(excerpts: BlindEpisode['pageText']): { element: HTMLElement; shortcuts: Shortcut[] } {
+function pageTextView(excerpts: BlindEpisode['pageText']): Widget {
   const texts = excerpts.map(({ title, text }) => el('div.retrieval', el('strong', title), el('p.text', text)));
   const element = set(section('What the pages said', ...texts), { className: 'page-text' });
   return { element, shortcuts: [{ keys: ['t'], name: 'page text', run: () => element.classList.toggle('enlarged') }] };

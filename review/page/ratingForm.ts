@@ -1,19 +1,14 @@
 import type { Scale } from '../protocol.ts';
 import { el, set } from './dom.ts';
-import type { Shortcut } from './keys.ts';
+import type { Shortcut, Widget } from './keys.ts';
 
-export interface RatingForm<Name extends string> {
-  element: HTMLElement;
-  shortcuts: Shortcut[];
-  values: Partial<Record<Name, number>>;
-}
+type Grades<Name extends string> = Partial<Record<Name, number>>;
 
 /** A digit grades the marked question and moves to the next, so three keys fill in three questions. */
 export function ratingForm<Name extends string>(
-  scale: Scale<Name>,
-  given: RatingForm<Name>['values'] = {},
-): RatingForm<Name> {
-  const { questions, grades } = scale;
+  { questions, grades }: Scale<Name>,
+  given: Grades<Name> = {},
+): Widget & { values: Grades<Name> } {
   const values = { ...given };
   const element = el('div');
   let marked = 0;

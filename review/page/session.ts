@@ -1,15 +1,16 @@
 import type { ItemState, Queue, ReviewDecision } from '../protocol.ts';
-import { fetchItem, fetchQueue, sendChange, type RequestError } from './api.ts';
-import { DecisionPause } from './decisionPause.ts';
 import { PageLayout, type ItemView, type Wording } from './shell.ts';
 import { listenForKeys, type Shortcut } from './keys.ts';
-import { mergeForms } from './mergeForms.ts';
 
-export interface ReviewPage<Item, Form> extends Wording {
+const SAVE_TIMEOUT_MS = 30_000;
+/** The status of a save or undo whose item was changed somewhere else after the page showed it. */
+const CHANGED_ELSEWHERE = 412;
+
+interface ReviewPage<Item, Form> extends Wording {
   view(item: Item, form: Form): ItemView<Form>;
 }
 
-type Entry<Form> = Queue<Form>['entries'][number] & {
+type QueueEntry<Form> = Queue<Form>['entries'][number] & {
   /** What was stored when the page last showed or saved the item. */
   seen?: ItemState<Form>;
   /** What was typed but not saved. It is kept while the person looks at other items. */
@@ -18,15 +19,52 @@ type Entry<Form> = Queue<Form>['entries'][number] & {
   displaced?: string[];
 };
 
+/** A request that failed. It has no `status` if the server did not answer. */
+type RequestError = Error & { status?: number };
+
+/** Gets JSON from the server, or with a `change` puts it there first. */
+async function request<T>(url: string, change?: object | null): Promise<T> {
+  const put = { method: 'PUT', body: JSON.stringify(change), signal: AbortSignal.timeout(SAVE_TIMEOUT_MS) };
+  const response = await fetch(url, change === undefined ? {} : put).catch(() => {
+    throw new Error(`The server does not answer. If it has stopped, start it again with --port ${location.port}.`);
+  });
+  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
+  return (await response.json()) as T;
+}
+
+/** An empty set of grades is the same as none. */
+function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  return Object.entries(value ?? {})
+    .map(([name, grade]) => `${name} ${String(grade)}`)
+    .sort()
+    .join(', ');
+}
+
+/**
+ * Carries what a person typed over to a `newer` form that was saved somewhere else. A field that was changed in both
+ * gets the newer value, and what the person had typed there joins `displaced`.
+ */
+function carryOver<Form extends object>(entry: QueueEntry<Form>, newer: Form): void {
+  const { seen, unsaved } = entry;
+  if (!seen || !unsaved) return;
+  entry.unsaved = { ...newer };
+  for (const field of Object.keys(unsaved) as (keyof Form & string)[]) {
+    const [before, mine, theirs] = [seen.form, unsaved, newer].map((each) => textOf(each[field]));
+    if (mine === before || mine === theirs) continue;
+    if (theirs === before) entry.unsaved[field] = unsaved[field];
+    else (entry.displaced ??= []).push(`Your unsaved ${field}: ${mine}`);
+  }
+}
+
 /** Walks a person through the queue. It moves on only once the server has stored a decision. */
 export class ReviewSession<Item, Form extends object> {
   private readonly page: ReviewPage<Item, Form>;
   private readonly layout: PageLayout;
-  private readonly pause = new DecisionPause((isPaused) => this.layout.disableDecisions(isPaused));
   private queue: Queue<Form> = { person: '', session: '', entries: [] };
   /** Absent at the end of the queue. */
-  private shown?: { entry: Entry<Form>; view: ItemView<Form> };
-  private history: { entry: Entry<Form>; before: ReviewDecision<Form> | null }[] = [];
+  private shown?: { entry: QueueEntry<Form>; view: ItemView<Form> };
+  private history: { entry: QueueEntry<Form>; before: ReviewDecision<Form> | null }[] = [];
   private busy = false;
 
   constructor(page: ReviewPage<Item, Form>) {
@@ -40,12 +78,12 @@ export class ReviewSession<Item, Form extends object> {
     addEventListener('shortcutschange', () => this.layout.showKeys(this.shortcuts()));
     addEventListener('beforeunload', (event) => this.entries.some(({ unsaved }) => unsaved) && event.preventDefault());
     this.act(async () => {
-      this.queue = await fetchQueue();
+      this.queue = await request('/queue');
       await this.show(this.nextOpen());
     });
   }
 
-  private get entries(): Entry<Form>[] {
+  private get entries(): QueueEntry<Form>[] {
     return this.queue.entries;
   }
 
@@ -59,7 +97,7 @@ export class ReviewSession<Item, Form extends object> {
     const endingPause = (shortcut: Shortcut): Shortcut => ({
       ...shortcut,
       run: (position) => {
-        this.pause.end();
+        this.layout.endPause();
         shortcut.run(position);
       },
     });
@@ -77,7 +115,7 @@ export class ReviewSession<Item, Form extends object> {
   }
 
   private onDecision(yes: boolean): void {
-    if (!this.pause.blocksPress()) this.act(() => this.decide(yes));
+    if (!this.layout.blocksPress()) this.act(() => this.decide(yes));
   }
 
   private async decide(yes: boolean): Promise<void> {
@@ -94,7 +132,7 @@ export class ReviewSession<Item, Form extends object> {
     entry.displaced = undefined;
     this.layout.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}`);
     await this.show(this.nextOpen());
-    this.pause.start();
+    this.layout.pause();
   }
 
   /** Goes back through the decisions made since the page opened. With none left, it undoes the one on screen. */
@@ -111,17 +149,16 @@ export class ReviewSession<Item, Form extends object> {
   }
 
   /** If the item has changed somewhere else, this shows the newer version before it fails. */
-  private async send(route: 'decisions' | 'undo', entry: Entry<Form>, body: unknown): Promise<void> {
-    const target = { session: this.queue.session, key: entry.key, version: entry.seen?.version };
-    const seen = await sendChange<Form>(route, target, body).catch(async (error: RequestError) => {
+  private async send(route: 'decisions' | 'undo', entry: QueueEntry<Form>, body: object | null): Promise<void> {
+    const url = `/${route}/${entry.key}?session=${this.queue.session}&version=${entry.seen?.version}`;
+    const seen = await request<ItemState<Form>>(url, body).catch(async ({ message, status = 500 }: RequestError) => {
       const failure = `${route === 'undo' ? 'Not undone' : 'Not saved'}: ${this.nameOf(entry)}`;
       this.layout.say(failure);
-      if (!error.isStale) {
-        throw new Error(`${failure}. ${error.message}${error.canBeRetried ? ' Press the key again to retry.' : ''}`);
-      }
+      const retry = status >= 500 ? ' Press the key again to retry.' : '';
+      if (status !== CHANGED_ELSEWHERE) throw new Error(`${failure}. ${message}${retry}`);
       await this.show(entry);
-      this.pause.start();
-      throw new Error(`${failure}. ${error.message} The newer version is now shown. Check it, then decide again.`);
+      this.layout.pause();
+      throw new Error(`${failure}. ${message} The newer version is now shown. Check it, then decide again.`);
     });
     Object.assign(entry, { seen, decision: seen.decision, hasConflict: false });
   }
@@ -132,27 +169,26 @@ export class ReviewSession<Item, Form extends object> {
   }
 
   /** Items that were passed over, or edited and not saved, come round again at the end. */
-  private nextOpen(): Entry<Form> | undefined {
-    const isOpen = ({ decision, unsaved, hasConflict }: Entry<Form>): unknown => !decision || unsaved || hasConflict;
+  private nextOpen(): QueueEntry<Form> | undefined {
+    const isOpen = ({ decision, unsaved, hasConflict }: QueueEntry<Form>): unknown =>
+      !decision || unsaved || hasConflict;
     return this.entries.slice(this.position() + 1).find(isOpen) ?? this.entries.find(isOpen);
   }
 
   /** Takes in what is stored now, and keeps what the person has typed. */
-  private catchUp(entry: Entry<Form>, state: ItemState<Form>): void {
+  private catchUp(entry: QueueEntry<Form>, state: ItemState<Form>): void {
     if (entry.seen && entry.seen.version !== state.version) {
       // Undoing an older decision would now take back somebody else's change.
       this.history = this.history.filter((step) => step.entry !== entry);
-      const merged = entry.unsaved && mergeForms(entry.seen.form, entry.unsaved, state.form);
-      entry.unsaved = merged?.form;
-      entry.displaced = [...(entry.displaced ?? []), ...(merged?.displaced ?? [])];
+      carryOver(entry, state.form);
     }
     Object.assign(entry, { seen: state, decision: state.decision });
   }
 
-  private async show(entry: Entry<Form> | undefined): Promise<void> {
+  private async show(entry: QueueEntry<Form> | undefined): Promise<void> {
     const count = (yes: boolean): number => this.entries.filter(({ decision }) => decision?.yes === yes).length;
     if (entry) {
-      const item = await fetchItem<Item, Form>(this.queue.session, entry.key);
+      const item = await request<Item & ItemState<Form>>(`/items/${entry.key}?session=${this.queue.session}`);
       const { version, decision, form, notice } = item;
       this.catchUp(entry, { version, decision, form });
       const view = this.page.view(item, entry.unsaved ?? form);
@@ -178,7 +214,7 @@ export class ReviewSession<Item, Form extends object> {
     return this.shown ? this.entries.indexOf(this.shown.entry) : -1;
   }
 
-  private nameOf(entry: Entry<Form>): string {
+  private nameOf(entry: QueueEntry<Form>): string {
     return `${this.page.item.toLowerCase()} ${this.entries.indexOf(entry) + 1}`;
   }
 }

@@ -1,6 +1,11 @@
 import { el, set } from './dom.ts';
 import { keyCap, legend, type Shortcut } from './keys.ts';
 
+/** Longer than the gap in a double press, and shorter than anyone needs to read an item. */
+const PAUSE_MS = 500;
+/** Some remote desktops send a held key as separate presses, so the pause lasts until the presses stop. */
+const REPEAT_GAP_MS = 300;
+
 /** What a page calls things. */
 export interface Wording {
   /** Such as `Episode`. */
@@ -39,6 +44,7 @@ export class PageLayout {
   private readonly main = el('main');
   private readonly footer = el('footer');
   private readonly decide: (yes: boolean) => void;
+  private paused?: { timer: ReturnType<typeof setTimeout>; until: number };
 
   constructor(wording: Wording, decide: (yes: boolean) => void) {
     this.wording = wording;
@@ -65,8 +71,23 @@ export class PageLayout {
     this.fill(el('aside', view.details, decision), view.media);
   }
 
-  disableDecisions(disabled: boolean): void {
-    for (const button of this.main.querySelectorAll('button.yes, button.no')) button.ariaDisabled = `${disabled}`;
+  /** Blocks decisions for a moment after one has brought up a new item, so that a double press decides only one. */
+  pause(milliseconds = PAUSE_MS): void {
+    clearTimeout(this.paused?.timer);
+    this.paused = { timer: setTimeout(() => this.endPause(), milliseconds), until: performance.now() + milliseconds };
+    this.dimButtons();
+  }
+
+  endPause(): void {
+    clearTimeout(this.paused?.timer);
+    this.paused = undefined;
+    this.dimButtons();
+  }
+
+  /** Says whether a decision must be ignored. One that is ignored makes the pause longer. */
+  blocksPress(): boolean {
+    if (this.paused) this.pause(Math.max(this.paused.until - performance.now(), REPEAT_GAP_MS));
+    return Boolean(this.paused);
   }
 
   showEnd(yes: number, no: number): void {
@@ -87,6 +108,10 @@ export class PageLayout {
   /** Stays until it is called again, with another problem or with none. */
   warn(problem?: string): void {
     set(this.alert, { textContent: problem ?? '', hidden: !problem });
+  }
+
+  private dimButtons(): void {
+    for (const button of this.main.querySelectorAll('button.yes, button.no')) button.ariaDisabled = `${!!this.paused}`;
   }
 
   /** Unloads old videos first: each holds one of the browser's six connections, which saves need too. */

@@ -1,6 +1,6 @@
 import type { DraftForm, DraftItem, Scale } from '../protocol.ts';
 import { el, list, noteField, scrollPage, section, set } from './dom.ts';
-import { SpanEditor } from './spanEditor.ts';
+import { spanEditor } from './spanEditor.ts';
 import type { ItemView } from './shell.ts';
 import { ratingForm } from './ratingForm.ts';
 import { ReviewSession } from './session.ts';
@@ -22,17 +22,6 @@ function labelled(caption: string, field: HTMLElement): HTMLElement {
   return el('label', el('span.caption', caption), field);
 }
 
-function reasons({ target, site, cues, whyVideo }: DraftItem): HTMLElement[] {
-  return [
-    section(
-      'Target and cues',
-      el('p', `${target}, on ${site}`),
-      list(cues.map(({ what, value }) => `${what}: ${value}`)),
-    ),
-    section('Why it needs the video', el('p', whyVideo)),
-  ];
-}
-
 function nextOption(select: HTMLSelectElement): void {
   select.selectedIndex = (select.selectedIndex + 1) % select.length;
   select.dispatchEvent(new Event('input', { bubbles: true }));
@@ -43,20 +32,23 @@ function view(item: DraftItem, form: DraftForm): ItemView<DraftForm> {
   const domain = set(el('select', ...item.domains.map((name) => el('option', name))), { value: form.domain });
   const clues = set(el('input'), { value: form.clues, placeholder: '01:05-01:10' });
   const [note, grades] = [noteField(form.note), ratingForm(SCALE, form.ratings)];
-  const spanEditor = new SpanEditor(item.videoUrl, item.seconds, clues);
+  const player = spanEditor(item.videoUrl, item.seconds, clues);
+  player.element.append(el('small', [`Task #${item.id}`, ...item.origin].join(' · ')));
+  const cues = list(item.cues.map(({ what, value }) => `${what}: ${value}`));
   const details = el(
     'div.details',
     item.rejection && section('Screening turned this down', el('p.warning', item.rejection.reason)),
     labelled('Instruction', instruction),
     el('div.pair', labelled('Domain', domain), labelled('Clue span', clues)),
-    ...reasons(item),
+    section('Target and cues', el('p', `${item.target}, on ${item.site}`), cues),
+    section('Why it needs the video', el('p', item.whyVideo)),
   );
   return {
     details,
-    media: el('div.span-editor', ...spanEditor.elements, el('small', [`Task #${item.id}`, ...item.origin].join(' · '))),
+    media: player.element,
     fields: [grades.element, note],
     shortcuts: () => [
-      ...spanEditor.shortcuts,
+      ...player.shortcuts,
       { keys: ['e'], name: 'edit', run: () => instruction.focus() },
       { keys: ['d'], name: 'domain', run: () => nextOption(domain) },
       { keys: ['c'], name: 'clue span', run: () => [clues.focus(), clues.select()] },

@@ -1,17 +1,19 @@
 import { z } from 'zod';
-import { readDrafts, spanProblem } from '../../data/authoring/drafts.ts';
+import { readDrafts } from '../../data/authoring/drafts.ts';
 import { currentRow, publishedRows } from '../../data/authoring/publish.ts';
-import { reviewSchema, type Draft } from '../../data/authoring/records.ts';
-import { saveReview } from '../../data/authoring/reviews.ts';
+import { reviewSchema, type Draft, type NewReview, type Review } from '../../data/authoring/records.ts';
+import { saveReview, type DraftAndRow } from '../../data/authoring/reviews.ts';
 import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import { domainNamed } from '../../data/tasks/ego2web/domains.ts';
+import { TASK_FILE } from '../../data/tasks/ego2web/fileNames.ts';
+import { personKey } from '../../data/run/labels/label.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
 import type { TableRow } from '../../data/tasks/table/index.ts';
 import { DOMAINS, type Span } from '../../data/tasks/task.ts';
-import type { DraftForm, DraftItem, ItemState, Queue } from '../protocol.ts';
-import { fileWithin } from '../sendFile.ts';
-import { orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';
-import { draftState, formOf, reviewByAnother } from './draftState.ts';
+import type { DraftForm, DraftItem, ItemState } from '../protocol.ts';
+import { fileWithin, orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';
 
 const decisionSchema = z.object({
   yes: z.boolean(),
@@ -19,6 +21,45 @@ const decisionSchema = z.object({
     .pick({ domain: true, ratings: true })
     .extend({ instruction: z.string().trim().max(10_000), clues: z.string(), note: z.string() }),
 });
+
+function formOf(task: Pick<NewReview, 'instruction' | 'domain' | 'clues'> & Partial<NewReview>): DraftForm {
+  const { instruction, domain, clues, ratings = {}, note = '' } = task;
+  return { instruction, domain, clues: clues.map(formatSpan).join(', '), ratings, note };
+}
+
+/** A person may have edited the row in the task file. A cell that is not valid keeps the value that `form` has. */
+function withEditsFrom({ cells }: TableRow, form: DraftForm): DraftForm {
+  const clues = z.array(z.string()).safeParse([cells.visual_clues].flat()).data;
+  return {
+    instruction: z.string().catch(form.instruction).parse(cells.instruction),
+    domain: domainNamed(String(cells.domain)) ?? form.domain,
+    clues: clues?.join(', ') ?? form.clues,
+    ratings: reviewSchema.shape.ratings.catch(form.ratings).parse(cells.ratings),
+    note: form.note,
+  };
+}
+
+function reviewByAnother({ review }: Draft, person: string): Review | undefined {
+  return review && personKey(review.reviewer) !== personKey(person) ? review : undefined;
+}
+
+/** The draft as `person` should see it: with the latest review, and with any edit made in the task file since. */
+function draftState({ draft, row }: DraftAndRow, person: string): ItemState<DraftForm> {
+  const { review } = draft;
+  const reviewed = formOf(review ?? draft);
+  const form = row ? withEditsFrom(row, reviewed) : reviewed;
+  const other = reviewByAnother(draft, person);
+  const notices = [
+    other && `Already ${other.decision} by ${other.reviewer}.`,
+    hashOf(form) !== hashOf(reviewed) && `This shows the edits that were made in ${TASK_FILE}.`,
+  ];
+  return {
+    version: hashOf([draft.vid, review?.at, form, row?.raw]),
+    decision: review ? { yes: review.decision === 'accepted', form } : null,
+    form,
+    notice: notices.filter(Boolean).join(' ') || undefined,
+  };
+}
 
 function originOf({ source, models, review }: Draft): string[] {
   return [
@@ -37,93 +78,81 @@ function rowsIfReadable(dir: string): TableRow[] {
   }
 }
 
-/** A bad span may be the reason for a rejection, so only an accepted draft needs a valid one. */
+/** A bad span may be the reason for a rejection, so a rejected draft keeps its own if the text cannot be read. */
 function cluesOf(text: string, draft: Draft, isAccepted: boolean): Span[] {
-  let clues: Span[];
   try {
-    clues = parseSpans(text);
+    return parseSpans(text);
   } catch (error) {
     if (!isAccepted) return draft.clues;
     throw new HttpError(400, `The clue span ${messageOf(error)}. Write it as 01:05-01:10.`);
   }
-  const problem = isAccepted && spanProblem(clues, draft.seconds);
-  if (problem) throw new HttpError(400, `Correct the clue span: ${problem}.`);
-  return clues;
 }
 
 /** A dataset's drafted tasks, for one person to correct and accept or reject. */
-export class VerifyBackend implements ReviewBackend {
-  readonly page = 'verify';
-  readonly session: string;
-  private readonly dir: string;
-  private readonly person: string;
-  private readonly withScreenedOut: boolean;
-
-  constructor(dir: string, { person, screenedOut = false }: { person: string; screenedOut?: boolean }) {
-    this.dir = dir;
-    this.person = person;
-    this.withScreenedOut = screenedOut;
-    const drafts = readDrafts(dir);
-    this.session = sessionOf(this.page, person, dir);
-    if (this.queue().entries.length > 0) return;
+export function verifyBackend(
+  dir: string,
+  { person, screenedOut }: { person: string; screenedOut?: boolean },
+): ReviewBackend<DraftItem, DraftForm> {
+  const isOffered = ({ rejection, review }: Draft): unknown => screenedOut || !rejection || review;
+  const draftAt = (key: string): Draft => orNotFound(readDrafts(dir).find(({ id }) => String(id) === key));
+  const drafts = readDrafts(dir);
+  if (!drafts.some(isOffered)) {
     const remedy = drafts.length > 0 ? 'Add --screened-out to see the others' : 'Generate from other videos';
     throw new InputError(`${displayPath(dir)} has no draft that passed screening. ${remedy}.`);
   }
+  const session = sessionOf('verify', person, dir);
 
-  queue(): Queue<DraftForm> {
-    const rows = rowsIfReadable(this.dir);
-    const entries = readDrafts(this.dir)
-      .filter(({ rejection, review }) => this.withScreenedOut || !rejection || review)
-      .map((draft) => ({ key: String(draft.id), decision: this.state(draft, rows).decision }));
-    return { person: this.person, session: this.session, entries };
-  }
-
-  item(key: string): DraftItem & ItemState<DraftForm> {
-    const draft = this.draft(key);
-    const { id, site, target, cues, whyVideo, rejection, seconds } = draft;
-    const shown = { drafted: formOf(draft), domains: DOMAINS, videoUrl: `/media/${id}/video`, origin: originOf(draft) };
-    const state = this.state(draft, rowsIfReadable(this.dir));
-    return { id, site, target, cues, whyVideo, rejection, seconds, ...shown, ...state };
-  }
-
-  media(key: string): string | undefined {
-    return fileWithin(this.dir, this.draft(key).videoPath);
-  }
-
-  async save(key: string, decision: unknown, version?: string): Promise<ItemState<DraftForm>> {
-    const { id } = this.draft(key);
-    const { yes, form } = decisionSchema.parse(decision);
-    const saved = await saveReview(this.dir, id, (current) => {
-      const state = draftState(current, this.person);
-      requireVersion(state, version);
-      if (yes && !form.instruction) throw new HttpError(400, 'The instruction is empty. Press E and write one.');
-      return {
-        ...form,
-        decision: yes ? 'accepted' : 'rejected',
-        reviewer: this.person,
-        instruction: form.instruction || state.form.instruction,
-        clues: cluesOf(form.clues, current.draft, yes),
-        note: form.note.trim() || undefined,
+  return {
+    page: 'verify',
+    session,
+    queue() {
+      const rows = rowsIfReadable(dir);
+      const offered = readDrafts(dir).filter(isOffered);
+      const entries = offered.map((draft) => {
+        const { decision } = draftState({ draft, row: currentRow(draft, rows) }, person);
+        return { key: String(draft.id), decision };
+      });
+      return { person, session, entries };
+    },
+    item(key) {
+      const draft = draftAt(key);
+      const { id, site, target, cues, whyVideo, rejection, seconds } = draft;
+      const shown = {
+        drafted: formOf(draft),
+        domains: DOMAINS,
+        videoUrl: `/media/${id}/video`,
+        origin: originOf(draft),
       };
-    });
-    return draftState(saved, this.person);
-  }
-
-  async undo(key: string, _before?: unknown, version?: string): Promise<ItemState<DraftForm>> {
-    const saved = await saveReview(this.dir, this.draft(key).id, (current) => {
-      requireVersion(draftState(current, this.person), version);
-      const other = reviewByAnother(current.draft, this.person);
-      if (!other) return null;
-      throw new HttpError(409, `The latest review is by ${other.reviewer}. Accept or reject to overrule it.`);
-    });
-    return draftState(saved, this.person);
-  }
-
-  private state(draft: Draft, rows: TableRow[]): ItemState<DraftForm> {
-    return draftState({ draft, row: currentRow(draft, rows) }, this.person);
-  }
-
-  private draft(key: string): Draft {
-    return orNotFound(readDrafts(this.dir).find(({ id }) => String(id) === key));
-  }
+      const state = draftState({ draft, row: currentRow(draft, rowsIfReadable(dir)) }, person);
+      return { id, site, target, cues, whyVideo, rejection, seconds, ...shown, ...state };
+    },
+    media: (key) => fileWithin(dir, draftAt(key).videoPath),
+    async save(key, decision, version) {
+      const { id } = draftAt(key);
+      const { yes, form } = decisionSchema.parse(decision);
+      const saved = await saveReview(dir, id, (current) => {
+        const state = draftState(current, person);
+        requireVersion(state, version);
+        if (yes && !form.instruction) throw new HttpError(400, 'The instruction is empty. Press E and write one.');
+        return {
+          ...form,
+          decision: yes ? 'accepted' : 'rejected',
+          reviewer: person,
+          instruction: form.instruction || state.form.instruction,
+          clues: cluesOf(form.clues, current.draft, yes),
+          note: form.note.trim() || undefined,
+        };
+      });
+      return draftState(saved, person);
+    },
+    async undo(key, _before, version) {
+      const saved = await saveReview(dir, draftAt(key).id, (current) => {
+        requireVersion(draftState(current, person), version);
+        const other = reviewByAnother(current.draft, person);
+        if (!other) return null;
+        throw new HttpError(409, `The latest review is by ${other.reviewer}. Accept or reject to overrule it.`);
+      });
+      return draftState(saved, person);
+    },
+  };
 }

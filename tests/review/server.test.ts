@@ -5,15 +5,16 @@ import { buffer } from 'node:stream/consumers';
 import { expect, onTestFinished, test } from 'vitest';
 import { readLabels } from '../../data/run/labels/store.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { LabelBackend, type LabelOptions } from '../../review/label/backend.ts';
+import type { ReviewBackend } from '../../review/backend.ts';
+import { labelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { serveReview } from '../../review/server.ts';
 import { scratch } from '../support/commands.ts';
 import { makeRun, makeTask, PIXEL } from '../support/runs.ts';
 
 const SUCCESS = { yes: true, form: { note: '' } };
 const backendOf = (run: RunFolder, options: Partial<LabelOptions> = {}) =>
-  new LabelBackend(run, { person: 'first', seed: '1', ...options });
-const keysOf = (backend: LabelBackend) => backend.queue().entries.map(({ key }) => key);
+  labelBackend(run, { person: 'first', seed: '1', ...options });
+const keysOf = (backend: ReviewBackend) => backend.queue().entries.map(({ key }) => key);
 
 async function serve(run: RunFolder) {
   const backend = backendOf(run);

@@ -5,7 +5,7 @@ import { addVideoDrafts, readDrafts, writeDataset } from '../../data/authoring/d
 import type { StoredDraft } from '../../data/authoring/records.ts';
 import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
 import { videoFile } from '../../data/tasks/ego2web/fileNames.ts';
-import { VerifyBackend } from '../../review/verify/backend.ts';
+import { verifyBackend } from '../../review/verify/backend.ts';
 import { readJson, scratch } from '../support/commands.ts';
 import { expectPage, useReviewPages } from '../support/reviewPage.ts';
 
@@ -91,10 +91,10 @@ test('a draft is played, edited, rated and accepted by keyboard, and is in the d
 
 test("screening can be overruled, but one person cannot undo another's review", async () => {
   const dir = await draftedDataset();
-  const backend = new VerifyBackend(dir, { person: 'first', screenedOut: true });
+  const backend = verifyBackend(dir, { person: 'first', screenedOut: true });
   expect(backend.queue().entries).toHaveLength(3);
   await backend.save('2', { yes: true, form: backend.item('2').drafted });
-  await expect(new VerifyBackend(dir, { person: 'second' }).undo('2')).rejects.toThrow(/by first/);
+  await expect(verifyBackend(dir, { person: 'second' }).undo('2')).rejects.toThrow(/by first/);
   expect(readDrafts(dir)[2]?.review).toMatchObject({ decision: 'accepted', reviewer: 'first' });
 });
 
@@ -102,7 +102,7 @@ test("a stale save shows the other reviewer's correction or the edit made by han
   const dir = await draftedDataset();
   const { page, alert, press, ready, write } = await open(['verify', dir, '--as', 'second']);
   const instruction = page.getByLabel('Instruction', { exact: true });
-  const first = new VerifyBackend(dir, { person: 'first' });
+  const first = verifyBackend(dir, { person: 'first' });
   for (const key of ['0', '1']) {
     await first.save(key, { yes: true, form: { ...first.item(key).form, instruction: `Corrected ${key}.` } });
   }
@@ -165,7 +165,7 @@ test('"Not saved" saves nothing, and an old tab saves nothing into another datas
 
 test.each([1, 2])('a disk that is full at task file %i leaves every file as it was', async (failing) => {
   const dir = await draftedDataset();
-  const backend = new VerifyBackend(dir, { person: 'first' });
+  const backend = verifyBackend(dir, { person: 'first' });
   await backend.save('0', { yes: true, form: backend.item('0').form });
   const files = () =>
     ['ego2web.json', 'ego2web.unverified.json', 'authoring/reviews.jsonl'].map((name) =>
@@ -184,7 +184,7 @@ test.each([1, 2])('a disk that is full at task file %i leaves every file as it w
 
 test('edits made by hand survive a rejection, and a row that was copied in or lost its date stays', async () => {
   const dir = await draftedDataset();
-  const backend = new VerifyBackend(dir, { person: 'first' });
+  const backend = verifyBackend(dir, { person: 'first' });
   const decide = (yes: boolean) => backend.save('0', { yes, form: backend.item('0').form }, backend.item('0').version);
   await decide(true);
   const byHand = { instruction: 'Edited.', sites: ['shop'], excluded: 'sold out' };

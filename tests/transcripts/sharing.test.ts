@@ -8,7 +8,7 @@ import { readTranscript } from '../../data/run/transcript/read.ts';
 import { image, text } from '../../models/model.ts';
 import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
-import { LabelBackend } from '../../review/label/backend.ts';
+import { labelBackend } from '../../review/label/backend.ts';
 import { serveReview } from '../../review/server.ts';
 import { filesHolding, filesUnder } from '../support/benchmark.ts';
 import { scratch } from '../support/commands.ts';
@@ -73,7 +73,7 @@ test('a damaged transcript is named in its episode, and the score stands', async
 test('the labelling page is sent nothing of a transcript, and its server refuses the files', async () => {
   const { run } = await runWithCalls();
   await writeReports([run], run.dir);
-  const backend = new LabelBackend(run, { person: 'first', seed: '1' });
+  const backend = labelBackend(run, { person: 'first', seed: '1' });
   const server = await serveReview(backend, 0);
   onTestFinished(() => server.close());
   const [{ key }] = backend.queue().entries as [{ key: string }];
