@@ -6,7 +6,7 @@ import { InvalidArgumentError } from 'commander';
 export function wholeNumber(min: number, max = Infinity): (text: string) => number {
   return (text) => {
     if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
-    throw new InvalidArgumentError(`Give a whole number from ${min}${max === Infinity ? '' : ` to ${max}`}.`);
+    throw new InvalidArgumentError(`It must be a whole number from ${min}${max === Infinity ? '' : ` to ${max}`}.`);
   };
 }
 

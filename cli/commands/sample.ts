@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Page } from '@playwright/test';
-import { type Command, InvalidArgumentError } from 'commander';
+import type { Command } from 'commander';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, writeRecord } from '../../util/files.ts';
 import { shellWord } from '../../util/names.ts';
@@ -13,14 +13,10 @@ import { CLIP_SECONDS, type Scene } from '../../data/sample/draw/scene.ts';
 import { TASK_FILE, videoFile } from '../../data/tasks/ego2web/fileNames.ts';
 import { ffmpeg, requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { withChromium } from '../machine.ts';
-import { folderToWrite } from '../options.ts';
+import { folderToWrite, wholeNumber } from '../options.ts';
 
 const FRAME_RATE = 12;
-
-function parseSeed(text: string): number {
-  if (/^\d{1,15}$/.test(text)) return Number(text);
-  throw new InvalidArgumentError('It must be a whole number, such as 7.');
-}
+const parseSeed = wholeNumber(0, 10 ** 15);
 
 /** Runs in the page. */
 async function toJpegUrls(svgs: string[]): Promise<string[]> {
@@ -40,17 +36,13 @@ async function toJpegUrls(svgs: string[]): Promise<string[]> {
 async function writeClip(page: Page, scene: Scene, file: string): Promise<void> {
   const svgs = Array.from({ length: CLIP_SECONDS * FRAME_RATE }, (_, index) => frameSvg(scene, index / FRAME_RATE));
   const urls = await page.evaluate(toJpegUrls, svgs);
-  const stills = `${file}.mjpeg`;
+  const stills = Buffer.concat(urls.map((url) => Buffer.from(url.slice(url.indexOf(',') + 1), 'base64')));
+  const input = ['-f', 'mjpeg', '-framerate', String(FRAME_RATE), '-i', '-'];
+  // The rate is capped so that all of a sample's clips stay within 3 MB.
+  const quality = ['-preset', 'veryfast', '-crf', '27', '-maxrate', '140k', '-bufsize', '280k'];
+  const output = ['-c:v', 'libx264', ...quality, '-pix_fmt', 'yuv420p', '-movflags', '+faststart', file];
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  try {
-    fs.writeFileSync(stills, Buffer.concat(urls.map((url) => Buffer.from(url.slice(url.indexOf(',') + 1), 'base64'))));
-    const input = ['-f', 'mjpeg', '-framerate', String(FRAME_RATE), '-i', stills];
-    // The rate is capped so that all of a sample's clips stay within 3 MB.
-    const quality = ['-preset', 'veryfast', '-crf', '27', '-maxrate', '140k', '-bufsize', '280k'];
-    await ffmpeg([...input, '-c:v', 'libx264', ...quality, '-pix_fmt', 'yuv420p', '-movflags', '+faststart', file]);
-  } finally {
-    fs.rmSync(stills, { force: true });
-  }
+  await ffmpeg([...input, ...output], undefined, stills);
 }
 
 /** Gives the number of tasks. The task file comes last, so a folder that has it is complete. */

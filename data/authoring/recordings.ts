@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { VIDEO_EXTENSION } from '../tasks/ego2web/fileNames.ts';
-import { InputError } from '../../util/errors.ts';
+import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath, listFolder } from '../../util/files.ts';
 import { slug } from '../../util/names.ts';
 import type { Span } from '../tasks/task.ts';
@@ -58,14 +58,12 @@ export async function openRecordings(
   paths: string[],
   out: string,
 ): Promise<{ segments: Segment[]; problems: string[] }> {
-  const opened = await Promise.allSettled(findRecordings(paths, out).map(openVideo));
   const recordings = new Map<string, Video>();
   const problems: string[] = [];
-  for (const result of opened) {
-    if (result.status === 'fulfilled')
-      recordings.set(result.value.hash, recordings.get(result.value.hash) ?? result.value);
-    else if (result.reason instanceof VideoError) problems.push(result.reason.message);
-    else throw result.reason;
+  for (const result of await Promise.allSettled(findRecordings(paths, out).map(openVideo))) {
+    if (result.status === 'rejected' && !(result.reason instanceof VideoError)) throw result.reason;
+    if (result.status === 'rejected') problems.push(messageOf(result.reason));
+    else if (!recordings.has(result.value.hash)) recordings.set(result.value.hash, result.value);
   }
   return { segments: [...recordings.values()].flatMap(segmentsOf), problems };
 }

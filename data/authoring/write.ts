@@ -1,13 +1,13 @@
 import { z } from 'zod';
-import { ask } from '../../models/ask.ts';
 import { guided } from '../../models/guide.ts';
-import { text, type Model } from '../../models/model.ts';
+import type { Model } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
 import { formatTime, parseSpans } from '../tasks/ego2web/clues.ts';
 import type { Domain } from '../tasks/ego2web/domains.ts';
 import { InputError } from '../../util/errors.ts';
 import { DOMAINS, type Span } from '../tasks/task.ts';
 import type { TaskPlan } from './taskPlan.ts';
+import { askCached } from '../video/askAboutVideo.ts';
 import { captionsOf, type VideoProfile } from '../video/captions.ts';
 import type { StoredDraft } from './records.ts';
 
@@ -75,18 +75,14 @@ export async function draftTasks(
   request: WritingRequest,
 ): Promise<{ candidates: UnscreenedDraft[]; unsuitable?: string }> {
   const { profile, plan, model, remember } = request;
-  const replySchema = z.object({
+  const schema = z.object({
     unsuitable: line.nullable(),
     tasks: guided(z.array(taskSchema), { maxItems: plan.tasksPerVideo }),
   });
   // The domains depend on how far other videos have got, so they stay out of the key: a resumed run must find this reply.
-  const { tasks, unsuitable } = await remember([SYSTEM, model.id, profile, plan], replySchema, () =>
-    ask(model, {
-      system: SYSTEM,
-      messages: [{ role: 'user', parts: [text(promptFor(request))] }],
-      schema: replySchema,
-    }),
-  );
+  const key = [SYSTEM, model.id, profile, plan];
+  const prompt = promptFor(request);
+  const { tasks, unsuitable } = await askCached(model, remember, { system: SYSTEM, prompt, schema, key });
   const candidates = tasks
     .slice(0, plan.tasksPerVideo)
     .map(({ spans, ...task }) => ({ ...task, clues: cluesIn(spans) }));

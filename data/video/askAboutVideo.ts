@@ -21,6 +21,8 @@ interface CachedQuestion<T> {
   schema: z.ZodType<T>;
   footage?: Footage;
   signal?: AbortSignal;
+  /** Takes the place of what the model was shown, as the name under which the reply is cached. */
+  key?: unknown;
 }
 
 async function partsOf({ video, spans, frames }: Footage): Promise<Part[]> {
@@ -35,7 +37,7 @@ async function partsOf({ video, spans, frames }: Footage): Promise<Part[]> {
 export function askCached<T>(model: Model, remember: Remember, question: CachedQuestion<T>): Promise<T> {
   const { system, prompt, schema, footage, signal } = question;
   const shown = footage && { ...footage, video: [MEDIA_VERSION, footage.video.hash] };
-  return remember([model.id, system, prompt, z.toJSONSchema(schema), shown], schema, async () => {
+  return remember(question.key ?? [model.id, system, prompt, z.toJSONSchema(schema), shown], schema, async () => {
     signal?.throwIfAborted();
     const parts = [...(footage ? await partsOf(footage) : []), text(prompt)];
     return ask(model, { system, messages: [{ role: 'user', parts }], schema, signal });

@@ -45,10 +45,11 @@ const DISK_FULL = /^(?:\S.*)?(?:No space left on device|Dis[ck] quota exceeded)/
 const diskFull = (file?: string): Error =>
   Object.assign(new Error(`ENOSPC: no space left on device, write '${file}'`), { code: 'ENOSPC', path: file });
 
-async function run(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
+async function run(args: string[], signal?: AbortSignal, stdin?: Buffer): Promise<FfmpegOutput> {
   signal?.throwIfAborted();
-  const program = process.env.EGO2WEB_FFMPEG || 'ffmpeg';
-  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], signal, killSignal: 'SIGKILL' });
+  const child = spawn(process.env.EGO2WEB_FFMPEG || 'ffmpeg', args, { signal, killSignal: 'SIGKILL' });
+  // The pipe breaks if ffmpeg stops before it has read everything, and then its exit code tells why.
+  child.stdin.on('error', () => {}).end(stdin);
   const ended = once(child, 'close').catch(() => Promise.reject(signal?.aborted ? signal.reason : notFound()));
   const [[code, killedBy], stdout, stderr] = await Promise.all([ended, buffer(child.stdout), text(child.stderr)]);
   // ffmpeg can exit with 0 after it failed to write the end of a file.
@@ -57,9 +58,9 @@ async function run(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> 
   return { stdout, stderr };
 }
 
-/** Runs the system's ffmpeg quietly, overwriting its output, with at most one process per core. */
-export function ffmpeg(args: string[], signal?: AbortSignal): Promise<FfmpegOutput> {
-  return limit(run, ['-nostdin', '-hide_banner', '-nostats', '-v', 'error', '-y', ...args], signal);
+/** Runs the system's ffmpeg quietly, overwriting its output, with at most one process per core. `-i -` reads `stdin`. */
+export function ffmpeg(args: string[], signal?: AbortSignal, stdin?: Buffer): Promise<FfmpegOutput> {
+  return limit(run, ['-nostdin', '-hide_banner', '-nostats', '-v', 'error', '-y', ...args], signal, stdin);
 }
 
 /** Gives ffmpeg's version, or says how to install it. */

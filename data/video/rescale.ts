@@ -1,6 +1,3 @@
-import fs from 'node:fs/promises';
-import os from 'node:os';
-import path from 'node:path';
 import { ffmpeg } from './ffmpeg.ts';
 import { splitJpegs } from './frames.ts';
 
@@ -14,16 +11,9 @@ export async function toJpeg(source: string[]): Promise<Buffer> {
  * to 31. They share one process, because starting ffmpeg takes longer than scaling a picture.
  */
 export async function rescale(pictures: Buffer[], filter: string, quality = 3): Promise<Buffer[]> {
-  const dir = await fs.mkdtemp(path.join(os.tmpdir(), 'ego2web-'));
-  try {
-    const file = path.join(dir, 'pictures');
-    await fs.writeFile(file, Buffer.concat(pictures));
-    const input = ['-format_whitelist', 'jpeg_pipe,mjpeg,png_pipe,webp_pipe', '-i', file];
-    const { stdout } = await ffmpeg([...input, '-vf', filter, '-q:v', String(quality), '-f', 'mjpeg', '-']);
-    const scaled = splitJpegs(stdout);
-    if (scaled.length === pictures.length) return scaled;
-    throw new Error(`ffmpeg scaled ${scaled.length} of ${pictures.length} pictures.`);
-  } finally {
-    await fs.rm(dir, { recursive: true, force: true });
-  }
+  const input = ['-format_whitelist', 'jpeg_pipe,mjpeg,png_pipe,webp_pipe', '-i', '-'];
+  const output = ['-vf', filter, '-q:v', String(quality), '-f', 'mjpeg', '-'];
+  const scaled = splitJpegs((await ffmpeg([...input, ...output], undefined, Buffer.concat(pictures))).stdout);
+  if (scaled.length === pictures.length) return scaled;
+  throw new Error(`ffmpeg scaled ${scaled.length} of ${pictures.length} pictures.`);
 }

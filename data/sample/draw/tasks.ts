@@ -64,12 +64,8 @@ export interface SampleClip {
 }
 
 /** What to do about `subject`, and the end state that shows it done. */
-function requestAndGoal(
-  catalogue: Catalogue,
-  { site, theme }: SampleClip,
-  subject: string,
-  entries: SiteEntry[],
-): [string, Goal] {
+function requestAndGoal(catalogue: Catalogue, clip: SampleClip, subject: string, entries: SiteEntry[]): [string, Goal] {
+  const { site, theme } = clip;
   const entry = cyclic(entries, 0);
   const page: Goal = { type: 'page', path: entryPath(catalogue, site, entry) };
   const answer = (fact: string): Goal => ({ type: 'answer', text: entry.facts[fact] ?? '' });
