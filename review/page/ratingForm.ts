@@ -2,13 +2,13 @@ import type { Scale } from '../protocol.ts';
 import { el, set } from './dom.ts';
 import type { Shortcut, Widget } from './keys.ts';
 
-type Grades<Name extends string> = Partial<Record<Name, number>>;
+type Ratings<Name extends string> = Partial<Record<Name, number>>;
 
 /** A digit grades the marked question and moves to the next, so three keys fill in three questions. */
 export function ratingForm<Name extends string>(
   { questions, grades }: Scale<Name>,
-  given: Grades<Name> = {},
-): Widget & { values: Grades<Name> } {
+  given: Ratings<Name> = {},
+): Widget & { values: Ratings<Name> } {
   const values = { ...given };
   const element = el('div');
   let marked = 0;

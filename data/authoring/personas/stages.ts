@@ -26,7 +26,7 @@ household and means in two or three sentences, without a name. For each given ar
 says in one sentence what this person does there on the web.`;
 
 const personSchema = z.object({ about: line, interests: z.array(line).min(1) });
-export type Person = z.infer<typeof personSchema>;
+type Person = z.infer<typeof personSchema>;
 
 export function writePerson(
   author: Author,

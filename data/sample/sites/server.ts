@@ -36,61 +36,40 @@ function search(site: SampleSite, query: string): SiteEntry[] {
   return close.flatMap(({ id }) => site.entries.filter((entry) => entry.id === id));
 }
 
-function shopRoute(
-  view: SiteView,
-  action: string,
-  entry: SiteEntry | undefined,
-  request: SiteRequest,
-): SiteReply | undefined {
-  const { cart, isPost } = request;
+function siteRoute(catalogue: Catalogue, site: SampleSite, { url, isPost, cart }: SiteRequest): SiteReply | undefined {
+  const [action = '', id] = url.pathname.split('/').slice(3);
+  const entriesWith = (wanted: string | undefined): SiteEntry[] => site.entries.filter((entry) => entry.id === wanted);
+  const view: SiteView = { catalogue, site, cart: cart.flatMap(entriesWith) };
+  const [entry] = entriesWith(id);
+  const query = (url.searchParams.get('q') ?? '').slice(0, 200);
+  if (action === '') return { page: homePage(view) };
+  if (action === 'item') return entry && { page: detailPage(view, entry) };
+  if (action === 'search') return { page: resultsPage(view, query, search(site, query)) };
+  if (site.kind !== 'shop') return undefined;
+
+  const shopPage = SHOP_PAGES.get(action);
+  if (!isPost) return shopPage && { page: shopPage(view) };
   const change = (items: string[], next: string): SiteReply => ({
-    redirect: sitePath(view.catalogue, view.site) + next,
-    cart: { mount: view.catalogue.mount, items },
+    redirect: sitePath(catalogue, site) + next,
+    cart: { mount: catalogue.mount, items },
   });
-  const without = (entries: SiteEntry[]): string[] => cart.filter((id) => entries.every((each) => each.id !== id));
-  const page = SHOP_PAGES.get(action);
-  if (!isPost) return page && { page: page(view) };
+  const without = (entries: SiteEntry[]): string[] => cart.filter((item) => entries.every((each) => each.id !== item));
   if (action === 'add' && entry) return change([...cart, entry.id], 'cart');
   if (action === 'remove' && entry) return change(without([entry]), 'cart');
   return action === 'order' ? change(without(view.cart), 'ordered') : undefined;
 }
 
-function siteRoute(
-  catalogue: Catalogue,
-  site: SampleSite,
-  [action = '', id]: string[],
-  request: SiteRequest,
-): SiteReply | undefined {
-  const entriesWith = (wanted: string | undefined): SiteEntry[] => site.entries.filter((entry) => entry.id === wanted);
-  const view: SiteView = { catalogue, site, cart: request.cart.flatMap(entriesWith) };
-  const [entry] = entriesWith(id);
-  if (action === '') return { page: homePage(view) };
-  if (action === 'item') return entry && { page: detailPage(view, entry) };
-  if (action === 'search') {
-    const query = (request.url.searchParams.get('q') ?? '').slice(0, 200);
-    return { page: resultsPage(view, query, search(site, query)) };
-  }
-  return site.kind === 'shop' ? shopRoute(view, action, entry, request) : undefined;
-}
-
-function sampleRoute(
-  catalogue: Catalogue,
-  [siteId = '', ...rest]: string[],
-  request: SiteRequest,
-): SiteReply | undefined {
+/** A path has the form `/mount/site/action/id`. */
+function route(mounted: Map<string, Catalogue>, request: SiteRequest): SiteReply {
+  const [, mount = '', siteId = ''] = request.url.pathname.split('/');
+  const mounts = [...mounted.keys()];
+  if (mount === '' && mounts.length === 1) return { redirect: `/${mounts[0]}/` };
+  const catalogue = mounted.get(mount);
+  if (!catalogue) return { page: notFoundPage(mounts), status: 404 };
   if (siteId === '') return { page: portalPage(catalogue) };
   if (siteId === CART_ROUTE) return { json: request.cart };
   const site = catalogue.sites.find(({ id }) => id === siteId);
-  return site && siteRoute(catalogue, site, rest, request);
-}
-
-function route(mounted: Map<string, Catalogue>, request: SiteRequest): SiteReply {
-  const [mount = '', ...rest] = request.url.pathname.split('/').slice(1);
-  const catalogue = mounted.get(mount);
-  const [first] = mounted.keys();
-  if (mount === '' && mounted.size === 1) return { redirect: `/${first}/` };
-  const portals = catalogue ? [mount] : [...mounted.keys()];
-  return (catalogue && sampleRoute(catalogue, rest, request)) ?? { page: notFoundPage(portals), status: 404 };
+  return (site && siteRoute(catalogue, site, request)) ?? { page: notFoundPage([mount]), status: 404 };
 }
 
 function send(response: http.ServerResponse, reply: SiteReply): void {
