@@ -1,17 +1,9 @@
 // Everything that the agents' browser relies on and Playwright does not document.
 // Each export has a test in tests/browser/playwrightInternals.test.ts that fails when Playwright changes it.
-import { randomBytes } from 'node:crypto';
 import { stripVTControlCharacters } from 'node:util';
-import { type ElementHandle, type Frame, type Locator, type Page, selectors } from '@playwright/test';
+import type { ElementHandle, Frame, Locator, Page } from '@playwright/test';
 import { messageOf } from '../../util/errors.ts';
 import { ifAnswered, ignore } from '../../util/timeouts.ts';
-
-export interface Box {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
 
 export const ARIA_STATES = ['checked', 'disabled', 'expanded', 'pressed', 'selected', 'invalid', 'active'] as const;
 
@@ -27,7 +19,7 @@ export interface AriaNode extends Partial<Record<(typeof ARIA_STATES)[number], b
   placeholder?: string;
   cursor?: string;
   /** Inside an iframe, this is in the iframe's own coordinates. */
-  box?: Box;
+  box?: Record<'x' | 'y' | 'width' | 'height', number>;
   children?: (AriaNode | string)[];
 }
 
@@ -48,43 +40,6 @@ export function isRef(text: string): boolean {
 /** The start of a reference that tells its document from all others. That of the first document is empty. */
 export function framePrefixOf(ref: string): string {
   return ref.replace(/e\d+$/, '');
-}
-
-/** Runs in Playwright's isolated world, where it notes each element's reference on the element. */
-function answerWithRefs(channel: string): object {
-  performance.addEventListener(`${channel}-ask`, (event) => {
-    const ref: unknown = Reflect.get(Object((event as FocusEvent).relatedTarget), '_ariaRef')?.ref;
-    if (ref) performance.dispatchEvent(new CustomEvent(channel, { detail: ref }));
-  });
-  return { queryAll: () => [] };
-}
-
-/** Runs in the page. The two worlds share events, and the page hears none whose name it does not know. */
-function askForRefs(channel: string): (element: Element) => string | undefined {
-  const [target, Question] = [performance, FocusEvent];
-  const dispatch = target.dispatchEvent.bind(target);
-  let answer: string | undefined;
-  target.addEventListener(channel, (event) => (answer = (event as CustomEvent<string>).detail));
-  return (relatedTarget) => {
-    answer = undefined;
-    dispatch(new Question(`${channel}-ask`, { relatedTarget }));
-    return answer;
-  };
-}
-
-let refChannel: Promise<string> | undefined;
-
-/**
- * An expression for a function that gives, in the page, an element's reference in the tree. A selector engine is the
- * only code that Playwright lets into its own world, and it reaches the documents that are opened after this call.
- */
-export async function treeRefSource(): Promise<string> {
-  refChannel ??= (async () => {
-    const channel = `_${randomBytes(6).toString('hex')}`;
-    await selectors.register(channel, `(${String(answerWithRefs)})('${channel}')`, { contentScript: true });
-    return channel;
-  })();
-  return `(${String(askForRefs)})('${await refChannel}')`;
 }
 
 /** A lazy or stalled frame has an empty address, and a call into it waits until it has a document. */

@@ -54,18 +54,20 @@ it('gives the snapshot fields, references and iframe coordinates that the outlin
   }
 });
 
-it('notes each reference on its element, in a world that a selector engine reaches', async () => {
-  const source = await internals.treeRefSource();
-  const { page } = await barePage('<button>Top</button><iframe src="/inner"></iframe>', {
+it('gives each document a prefix of its own, and rounds the boxes as the survey does', async () => {
+  const { page } = await barePage('<button style="margin:0.3px 0.6px">Top</button><iframe src="/inner"></iframe>', {
     '/inner': '<p><template shadowrootmode="open"><button>Inner</button></template></p>',
   });
   await page.waitForLoadState();
-  const refs = flatten(await internals.ariaTree(page, 10_000)).flatMap(({ role, ref }) =>
-    role === 'button' ? ref! : [],
+  const buttons = flatten(await internals.ariaTree(page, 10_000)).filter(({ role }) => role === 'button');
+  const boxes = page.frames().map((frame) =>
+    frame.getByRole('button').evaluate((button) => {
+      const { x, y, width, height } = button.getBoundingClientRect();
+      return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
+    }),
   );
-  const button = `(document.querySelector('p')?.shadowRoot ?? document).querySelector('button')`;
-  expect(await Promise.all(page.frames().map((frame) => frame.evaluate(`${source}(${button})`)))).toEqual(refs);
-  expect(new Set(refs.map(internals.framePrefixOf)).size).toBe(2);
+  expect(buttons.map(({ box }) => box)).toEqual(await Promise.all(boxes));
+  expect(new Set(buttons.map(({ ref }) => internals.framePrefixOf(ref!))).size).toBe(2);
 });
 
 it('gives a stalled frame no address, and leaves hidden frames out of a snapshot', async () => {

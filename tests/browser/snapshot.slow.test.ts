@@ -300,3 +300,36 @@ test('a page that breaks the survey still gets a snapshot, with a notice', async
   expect(first.snapshot).toMatch(/button "Go" \[ref=\w+\]\n- text: Words/);
   expect(first.notices).toEqual(['What is hidden on this page could not be told from what is shown.']);
 });
+
+describe("an element never gets another's name or reference", () => {
+  test('where they share a box', async () => {
+    const slide = (
+      n: number,
+      style = '',
+    ) => `<div style="position:absolute;${style}"><h2 style="width:200px">Slide ${n}</h2>
+      <a href=#${n} onclick="say('${n}')">Shop now</a><input aria-label="Code ${n}" value="Value ${n}"></div>`;
+    const hidden = 'opacity:0;pointer-events:none';
+    const first = await expectClicks(
+      `${slide(1, hidden)}${slide(2, 'visibility:hidden')}${slide(3)}${slide(4, hidden)}
+      <div style="position:absolute;top:200px;width:200px;height:40px">
+        <div id=cover onclick="say('cover')" style="position:absolute;inset:0;z-index:1"></div>
+        <div style="position:absolute;inset:0">Beneath</div></div>`,
+      { 'Shop now': '3', cover: 'cover' },
+    );
+    expect(first.snapshot).toMatch(/heading "Slide 3"\n.*\[ref=e\d+\] \[url=\/#3\]\n.*"Code 3" \[ref=e\d+\]: Value 3/);
+    expect(first.snapshot).not.toMatch(/(Slide|Code|Value) [124]/);
+  });
+
+  test('and one that moves keeps its role, its value and its address', async () => {
+    const { first, act, target } = await visit(`<style>@keyframes drift { to { translate: 900px } }</style>
+      <div style="animation:drift 2s linear infinite alternate;width:300px"><h2>Offers</h2><a href=/sale>Sale</a>
+      <input aria-label=Town value=Leeds><input aria-label=Key type=password value=hunter2hunter2>
+      <table><tr><th>Tea<th>Price<tr><td>Green<td>4</table></div>`);
+    expect(first.snapshot).toMatch(
+      /heading.*Offers[^]*link "Sale" \[ref=\w+\] \[url=\/sale\][^]*textbox "Town".*: Leeds/,
+    );
+    expect(first.snapshot).not.toContain('hunter2');
+    expect((await act({ type: 'read' })).result).toMatch(/\| Tea \| Price \|\n.*\n\| Green \| 4 \|/);
+    expect((await act({ type: 'hover', target: target('Sale') })).error).toBeUndefined();
+  });
+});

@@ -7,7 +7,7 @@ import type { BrowserSession } from '../session/session.ts';
 import type { Tab } from '../session/tab.ts';
 import type { ElementPart, FrameView, Part } from '../page/survey/parts.ts';
 import { type AriaNode, ariaTree, framePrefixOf, withOnlyFrames } from '../playwrightInternals.ts';
-import { nodesIn, screenTree, type SurveyedFrame } from './screenTree.ts';
+import { nodeFinder, nodesIn, screenTree, type SurveyedFrame } from './screenTree.ts';
 import { surveyedElementIn, surveyFrame } from './surveyFrames.ts';
 
 const WHOLE_WINDOW: FrameView = { covers: [], origin: { x: 0, y: 0 }, scale: 1, layer: 'page' };
@@ -67,16 +67,17 @@ async function surveyWithFrames(
   // A document in which Playwright found nothing still needs a prefix that no other has.
   const framePrefix = anyRef ? framePrefixOf(anyRef) : `f0${++unnumberedFrames}`;
   const parts = await surveyFrame(frame, { view, isWhole: how.isWhole, framePrefix }, how.ms);
+  const nodeOf = nodeFinder(nodes);
   const frames: SurveyedFrame['frames'] = new Map();
   const enter = async (part: ElementPart): Promise<void> => {
     const element = await surveyedElementIn(frame, part.ref!);
     const child = await element?.contentFrame();
     element?.dispose().catch(ignore);
     if (!child || !how.answering.includes(child)) return;
-    const node = nodes.find(({ ref }) => ref && ref === part.treeRef);
+    const node = nodeOf(part);
     const inner = { tree: (node?.children ?? []) as AriaNode[], baseUrl: node?.baseURI ?? child.url() };
     frames.set(part, await surveyWithFrames(child, inner, part.frame!, how));
   };
   await Promise.all(iframesIn(parts ?? []).map((part) => ifAnswered(how.ms, enter(part))));
-  return { tree, baseUrl, parts, frames };
+  return { tree, baseUrl, parts, nodeOf, frames };
 }

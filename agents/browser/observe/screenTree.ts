@@ -1,5 +1,6 @@
-import type { ElementPart, Layer, Part, TextPart } from '../page/survey/parts.ts';
-import { ARIA_STATES, type AriaNode, type Box, isClosedOption } from '../playwrightInternals.ts';
+import type { Observation } from '../actions.ts';
+import { CONTROL_ROLES, type ElementPart, type Layer, type Part, type TextPart } from '../page/survey/parts.ts';
+import { ARIA_STATES, type AriaNode, isClosedOption } from '../playwrightInternals.ts';
 
 /** A node of Playwright's tree, corrected by the survey of the page, or one that only the survey found. */
 export interface ScreenNode extends Pick<ElementPart, 'isUnmarked' | 'isChoice' | 'isLabelled' | 'hint' | 'scroll'> {
@@ -23,11 +24,11 @@ export interface SurveyedFrame {
   baseUrl: string;
   /** Absent if the survey failed. */
   parts?: Part[];
+  nodeOf: (part: ElementPart) => AriaNode | undefined;
   frames: Map<ElementPart, SurveyedFrame>;
 }
 
 export const FIELDS = new Set(['textbox', 'searchbox', 'combobox', 'spinbutton', 'slider']);
-const CONTROLS = /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem)$/;
 /** Inside a sentence, elements with these roles are read as plain words. */
 const INLINE = /^(generic|strong|emphasis|code|superscript|subscript|mark|time|term|insertion)$/;
 
@@ -37,18 +38,36 @@ const tidy = (text = ''): string =>
     .replace(/[\p{Co}\u200b\u00ad]/gu, '')
     .replace(/\s+/g, ' ')
     .trim();
-const isControl = ({ role, cursor }: AriaNode): boolean =>
-  FIELDS.has(role) || CONTROLS.test(role) || cursor === 'pointer';
-const boxKey = (box?: Box): string => (box ? `${box.x},${box.y},${box.width},${box.height}` : '');
+const isControl = ({ role, cursor }: AriaNode): boolean => CONTROL_ROLES.test(role) || cursor === 'pointer';
 
 /** The nodes of one document, without those of its frames. */
-export function nodesIn(tree: (AriaNode | string)[], all: AriaNode[] = []): AriaNode[] {
-  for (const node of tree) {
-    if (typeof node === 'string') continue;
-    all.push(node);
-    if (node.children && node.role !== 'iframe') nodesIn(node.children, all);
+export function nodesIn(tree: (AriaNode | string)[]): AriaNode[] {
+  return tree
+    .filter((node) => typeof node !== 'string')
+    .flatMap((node) => [node, ...(node.role === 'iframe' ? [] : nodesIn(node.children ?? []))]);
+}
+
+/** Playwright may leave a plain element out of its tree, and never leaves out the others. */
+function kindOf({ role, name }: AriaNode): 'control' | 'plain' | 'other' {
+  if (CONTROL_ROLES.test(role)) return 'control';
+  return /^(generic|img)$/.test(role) && !name ? 'plain' : 'other';
+}
+
+/**
+ * Finds an element's node by its kind and its box, and among twins by their order. If the two sides count the twins
+ * differently, it finds none, because no node is better than that of another element.
+ */
+export function nodeFinder(nodes: AriaNode[]): SurveyedFrame['nodeOf'] {
+  const byKey = new Map<string, AriaNode[]>();
+  for (const node of nodes) {
+    const { x, y, width, height } = node.box ?? {};
+    const key = [kindOf(node), x, y, width, height].join();
+    if (x || y || width || height) byKey.set(key, [...(byKey.get(key) ?? []), node]);
   }
-  return all;
+  return ({ spot }) => {
+    const twins = spot && byKey.get(spot.twins.key);
+    return twins && twins.length === spot.twins.count ? twins[spot.index] : undefined;
+  };
 }
 
 /** The words in a node. A field's value is no part of the name of a control around it. */
@@ -87,7 +106,7 @@ function asGiven(node: AriaNode, baseUrl: string): ScreenNode {
 function unsurveyed(
   node: AriaNode | string,
   baseUrl: string,
-  size: Pick<Box, 'width' | 'height'>,
+  size: Observation['viewport'],
   isIn: boolean,
 ): ScreenNode {
   if (typeof node === 'string' || node.role === 'text')
@@ -129,13 +148,13 @@ function nameOf(part: ElementPart, node: AriaNode | undefined, given: ScreenNode
   const { role, children } = given;
   const isField = FIELDS.has(role);
   // When a button has a visible label and a transparent one, Playwright's name for it holds both.
-  const isSpoilt = part.hasTransparentText && !part.isLabelled && !isField;
-  const told = isSpoilt ? '' : tidy(node?.name);
+  const hasHiddenWords = part.hasTransparentText && !part.isLabelled && !isField;
+  const told = hasHiddenWords ? '' : tidy(node?.name);
   if (told || !part.isControl) return told;
   if (isField) return tidy(node?.placeholder || part.spareName);
   if (role === 'listbox' || part.isArea) return '';
-  const spoken = node && !isSpoilt ? tidy(textIn(node)) : '';
-  const isDeclared = CONTROLS.test(role) && !part.role;
+  const spoken = node && node !== part.spareNode && !hasHiddenWords ? tidy(textIn(node)) : '';
+  const isDeclared = CONTROL_ROLES.test(role) && !part.role;
   const shown = shownName(children);
   const names = isDeclared ? [spoken, shown] : part.isLabelled ? [part.spareName, shown] : [shown];
   return tidy([...names, children.length === 0 && spoken, part.spareName].find(Boolean) || '');
@@ -145,29 +164,18 @@ function nameOf(part: ElementPart, node: AriaNode | undefined, given: ScreenNode
  * Playwright's tree gives the roles, names, states, values and references. The survey says which of its nodes can be
  * seen, cuts their text to match, and adds the controls that it lacks.
  */
-export function screenTree(frame: SurveyedFrame, viewport: Pick<Box, 'width' | 'height'>): ScreenNode[] {
-  const { tree, baseUrl, parts, frames } = frame;
+export function screenTree(frame: SurveyedFrame, viewport: Observation['viewport']): ScreenNode[] {
+  const { tree, baseUrl, parts, nodeOf, frames } = frame;
   if (!parts) return tree.map((node) => unsurveyed(node, baseUrl, viewport, true));
-  const nodes = nodesIn(tree);
-  const byRef = new Map(nodes.map((node) => [node.ref, node]));
-  byRef.delete(undefined);
-  const isLinked = parts.some(function hasRef(part): boolean {
-    return 'parts' in part && (byRef.has(part.treeRef) || part.parts.some(hasRef));
-  });
-  // Playwright gives no reference to what has no size or ignores the pointer, so those are known by their boxes.
-  const byBox = new Map<string, AriaNode[]>();
-  for (const node of nodes.filter(({ ref, role, name }) => !(ref && isLinked) && (name || role !== 'generic')))
-    byBox.set(boxKey(node.box), [...(byBox.get(boxKey(node.box)) ?? []), node]);
-  byBox.delete('0,0,0,0');
 
   function correct(part: Part): (ScreenNode | TextPart)[] {
     if ('text' in part) return [part];
-    const node = byRef.get(part.treeRef) ?? byBox.get(part.box ?? '')?.shift();
+    const node = nodeOf(part) ?? part.spareNode;
     const inner = frames.get(part);
     const contents = inner ? screenTree(inner, viewport) : part.parts.flatMap(correct);
-    const role = part.role ?? node?.role ?? part.spareRole ?? 'generic';
-    const isMere = !part.isControl && !part.isChoice && !part.scroll && !inner && !part.value;
-    if (isMere && (!node || (part.isInSentence && INLINE.test(role) && !part.isLabelled))) {
+    const role = part.role ?? node?.role ?? 'generic';
+    const isOnlyContent = !part.isControl && !part.isChoice && !part.scroll && !inner && !part.value;
+    if (isOnlyContent && (!node || (part.isInSentence && INLINE.test(role) && !part.isLabelled))) {
       const gap = { text: ' ', isOnScreen: false, layer: part.layer };
       return part.isInline ? contents : [gap, ...contents, gap];
     }

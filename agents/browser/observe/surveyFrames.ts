@@ -3,7 +3,7 @@ import type { BrowserContext, ElementHandle, Frame, Page } from '@playwright/tes
 import { ifAnswered, ignore, within } from '../../../util/timeouts.ts';
 import type { Part, SurveyRequest } from '../page/survey/parts.ts';
 import { surveyorSource } from '../page/survey/survey.ts';
-import { hasDocument, treeRefSource } from '../playwrightInternals.ts';
+import { hasDocument } from '../playwrightInternals.ts';
 import { isHung } from '../session/frames.ts';
 
 /** The name of the symbol under which each window keeps its `Surveyor`. */
@@ -13,7 +13,7 @@ const LOOKUP_MS = 5000;
 
 /** Puts the survey into every frame, to see what Playwright's tree cannot: listeners, clipping and what covers what. */
 export async function installSurvey(context: BrowserContext): Promise<void> {
-  const source = `void (${SURVEYOR} ??= ${surveyorSource(await treeRefSource())})`;
+  const source = `void (${SURVEYOR} ??= ${surveyorSource()})`;
   await context.addInitScript(source);
   const frames = context.pages().flatMap((page) => page.frames());
   await Promise.all(frames.map((frame) => frame.evaluate(source).catch(ignore)));

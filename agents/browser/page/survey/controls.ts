@@ -30,11 +30,9 @@ export interface Controls {
 }
 
 /** Runs in the page. Tells what can be operated. */
-export function controls(listeningOf: ListeningOf): Controls {
+export function controls(listeningOf: ListeningOf, controlRoles: RegExp): Controls {
   const DECLARED = `a[href], button, input, select, textarea, summary, option, video, audio[controls],
     [contenteditable]:read-write, [role=gridcell]:is([tabindex], [aria-selected])`;
-  const ROLES =
-    /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem|(text|search|combo)box|spinbutton|slider)$/;
   /** Other cursors, such as `grab` and `zoom-in`, show that the element responds to the mouse. */
   const IDLE_CURSOR = /^(auto|default|text|none|not-allowed|wait|progress)$/;
 
@@ -54,7 +52,7 @@ export function controls(listeningOf: ListeningOf): Controls {
   function signsOf(element: Element, { cursor }: CSSStyleDeclaration, scope: ClickScope): Signs {
     const isPage = element === document.body || element === document.documentElement;
     const role = element.getAttribute('role') ?? '';
-    const isDeclared = ROLES.test(role) || element.matches(DECLARED) || (isPage && document.designMode === 'on');
+    const isDeclared = controlRoles.test(role) || element.matches(DECLARED) || (isPage && document.designMode === 'on');
     const listening = listeningOf(element);
     const isMarked =
       (cursor !== scope.cursor && !IDLE_CURSOR.test(cursor) && !scope.isInControl) ||

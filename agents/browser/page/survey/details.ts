@@ -3,6 +3,8 @@ import type { identifyElement as IdentifyElement } from '../identify.ts';
 import type { ElementPart } from './parts.ts';
 
 export interface Details {
+  /** Stands in for Playwright's node, which is not found for an element that moves or that has no box. */
+  spareNodeOf: (part: ElementPart, element: Element) => ElementPart['spareNode'];
   /** Adds the role, value and states that Playwright's tree leaves out. */
   addValue: (part: ElementPart, element: Element) => void;
   addName: (part: ElementPart, element: Element) => void;
@@ -11,9 +13,18 @@ export interface Details {
   standIn: (part: ElementPart, input: HTMLInputElement) => void;
 }
 
-/** Runs in the page. It never reads what has been typed into an `<input>`, so no password comes from here. */
+/** Runs in the page. A field's value may be a password, and is masked along with those of Playwright's tree. */
 export function details(identifyElement: typeof IdentifyElement): Details {
   const SHORT_VALUE = 200;
+  /** The roles that shape the page's text. */
+  const STRUCTURE = Object.entries({
+    heading: 'h1, h2, h3, h4, h5, h6',
+    table: 'table',
+    row: 'tr',
+    columnheader: 'th:not(:has(~ td))',
+    cell: 'td, th',
+    img: 'img[alt]:not([alt=""])',
+  });
   const clock = (seconds: number): string =>
     `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
 
@@ -34,6 +45,17 @@ export function details(identifyElement: typeof IdentifyElement): Details {
     if (element instanceof HTMLMediaElement) states.push(element.paused ? 'paused' : 'playing');
     if (element instanceof HTMLMediaElement && element.muted) states.push('muted');
     return states;
+  }
+
+  function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['spareNode'] {
+    if (isControl && element.matches('a[href], button, input, select, textarea, [role]')) {
+      const { href, value, selectedOptions } = element as HTMLAnchorElement & HTMLSelectElement;
+      const role = /^[a-z]*/.exec(identifyElement([element]).role)![0];
+      return { role, url: typeof href === 'string' ? href : undefined, text: selectedOptions?.[0]?.label ?? value };
+    }
+    const name = element.ariaLabel ?? element.getAttribute('alt') ?? '';
+    const role = element.role ?? STRUCTURE.find(([, tags]) => element.matches(tags))?.[0];
+    return role && !/^(none|presentation)$/.test(role) ? { role, name } : undefined;
   }
 
   function addValue(part: ElementPart, element: Element): void {
@@ -62,12 +84,7 @@ export function details(identifyElement: typeof IdentifyElement): Details {
   }
 
   function addName(part: ElementPart, element: Element): void {
-    const isField = element.matches('input, select, textarea');
-    if (isField || (!part.treeRef && element.matches('a, button, [role]'))) {
-      const { role, name } = identifyElement([element]);
-      part.spareRole = /^[a-z]+/.exec(role)?.[0];
-      if (isField) part.spareName = name;
-    }
+    if (element.matches('input, select, textarea')) part.spareName = identifyElement([element]).name;
     const own = ['aria-label', 'alt', 'title', 'aria-placeholder', 'placeholder', 'data-placeholder', 'data-tooltip'];
     const inner = element.querySelector('[aria-label], [alt], [title], title');
     const names = [element, part.value === undefined && inner].flatMap((one) =>
@@ -101,5 +118,5 @@ export function details(identifyElement: typeof IdentifyElement): Details {
     part.spareName = name || part.spareName;
   }
 
-  return { addValue, addName, addHint, standIn };
+  return { spareNodeOf, addValue, addName, addHint, standIn };
 }

@@ -4,7 +4,6 @@ import type { ElementPart, FrameView, Part, Rect } from './parts.ts';
 import type { Found, WalkTools } from './walk.ts';
 
 export interface FinishTools extends WalkTools, Details {
-  treeRefOf: (element: Element) => string | undefined;
   /** Gives an element a reference of our own. It keeps it from one step to the next. */
   refFor: (element: Element) => string;
 }
@@ -83,14 +82,12 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
   }
 
   for (const [part, one] of found) {
-    const { element, box, area } = one;
-    part.treeRef = tools.treeRefOf(element);
+    const { element, area } = one;
     part.isLabelled = element.matches('[aria-label], [aria-labelledby]');
-    if (part.isLabelled || !element.matches(':is(div, span):not([role])'))
-      part.box = [box.x, box.y, box.width, box.height].map(Math.round).join();
     const input = hiddenInputOf(part, element);
     if (part.isControl && !part.isDeclared && !input && isOnlyAFace(part, one))
       part.isControl = part.isUnmarked = false;
+    part.spareNode = tools.spareNodeOf(part, element);
     tools.addValue(part, element);
     if (part.isControl || input) tools.addName(part, element);
     if (input) tools.standIn(part, input);

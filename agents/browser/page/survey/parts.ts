@@ -1,5 +1,11 @@
 import type { Point } from '../../actions.ts';
 import type { ScrollRoom } from '../facts.ts';
+import type { AriaNode } from '../../playwrightInternals.ts';
+import type { Spot } from './spots.ts';
+
+/** The roles of what can be operated. */
+export const CONTROL_ROLES =
+  /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem|(text|search|combo)box|spinbutton|slider)$/;
 
 export interface Rect {
   left: number;
@@ -33,9 +39,7 @@ export interface ElementPart {
   parts: Part[];
   isOnScreen: boolean;
   layer: Layer;
-  /** Playwright's reference, or else the box by which its node may be found in Playwright's tree. */
-  treeRef?: string;
-  box?: string;
+  spot?: Spot;
   /** A reference of our own, for an element that the tree may lack. */
   ref?: string;
   isControl?: boolean;
@@ -61,8 +65,8 @@ export interface ElementPart {
   /** These replace the tree's. */
   role?: string;
   value?: string;
-  /** These are used where the tree has none. */
-  spareRole?: string;
+  /** These are used where the tree has no node for it, or no name. */
+  spareNode?: AriaNode;
   spareName?: string;
   states?: string[];
   /** What tells a control without a name from others. */

@@ -5,11 +5,23 @@ import { covering } from './covering.ts';
 import { details } from './details.ts';
 import { finish } from './finish.ts';
 import { watchListeners } from './listeners.ts';
-import type { SurveyRequest } from './parts.ts';
+import { CONTROL_ROLES, type SurveyRequest } from './parts.ts';
+import { spots } from './spots.ts';
 import { textReader } from './text.ts';
 import { walk } from './walk.ts';
 
-const PIECES = { identifyElement, clipping, controls, covering, details, finish, watchListeners, textReader, walk };
+const PIECES = {
+  identifyElement,
+  clipping,
+  controls,
+  covering,
+  details,
+  finish,
+  spots,
+  watchListeners,
+  textReader,
+  walk,
+};
 
 export interface Surveyor {
   /** The parts of this frame, as JSON, which crosses to Node many times faster than Playwright's own form. */
@@ -20,7 +32,7 @@ export interface Surveyor {
 }
 
 /** Runs in the page, before its own scripts. Surveying reads the page and changes nothing in it. */
-function surveyor(pieces: typeof PIECES, treeRefOf: (element: Element) => string | undefined): Surveyor {
+function surveyor(pieces: typeof PIECES, controlRoles: RegExp): Surveyor {
   const { stringify } = JSON;
   const listeningOf = pieces.watchListeners();
   const refs = new WeakMap<Element, string>();
@@ -43,10 +55,10 @@ function surveyor(pieces: typeof PIECES, treeRefOf: (element: Element) => string
       const tools = {
         ...clips,
         ...covers,
-        ...pieces.controls(listeningOf),
+        ...pieces.controls(listeningOf, controlRoles),
         ...pieces.textReader(clips, covers),
         ...pieces.details(pieces.identifyElement),
-        treeRefOf,
+        spotOf: pieces.spots(covers, controlRoles),
         refFor,
       };
       const [parts, found] = pieces.walk(tools, view, isWhole);
@@ -64,8 +76,8 @@ function surveyor(pieces: typeof PIECES, treeRefOf: (element: Element) => string
   };
 }
 
-/** An expression that makes a `Surveyor`, given one that tells an element's reference in Playwright's tree. */
-export function surveyorSource(treeRefOf: string): string {
+/** An expression that makes a `Surveyor`. */
+export function surveyorSource(): string {
   const pieces = Object.entries(PIECES).map(([name, piece]) => `${name}: ${String(piece)}`);
-  return `(${String(surveyor)})({ ${pieces.join()} }, ${treeRefOf})`;
+  return `(${String(surveyor)})({ ${pieces.join()} }, ${String(CONTROL_ROLES)})`;
 }

@@ -4,6 +4,7 @@ import type { ClickScope, Controls } from './controls.ts';
 import type { Covering } from './covering.ts';
 import type { ElementPart, FrameView, Layer, Part, Rect } from './parts.ts';
 import type { ScrollRoom } from '../facts.ts';
+import type { SpotOf } from './spots.ts';
 import type { TextReader } from './text.ts';
 
 /** An element that was found, with what is needed to describe it. */
@@ -15,7 +16,9 @@ export interface Found {
   room?: ScrollRoom;
 }
 
-export interface WalkTools extends Clipping, Covering, Controls, TextReader {}
+export interface WalkTools extends Clipping, Covering, Controls, TextReader {
+  spotOf: SpotOf;
+}
 
 /** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
 export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [Part[], Map<ElementPart, Found>] {
@@ -114,6 +117,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     // A modal dialog or a popover is drawn over the page, whatever is done to its ancestors.
     if (element.matches(':modal, :popover-open')) outer = { ...outer, clips: windowClips, opacity: 1 };
     const box = element.getBoundingClientRect();
+    const spot = style.visibility === 'visible' ? tools.spotOf(element, box) : undefined;
     const [clip, clips, room] = tools.of(element, style, box, outer.clips);
     const signs = tools.signsOf(element, style, outer.clicks);
     const opacity = outer.opacity * Number(style.opacity) * Number(/opacity\(([\d.]+)/.exec(style.filter)?.[1] ?? 1);
@@ -125,7 +129,8 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     let parts = contentsOf(element, style, { clips, clicks: signs.inner, layer, opacity, isInSentence, isWhole });
     const isSomething = (part: Part): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
     const isEmpty = !parts.some(isSomething);
-    const part: ElementPart = { parts, layer, isInline, isInSentence, isOnScreen: parts.some((one) => one.isOnScreen) };
+    const isOnScreen = parts.some((one) => one.isOnScreen);
+    const part: ElementPart = { parts, spot, layer, isInline, isInSentence, isOnScreen };
     if (transparentTexts > transparentBefore) part.hasTransparentText = true;
     const boxes = boxesOf(element, style, box);
     const areas = boxes.flatMap((one) => overlap(one, clip.shown) ?? []);

@@ -1,0 +1,41 @@
+import type { Covering } from './covering.ts';
+
+/** Where to look for an element in Playwright's tree, which tells only the box of each node. */
+export interface Spot {
+  /** The elements that are of one kind and have one box, as the slides of a gallery do. */
+  twins: { key: string; count: number };
+  /** Its place among them, in the order of the document. */
+  index: number;
+}
+
+export type SpotOf = (element: Element, box: DOMRect) => Spot;
+
+/** Runs in the page. Call the result for every drawn element in order, whether or not a person can see it. */
+export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
+  const CONTROL_TAGS = 'a[href], button, input, select, textarea, option';
+  const HAS_ROLE_OR_NAME = `h1, h2, h3, h4, h5, h6, p, ul, ol, menu, li, dt, dd, table, caption, thead, tbody, tfoot, tr,
+    th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr, iframe, frame,
+    code, del, dfn, em, ins, mark, strong, sub, sup, time, math, meter, output, progress, svg:has(> title),
+    :is(header, footer):not(:is(article, aside, main, nav, section) *), [alt]:not([alt=""]),
+    [aria-label]:not([aria-label=""]), [aria-labelledby], [title]:not([title=""])`;
+  const latest = new Map<string, Spot & { element: Element }>();
+
+  /** It must agree with `kindOf` in screenTree.ts, which sorts Playwright's nodes. */
+  function kindOf(element: Element): 'control' | 'plain' | 'other' {
+    const role = element.role ?? '';
+    if (!/^(none|presentation|generic|)$/.test(role)) return controlRoles.test(role) ? 'control' : 'other';
+    if (element.matches(CONTROL_TAGS)) return 'control';
+    return !role && element.matches(HAS_ROLE_OR_NAME) ? 'other' : 'plain';
+  }
+
+  return (element, { x, y, width, height }) => {
+    const kind = kindOf(element);
+    const key = [kind, ...[x, y, width, height].map(Math.round)].join();
+    const last = latest.get(key);
+    const twins = last?.twins ?? { key, count: 0 };
+    // Playwright makes one node of plain wrappers that fill each other.
+    const index = kind === 'plain' && last && ancestry(element).includes(last.element) ? last.index : twins.count++;
+    latest.set(key, { twins, index, element });
+    return { twins, index };
+  };
+}
