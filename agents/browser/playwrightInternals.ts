@@ -23,8 +23,16 @@ export interface AriaNode extends Partial<Record<(typeof ARIA_STATES)[number], b
   children?: (AriaNode | string)[];
 }
 
+/** The tree of a page and its frames, with each link's address in full. */
 export async function ariaTree(page: Page, timeout: number): Promise<AriaNode[]> {
-  return (await page.ariaSnapshotJSON({ mode: 'ai', boxes: true, timeout })) as AriaNode[];
+  const tree = (await page.ariaSnapshotJSON({ mode: 'ai', boxes: true, timeout })) as AriaNode[];
+  const resolve = (node: AriaNode | string, base: string): void => {
+    if (typeof node === 'string') return;
+    if (node.url !== undefined) node.url = URL.parse(node.url, base)?.href;
+    for (const child of node.children ?? []) resolve(child, node.baseURI ?? base);
+  };
+  for (const node of tree) resolve(node, page.url());
+  return tree;
 }
 
 /** The options of a closed native select have no place on the page, and so no reference. */

@@ -55,7 +55,7 @@ const POINT_MOVES = {
 type ActionName = Exclude<MoveName | keyof typeof POINT_MOVES, 'answer'>;
 
 /** One flat object: small models and every provider's structured output handle it better than a union. */
-export interface Move {
+export interface AgentMove {
   /** Kept as the step's thought. Anthropic may refuse a request for a field of that name. */
   explanation: string;
   note: string | null;
@@ -118,7 +118,7 @@ function pointProblem({ name, points }: MoveKind, text: string, view: View): str
   return `"${name}" takes ${fewest > 1 ? 'two points' : 'one point'} on the screen. ${describePoints(view)}`;
 }
 
-export function moveSchema(moves: MoveKind[], observation: Observation, view?: View): z.ZodType<Move> {
+export function moveSchema(moves: MoveKind[], observation: Observation, view?: View): z.ZodType<AgentMove> {
   return z
     .object({
       explanation: remark,
@@ -140,7 +140,12 @@ export function moveSchema(moves: MoveKind[], observation: Observation, view?: V
 /** Keeps the last lines of one screen in sight on the next. */
 const SCROLL_SHARE = 0.8;
 
-function toAction(name: ActionName, move: Pick<Move, 'ref' | 'text'>, { viewport }: Observation, view?: View): Action {
+function toAction(
+  name: ActionName,
+  move: Pick<AgentMove, 'ref' | 'text'>,
+  { viewport }: Observation,
+  view?: View,
+): Action {
   const target = { ref: move.ref ?? '' };
   const text = move.text ?? '';
   const points = (): Point[] => (view ? pointsIn(text, view) : []);
@@ -186,7 +191,7 @@ function toAction(name: ActionName, move: Pick<Move, 'ref' | 'text'>, { viewport
 
 /** What the loop does for a move that was chosen from `moves`. */
 export function decisionFor(
-  move: Omit<Move, 'note'>,
+  move: Omit<AgentMove, 'note'>,
   moves: MoveKind[],
   observation: Observation,
   view?: View,

@@ -10,7 +10,7 @@ import type { Subprocess } from '../command/subprocess.ts';
 import type { ToolCall } from '../context/tool.ts';
 import { followPolicy, type Policy } from '../loop.ts';
 import { GROUND_RULES, outcomeOf } from '../prompt.ts';
-import { serveTask, type Reply } from './server.ts';
+import { serveTask, type ToolReply } from './server.ts';
 import { decisionForCall, listTools, OBSERVE, VIDEO } from './tools.ts';
 
 const RULES = `${GROUND_RULES}
@@ -18,7 +18,7 @@ const RULES = `${GROUND_RULES}
 - End by calling answer, also if you could not finish. Nothing else that you write is read.`;
 
 interface PendingCall extends ToolCall {
-  reply(reply: Reply): void;
+  reply(reply: ToolReply): void;
 }
 
 /** Decides by the client's calls, one at a time, and replies to each once the loop has carried it out. */

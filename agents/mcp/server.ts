@@ -9,7 +9,7 @@ import { createMcpHandler, Server, type ContentBlock, type Tool as McpTool } fro
 import type { Part } from '../../models/model.ts';
 import type { ToolCall } from '../context/tool.ts';
 
-export interface Reply {
+export interface ToolReply {
   parts: Part[];
   isError?: boolean;
 }
@@ -17,7 +17,7 @@ export interface Reply {
 export interface ServedTask {
   instructions: string;
   tools: McpTool[];
-  call(call: ToolCall): Promise<Reply>;
+  call(call: ToolCall): Promise<ToolReply>;
 }
 
 function contentOf(part: Part): ContentBlock {

@@ -5,7 +5,7 @@ import type { Agent, AgentContext } from '../agent.ts';
 import { GROUND_RULES, taskParts } from '../prompt.ts';
 import type { Observation } from '../browser/actions.ts';
 import { ALL_MOVES, decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesFor } from '../builtin/moves.ts';
-import type { Move, MoveKind, MoveName } from '../builtin/moves.ts';
+import type { AgentMove, MoveKind, MoveName } from '../builtin/moves.ts';
 import { toolsOf } from '../context/context.ts';
 import { followPolicy, type Policy } from '../loop.ts';
 import { linesWith, prunedView } from './pageView.ts';
@@ -31,13 +31,13 @@ Actions:
 ${describeMoves(moves)}`;
 }
 
-interface Reply {
+interface OccamReply {
   plan: { change: 'branch' | 'prune'; id: number; text: string } | null;
   keep: string[];
-  move: Move;
+  move: AgentMove;
 }
 
-function replySchema(moves: MoveKind[], plans: PlanTree, observation: Observation): z.ZodType<Reply> {
+function replySchema(moves: MoveKind[], plans: PlanTree, observation: Observation): z.ZodType<OccamReply> {
   const open = plans.openIds();
   const id = z.number().refine((given) => open.includes(given), `must be an open plan: ${open.join(', ')}`);
   return z.object({
@@ -51,7 +51,7 @@ const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [`${title}:\n${lines.join('\n')}`] : [];
 
 /** The reasoning that the episode keeps, for the judge to read. */
-function thoughtOf({ plan, move }: Reply): string {
+function thoughtOf({ plan, move }: OccamReply): string {
   const change = plan && `${plan.change === 'branch' ? 'New plan' : `Back to plan ${plan.id}`}: ${plan.text}`;
   return [change, move.explanation, move.note && `Note: ${move.note}`].filter(Boolean).join('\n');
 }
@@ -65,7 +65,7 @@ function occamPolicy(context: AgentContext): Policy {
   const task: Message = { role: 'user', parts: taskParts(context), cache: true };
   const [plans, notes] = [new PlanTree(), new Set<string>()];
 
-  async function decide(observation: Observation, stepsLeft: number): Promise<Reply> {
+  async function decide(observation: Observation, stepsLeft: number): Promise<OccamReply> {
     const { title, snapshot, result } = observation;
     const view = prunedView(snapshot);
     const state = [

@@ -1,4 +1,4 @@
-interface Line {
+interface SnapshotLine {
   depth: number;
   role: string;
   /** The name, states, reference and text. */
@@ -17,12 +17,13 @@ const WORDLESS_ROLES = new Set([
   'row',
 ]);
 
-function parse(line: string): Line {
+function parse(line: string): SnapshotLine {
   const [, indent = '', role = 'text', rest = line] = /^( *)- ([\w-]+):? ?(.*)$/.exec(line) ?? [];
   return { depth: indent.length, role, rest: rest.replace(/ \[url=\S*\]/, '') };
 }
 
-const describe = ({ role, rest }: Line): string => (WORDLESS_ROLES.has(role) ? rest : rest && `${role} ${rest}`);
+const describe = ({ role, rest }: SnapshotLine): string =>
+  WORDLESS_ROLES.has(role) ? rest : rest && `${role} ${rest}`;
 
 /** Plain text has a reference too, but where it only repeats the name above it, that element's reference serves. */
 function repeats(line: string, previous = ''): boolean {
@@ -34,7 +35,7 @@ function repeats(line: string, previous = ''): boolean {
  * neighbour, and a table's rows and a list's items on one line each, as in Markdown. Every control is kept.
  */
 export function prunedView(snapshot: string): string[] {
-  const groups: { opener: Line; parts: string[] }[] = [];
+  const groups: { opener: SnapshotLine; parts: string[] }[] = [];
   for (const line of snapshot.split('\n').map(parse)) {
     const group = groups.at(-1);
     const isInside = group && ['row', 'listitem'].includes(group.opener.role) && line.depth > group.opener.depth;

@@ -1,18 +1,18 @@
-interface Plan {
+interface PlanNode {
   id: number;
   intent: string;
-  parent?: Plan;
+  parent?: PlanNode;
   /** Why the agent gave it up. */
   dropped?: string;
   /** What happened while the agent worked on it. */
   steps: string[];
 }
 
-const lineage = (plan: Plan): Plan[] => [plan, ...(plan.parent ? lineage(plan.parent) : [])];
+const lineage = (plan: PlanNode): PlanNode[] => [plan, ...(plan.parent ? lineage(plan.parent) : [])];
 
 /** AgentOccam's tree of plans. It is also the agent's memory: only the active plan's steps are shown again. */
 export class PlanTree {
-  private active: Plan = { id: 0, intent: 'Do the task', steps: [] };
+  private active: PlanNode = { id: 0, intent: 'Do the task', steps: [] };
   private readonly plans = [this.active];
 
   /** The plans that the agent may branch from or return to. */
@@ -44,7 +44,7 @@ export class PlanTree {
     return this.active.steps;
   }
 
-  describe(parent?: Plan): string[] {
+  describe(parent?: PlanNode): string[] {
     return this.plans
       .filter((plan) => plan.parent === parent)
       .flatMap((plan) => {

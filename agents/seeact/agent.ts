@@ -14,7 +14,7 @@ const MOVES: MoveName[] = ['answer', ...ON_AN_ELEMENT, 'navigate', 'scroll_down'
 const NONE = 'none';
 
 /** The first stage's reply: the next action as a person would say it. */
-interface Intent {
+interface DescribedAction {
   analysis: string;
   action: string;
   element: string | null;
@@ -24,7 +24,7 @@ interface Intent {
 const needs = (field: 'ref' | 'text', action: string, moves: MoveKind[]): boolean =>
   moves.some((move) => move.name === action && move.needs?.includes(field));
 
-function intentSchema(moves: MoveKind[]): z.ZodType<Intent> {
+function intentSchema(moves: MoveKind[]): z.ZodType<DescribedAction> {
   return z
     .object({
       analysis: z.string(),

@@ -1,7 +1,7 @@
 import type { ElementHandle, Frame, Page } from '@playwright/test';
 import type { Action, Target } from '../actions.ts';
 import { ignore } from '../../../util/timeouts.ts';
-import { describeField, type FieldFacts, focusedElement } from '../page/element.ts';
+import { describeField, type FieldFacts, deepActiveElement } from '../page/element.ts';
 import { type TypingState, watchTyping } from '../page/typing.ts';
 import { answeringFrames } from '../session/frames.ts';
 import type { BrowserSession } from '../session/session.ts';
@@ -94,7 +94,7 @@ function requireWritable(receiver: Receiver, subject: string): Receiver {
 }
 
 export async function focusedIn(frame: Frame): Promise<Receiver> {
-  const element = await frame.evaluateHandle(focusedElement);
+  const element = await frame.evaluateHandle(deepActiveElement);
   const field = await element.evaluate(describeField);
   const inner = field.kind === 'frame' && (await element.contentFrame());
   return inner ? focusedIn(inner) : { element, field };

@@ -1,5 +1,4 @@
 import type { PageElement } from '../actions.ts';
-import { linePlaceOf, type LinePlace } from './pageText.ts';
 import { FIELDS, type ScreenNode } from './screenTree.ts';
 
 /** One thing on a page: a control, a stretch of text, or a landmark that holds others. */
@@ -23,7 +22,24 @@ const PLAIN =
 /** A longer name is cut short when shown, so it does not stand in for the text that it was made from. */
 const WHOLE_NAME = 200;
 
-interface Place {
+/** The heading, paragraph or table row that an entry lies in. The entries of one are read as one line. */
+interface LinePlace {
+  /** The same object for all the entries of a line. */
+  group: { role: string; columns: number; isHeader: boolean };
+  column?: number;
+}
+
+/** Call it for each node in reading order, with the result for its parent. */
+function linePlaceOf({ role }: { role: string }, parent: LinePlace | undefined): LinePlace | undefined {
+  if (parent?.group.role === 'row' && /^(cell|gridcell|columnheader|rowheader)$/.test(role)) {
+    parent.group.isHeader ||= role === 'columnheader';
+    return { group: parent.group, column: parent.group.columns++ };
+  }
+  const startsLine = role === 'row' || role === 'heading' || (role === 'paragraph' && parent?.group.role !== 'row');
+  return startsLine ? { group: { role, columns: 0, isHeader: false } } : parent;
+}
+
+interface Nesting {
   depth: number;
   /** The name of the enclosing control or heading, which its contents need not repeat. */
   said: string;
@@ -33,7 +49,7 @@ interface Place {
 /** Flattens the tree in reading order. */
 export function outline(tree: ScreenNode[]): OutlineEntry[] {
   const entries: OutlineEntry[] = [];
-  const visit = (node: ScreenNode, { depth, said, line: outer }: Place): void => {
+  const visit = (node: ScreenNode, { depth, said, line: outer }: Nesting): void => {
     const line = linePlaceOf(node, outer);
     const [only, second] = node.children;
     const ownText = only?.role === 'text' && !second && !node.text ? only.text : undefined;
@@ -56,7 +72,7 @@ export function outline(tree: ScreenNode[]): OutlineEntry[] {
 
 const hasLink = ({ role, children }: ScreenNode): boolean => role === 'link' || children.some(hasLink);
 
-function entryFor(node: ScreenNode, ownText: string, { depth, said, line }: Place): OutlineEntry | undefined {
+function entryFor(node: ScreenNode, ownText: string, { depth, said, line }: Nesting): OutlineEntry | undefined {
   const { role, ref, url, options, scroll, isControl, isOnScreen, layer } = node;
   const isField = FIELDS.has(role);
   const repeatsContents = /^(row|cell|gridcell)$/.test(role) && !node.isLabelled && !isControl;

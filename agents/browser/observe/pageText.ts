@@ -7,23 +7,6 @@ const READ_LEAD_IN = 200;
 /** A longer row lays the page out, and is no row of data. */
 const LONGEST_ROW = 1500;
 
-/** The heading, paragraph or table row that an entry lies in. The entries of one are read as one line. */
-export interface LinePlace {
-  /** The same object for all the entries of a line. */
-  group: { role: string; columns: number; isHeader: boolean };
-  column?: number;
-}
-
-/** Call it for each node in reading order, with the result for its parent. */
-export function linePlaceOf({ role }: { role: string }, parent: LinePlace | undefined): LinePlace | undefined {
-  if (parent?.group.role === 'row' && /^(cell|gridcell|columnheader|rowheader)$/.test(role)) {
-    parent.group.isHeader ||= role === 'columnheader';
-    return { group: parent.group, column: parent.group.columns++ };
-  }
-  const startsLine = role === 'row' || role === 'heading' || (role === 'paragraph' && parent?.group.role !== 'row');
-  return startsLine ? { group: { role, columns: 0, isHeader: false } } : parent;
-}
-
 function wordsOf({ role, name, text, options, isField, states }: OutlineEntry): string {
   const words = [name, text, options?.join(', ')].filter(Boolean).join(': ');
   if (isField && text) return `[${role} ${words}]`;
@@ -44,14 +27,14 @@ function joined(entries: OutlineEntry[], withRefs: boolean): string {
 }
 
 /** One line of a page's text, and the entries that it is made from. */
-interface Line {
+interface TextLine {
   entries: OutlineEntry[];
   write(withRefs: boolean): string;
 }
 
-const plainLine = (entries: OutlineEntry[]): Line => ({ entries, write: (withRefs) => joined(entries, withRefs) });
+const plainLine = (entries: OutlineEntry[]): TextLine => ({ entries, write: (withRefs) => joined(entries, withRefs) });
 
-function linesOfGroup(entries: OutlineEntry[]): Line[] {
+function linesOfGroup(entries: OutlineEntry[]): TextLine[] {
   const group = entries[0]?.line?.group;
   if (group?.role === 'heading') return [{ entries, write: (withRefs) => headingLine(joined(entries, withRefs)) }];
   if (group?.role !== 'row') return [plainLine(entries)];
@@ -59,11 +42,11 @@ function linesOfGroup(entries: OutlineEntry[]): Line[] {
   const cells = Array.from({ length: group.columns || 1 }, (_, column) =>
     entries.filter(({ line }) => (line?.column ?? 0) === column),
   );
-  const row: Line = { entries, write: (withRefs) => rowLine(cells.map((cell) => joined(cell, withRefs))) };
+  const row: TextLine = { entries, write: (withRefs) => rowLine(cells.map((cell) => joined(cell, withRefs))) };
   return group.isHeader ? [row, { entries: [], write: () => HEADER_RULE }] : [row];
 }
 
-function linesOf(entries: OutlineEntry[]): Line[] {
+function linesOf(entries: OutlineEntry[]): TextLine[] {
   const groups: OutlineEntry[][] = [];
   for (const entry of entries) {
     const last = groups.at(-1);

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import type { BrowserContext, ElementHandle, Frame, Page } from '@playwright/test';
 import { ifAnswered, ignore, within } from '../../../util/timeouts.ts';
-import type { Part, SurveyRequest } from '../page/survey/parts.ts';
+import type { SurveyPart, SurveyRequest } from '../page/survey/parts.ts';
 import { surveyorSource } from '../page/survey/survey.ts';
 import { hasDocument } from '../playwrightInternals.ts';
 import { isHung } from '../session/frames.ts';
@@ -20,7 +20,7 @@ export async function installSurvey(context: BrowserContext): Promise<void> {
 }
 
 /** Gives undefined if the frame does not answer, or has broken what the survey needs. Throws if its page is left. */
-export async function surveyFrame(frame: Frame, request: SurveyRequest, ms: number): Promise<Part[] | undefined> {
+export async function surveyFrame(frame: Frame, request: SurveyRequest, ms: number): Promise<SurveyPart[] | undefined> {
   const call = `try { ${SURVEYOR}.survey(${JSON.stringify(request)}) } catch {}`;
   const json = await within(ms, frame.evaluate<string | undefined>(call));
   return typeof json === 'string' ? JSON.parse(json) : undefined;

@@ -52,7 +52,7 @@ export function acceptedValue(element: Element, text: string): { value?: string;
 }
 
 /** Runs in the page. */
-export function focusedElement(): Element {
+export function deepActiveElement(): Element {
   let focused = document.activeElement ?? document.documentElement;
   while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
   return focused;

@@ -33,7 +33,7 @@ const messageSchema: z.ZodType<InputMessage> = z.union([
 ]);
 
 /** Says why an action did not take effect, if it did not. */
-type Check = () => Promise<string | undefined>;
+type EffectCheck = () => Promise<string | undefined>;
 
 /** Input that a page received. */
 export interface RecordedInput {
@@ -53,7 +53,7 @@ export class InputMonitor {
   readonly #script = `window[Symbol.for('${this.#name}')]`;
   readonly #passwords: Passwords;
   readonly #notices: Notices;
-  readonly #checks: Check[] = [];
+  readonly #checks: EffectCheck[] = [];
   readonly #framesToCheck = new Set<Frame>();
 
   constructor(passwords: Passwords, notices: Notices) {
@@ -90,12 +90,12 @@ export class InputMonitor {
     await frame.evaluate(`${this.#script}?.waitForIdle(${ms})`);
   }
 
-  checkLater(check: Check): void {
+  checkLater(check: EffectCheck): void {
     this.#checks.push(check);
   }
 
   /** What is to be checked now that the page has settled, and the frames that have asked for a check themselves. */
-  takeChecks(): { checks: Check[]; frames: Frame[] } {
+  takeChecks(): { checks: EffectCheck[]; frames: Frame[] } {
     const frames = [...this.#framesToCheck];
     this.#framesToCheck.clear();
     return { checks: this.#checks.splice(0), frames };

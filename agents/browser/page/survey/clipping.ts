@@ -2,13 +2,13 @@ import type { ScrollRoom } from '../facts.ts';
 import type { Rect } from './parts.ts';
 
 /** The part of the page that can be seen now, and the part that scrolling can bring into view. */
-export interface Clip {
+export interface ClipArea {
   shown: Rect;
   reach: Rect;
 }
 
 /** An element's clip depends on its position, since absolute and fixed elements escape some of their ancestors. */
-export type Clips = Record<'flow' | 'absolute' | 'fixed', Clip>;
+export type Clips = Record<'flow' | 'absolute' | 'fixed', ClipArea>;
 
 export interface Clipping {
   /** Undefined if it is a pixel or less across, the size to which text for screen readers is cut. */
@@ -16,7 +16,12 @@ export interface Clipping {
   /** The clips of a document that is seen through `shown`. */
   ofWindow: (shown: Rect) => Clips;
   /** The clip of the element itself, those of its contents, and how far a person can scroll it. */
-  of: (element: Element, style: CSSStyleDeclaration, box: Rect, outer: Clips) => [Clip, Clips, ScrollRoom | undefined];
+  of: (
+    element: Element,
+    style: CSSStyleDeclaration,
+    box: Rect,
+    outer: Clips,
+  ) => [ClipArea, Clips, ScrollRoom | undefined];
   /** Undefined if the document is no larger than its window. */
   windowRoom: () => ScrollRoom | undefined;
 }
@@ -31,7 +36,7 @@ export function clipping(): Clipping {
     right: Math.min(a.right, b.right),
     bottom: Math.min(a.bottom, b.bottom),
   });
-  const narrow = ({ shown, reach }: Clip, to: Rect): Clip => ({ shown: cut(shown, to), reach: cut(reach, to) });
+  const narrow = ({ shown, reach }: ClipArea, to: Rect): ClipArea => ({ shown: cut(shown, to), reach: cut(reach, to) });
   const widen = (box: Rect, by?: ScrollRoom): Rect =>
     by
       ? {

@@ -1,5 +1,5 @@
 import type { Listening, ListeningOf } from './listeners.ts';
-import type { ElementPart, Part } from './parts.ts';
+import type { ElementPart, SurveyPart } from './parts.ts';
 
 /** How an element's ancestors handle clicks on it. */
 export interface ClickScope {
@@ -71,7 +71,7 @@ export function controls(listeningOf: ListeningOf, controlRoles: RegExp): Contro
     };
   }
 
-  const isElement = (part: Part): part is ElementPart => 'parts' in part;
+  const isElement = (part: SurveyPart): part is ElementPart => 'parts' in part;
   const hasText = ({ parts }: ElementPart): boolean => parts.some((part) => 'text' in part && /\S/.test(part.text));
 
   /** The elements inside, down to and including the nearest controls. */

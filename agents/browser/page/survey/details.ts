@@ -4,7 +4,7 @@ import type { ElementPart } from './parts.ts';
 
 export interface Details {
   /** Stands in for Playwright's node, which is not found for an element that moves or that has no box. */
-  spareNodeOf: (part: ElementPart, element: Element) => ElementPart['spareNode'];
+  spareNodeOf: (part: ElementPart, element: Element) => ElementPart['node'];
   /** Adds the role, value and states that Playwright's tree leaves out. */
   addValue: (part: ElementPart, element: Element) => void;
   addName: (part: ElementPart, element: Element) => void;
@@ -19,6 +19,7 @@ export function details(identifyElement: typeof IdentifyElement): Details {
   /** The roles that shape the page's text. */
   const STRUCTURE = Object.entries({
     heading: 'h1, h2, h3, h4, h5, h6',
+    iframe: 'iframe, frame',
     table: 'table',
     row: 'tr',
     columnheader: 'th:not(:has(~ td))',
@@ -47,11 +48,12 @@ export function details(identifyElement: typeof IdentifyElement): Details {
     return states;
   }
 
-  function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['spareNode'] {
+  function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['node'] {
     if (isControl && element.matches('a[href], button, input, select, textarea, [role]')) {
       const { href, value, selectedOptions } = element as HTMLAnchorElement & HTMLSelectElement;
-      const role = /^[a-z]*/.exec(identifyElement([element]).role)![0];
-      return { role, url: typeof href === 'string' ? href : undefined, text: selectedOptions?.[0]?.label ?? value };
+      const role = /^[a-z]+/.exec(identifyElement([element]).role)?.[0] ?? 'generic';
+      const text = /^((text|search|combo)box|slider)$/.test(role) ? (selectedOptions?.[0]?.label ?? value) : undefined;
+      return { role, text, url: typeof href === 'string' ? href : undefined };
     }
     const name = element.ariaLabel ?? element.getAttribute('alt') ?? '';
     const role = element.role ?? STRUCTURE.find(([, tags]) => element.matches(tags))?.[0];

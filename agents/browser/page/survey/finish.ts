@@ -1,6 +1,6 @@
 import type { Point } from '../../actions.ts';
 import type { Details } from './details.ts';
-import type { ElementPart, FrameView, Part, Rect } from './parts.ts';
+import type { ElementPart, FrameView, SurveyPart, Rect } from './parts.ts';
 import type { Found, WalkTools } from './walk.ts';
 
 export interface FinishTools extends WalkTools, Details {
@@ -15,7 +15,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
     x: view.origin.x + x * view.scale,
     y: view.origin.y + y * view.scale,
   });
-  const elementsIn = (parts: Part[]): ElementPart[] =>
+  const elementsIn = (parts: SurveyPart[]): ElementPart[] =>
     parts.flatMap((part) => ('parts' in part ? [part, ...elementsIn(part.parts)] : []));
 
   /** The input that a label or a clickable wrapper controls, if that input cannot be clicked itself. */
@@ -87,7 +87,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
     const input = hiddenInputOf(part, element);
     if (part.isControl && !part.isDeclared && !input && isOnlyAFace(part, one))
       part.isControl = part.isUnmarked = false;
-    part.spareNode = tools.spareNodeOf(part, element);
+    part.node = tools.spareNodeOf(part, element);
     tools.addValue(part, element);
     if (part.isControl || input) tools.addName(part, element);
     if (input) tools.standIn(part, input);

@@ -36,7 +36,7 @@ export interface TextPart {
 
 /** An element that is on screen, or could be scrolled to. */
 export interface ElementPart {
-  parts: Part[];
+  parts: SurveyPart[];
   isOnScreen: boolean;
   layer: Layer;
   spot?: Spot;
@@ -65,8 +65,9 @@ export interface ElementPart {
   /** These replace the tree's. */
   role?: string;
   value?: string;
-  /** These are used where the tree has no node for it, or no name. */
-  spareNode?: AriaNode;
+  /** Its node in Playwright's tree. The survey gives a simpler one, which stays if that is not found. */
+  node?: AriaNode;
+  /** Used where the node has no name. */
   spareName?: string;
   states?: string[];
   /** What tells a control without a name from others. */
@@ -75,7 +76,7 @@ export interface ElementPart {
   frame?: FrameView;
 }
 
-export type Part = TextPart | ElementPart;
+export type SurveyPart = TextPart | ElementPart;
 
 export interface SurveyRequest {
   view: FrameView;

@@ -14,15 +14,15 @@ export type SpotOf = (element: Element, box: DOMRect) => Spot;
 export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
   const CONTROL_TAGS = 'a[href], button, input, select, textarea, option';
   const HAS_ROLE_OR_NAME = `h1, h2, h3, h4, h5, h6, p, ul, ol, menu, li, dt, dd, table, caption, thead, tbody, tfoot, tr,
-    th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr, iframe, frame,
+    th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr,
     code, del, dfn, em, ins, mark, strong, sub, sup, time, math, meter, output, progress, svg:has(> title),
     :is(header, footer):not(:is(article, aside, main, nav, section) *), [alt]:not([alt=""]),
     [aria-label]:not([aria-label=""]), [aria-labelledby], [title]:not([title=""])`;
   const latest = new Map<string, Spot & { element: Element }>();
 
-  /** It must agree with `kindOf` in screenTree.ts, which sorts Playwright's nodes. */
+  /** It must agree with `kindOf` in joinTrees.ts, which sorts Playwright's nodes. */
   function kindOf(element: Element): 'control' | 'plain' | 'other' {
-    const role = element.role ?? '';
+    const role = element.matches('iframe, frame') ? 'iframe' : (element.role ?? '');
     if (!/^(none|presentation|generic|)$/.test(role)) return controlRoles.test(role) ? 'control' : 'other';
     if (element.matches(CONTROL_TAGS)) return 'control';
     return !role && element.matches(HAS_ROLE_OR_NAME) ? 'other' : 'plain';

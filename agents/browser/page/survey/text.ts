@@ -1,10 +1,10 @@
-import type { Clip, Clipping } from './clipping.ts';
+import type { ClipArea, Clipping } from './clipping.ts';
 import type { Covering } from './covering.ts';
 import type { Layer, TextPart } from './parts.ts';
 
 export interface TextReader {
   /** The stretches of a text node that are on screen and, with `isWhole`, those that could be. */
-  linesOf: (node: Text, clip: Clip, layer: Layer, isWhole: boolean) => TextPart[];
+  linesOf: (node: Text, clip: ClipArea, layer: Layer, isWhole: boolean) => TextPart[];
   /** The text that a style sheet puts before or after an element. */
   generated: (element: Element, pseudo: '::before' | '::after') => string;
 }
@@ -27,7 +27,7 @@ export function textReader({ overlap }: Clipping, { showsAt }: Covering): TextRe
     return low - (/\s([!-~]*)$/.exec(node.data.slice(Math.max(0, low - 100), low))?.[1]?.length ?? 0);
   }
 
-  function linesOf(node: Text, { shown, reach }: Clip, layer: Layer, isWhole: boolean): TextPart[] {
+  function linesOf(node: Text, { shown, reach }: ClipArea, layer: Layer, isWhole: boolean): TextPart[] {
     range.selectNodeContents(node);
     const sights = [...range.getClientRects()].map((line) => {
       // An empty line goes with the one before it.

@@ -2,7 +2,7 @@ import type { Point } from '../../actions.ts';
 import type { Clipping, Clips } from './clipping.ts';
 import type { ClickScope, Controls } from './controls.ts';
 import type { Covering } from './covering.ts';
-import type { ElementPart, FrameView, Layer, Part, Rect } from './parts.ts';
+import type { ElementPart, FrameView, Layer, SurveyPart, Rect } from './parts.ts';
 import type { ScrollRoom } from '../facts.ts';
 import type { SpotOf } from './spots.ts';
 import type { TextReader } from './text.ts';
@@ -21,7 +21,7 @@ export interface WalkTools extends Clipping, Covering, Controls, TextReader {
 }
 
 /** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
-export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [Part[], Map<ElementPart, Found>] {
+export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [SurveyPart[], Map<ElementPart, Found>] {
   const TRANSPARENT = 0.05;
   const ICON_SIZE = 64;
   /** Sites lay these, transparent, over a drawing of their own. */
@@ -80,7 +80,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return copies.find((copy) => letters(copy) !== '' && letters(copy) === letters(element))?.textContent;
   }
 
-  function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): Part[] {
+  function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): SurveyPart[] {
     if (element.matches(OPAQUE) || style.contentVisibility === 'hidden') return [];
     const nodes = childrenOf(element);
     const hasText = nodes.some((node) => node instanceof Text && /\S/.test(node.data));
@@ -107,7 +107,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return [{ left: box.left - edge, top: box.top - edge, right: box.right + edge, bottom: box.bottom + edge }];
   }
 
-  function visit(element: Element, outer: Scope): Part[] {
+  function visit(element: Element, outer: Scope): SurveyPart[] {
     const isWhole = outer.isWhole || titles.has(element);
     if (!isWhole && !aroundTitles.has(element) && !touchesScreen(element) && !element.matches(CELL)) return [];
     const style = getComputedStyle(element);
@@ -127,7 +127,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
 
     const transparentBefore = transparentTexts;
     let parts = contentsOf(element, style, { clips, clicks: signs.inner, layer, opacity, isInSentence, isWhole });
-    const isSomething = (part: Part): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
+    const isSomething = (part: SurveyPart): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
     const isEmpty = !parts.some(isSomething);
     const isOnScreen = parts.some((one) => one.isOnScreen);
     const part: ElementPart = { parts, spot, layer, isInline, isInSentence, isOnScreen };
@@ -155,7 +155,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     if (!isThere) return isInline && parts.length === 0 ? [] : [{ text: ' ', isOnScreen: false, layer }];
 
     const size = Math.max(box.width, box.height) <= ICON_SIZE ? 'small' : 'large';
-    const isShape = (one: Part): boolean =>
+    const isShape = (one: SurveyPart): boolean =>
       'parts' in one && !one.isControl && one.parts.every((inner) => !isSomething(inner) || isShape(inner));
     // The shapes of an icon are one picture.
     if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
