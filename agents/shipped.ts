@@ -8,16 +8,7 @@ function loadedOnUse(load: () => Promise<Pick<Agent, 'run'>>): Agent['run'] {
 }
 
 function computerAgent(name: string, loadTool: () => Promise<ComputerTool>): Agent {
-  return {
-    name,
-    async run(context) {
-      const [{ followPolicy }, { computerPolicy }] = await Promise.all([
-        import('./loop.ts'),
-        import('./computer/policy.ts'),
-      ]);
-      return followPolicy(context, computerPolicy(context, await loadTool()));
-    },
-  };
+  return { name, run: async (context) => (await import('./computer/policy.ts')).run(context, await loadTool()) };
 }
 
 export const offlineAgent: Agent = {

@@ -1,13 +1,15 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { packagePath } from '../../util/paths.ts';
-import { connectionFor } from '../../models/connection.ts';
+import { rememberIn } from '../../util/cache.ts';
+import { InputError } from '../../util/errors.ts';
+import { cachePath, packagePath } from '../../util/paths.ts';
+import { withRetries } from '../../models/calls/retry.ts';
+import { connectionFor, type Connection } from '../../models/connection.ts';
 import { requireProxyPasses } from '../../models/proxy.ts';
 import type { AgentContext } from '../agent.ts';
 import { runCommand } from '../command/conversation.ts';
 import { findPython } from './python.ts';
-import { uploadedVideo } from './upload.ts';
 
 /** Longer than the adapter may spend on one step, with a model call that it tries again. */
 const SILENCE_SECONDS = 900;
@@ -20,6 +22,23 @@ export const NO_CALLS_HOME = {
   BROWSER_USE_VERSION_CHECK: 'false',
   BROWSER_USE_CALCULATE_COST: 'false',
 };
+
+/** The address of the raw video in Gemini's file store, if the agent gets one. Real footage is too large to inline. */
+async function uploadedVideo({ video, signal }: AgentContext, connection: Connection): Promise<string> {
+  const clip = video?.parts.find((part) => part.type === 'video');
+  if (!clip) return '';
+  if (connection.provider !== 'gemini') {
+    throw new InputError(
+      `Browser-Use cannot send video to ${connection.id}. Set EGO2WEB_PERCEPTION to keyframes or captions.`,
+    );
+  }
+  const { clientFor } = await import('../../models/sdk/gemini.ts');
+  const { Uploads } = await import('../../models/sdk/geminiFiles.ts');
+  const remember = rememberIn(cachePath('uploads'));
+  return withRetries(connection, { signal }, (options) =>
+    new Uploads(clientFor(connection), connection, options, remember).uriOf(clip),
+  );
+}
 
 /** The Python package Browser-Use on the project's model, as a command agent. */
 export async function run(context: AgentContext): Promise<string | undefined> {

@@ -5,7 +5,7 @@ import type { AgentContext } from '../agent.ts';
 import { GROUND_RULES, outcomeOf, taskParts } from '../prompt.ts';
 import { toolsOf } from '../context/context.ts';
 import { inputSchemaOf } from '../context/tool.ts';
-import type { Decision, Policy } from '../loop.ts';
+import { followPolicy, type Decision, type Policy } from '../loop.ts';
 import { Batch } from './batch.ts';
 import { Conversation } from './conversation.ts';
 import { screenOf, type Screen } from './screen.ts';
@@ -33,7 +33,7 @@ function requireFit({ model, video }: AgentContext, { provider, refusesFrames }:
 }
 
 /** Lets a model drive the browser through its provider's own computer tool. */
-export function computerPolicy(context: AgentContext, tool: ComputerTool): Policy {
+function computerPolicy(context: AgentContext, tool: ComputerTool): Policy {
   requireFit(context, tool);
   const { model, browser, signal } = context;
   const conversation = new Conversation(taskParts(context));
@@ -88,4 +88,8 @@ export function computerPolicy(context: AgentContext, tool: ComputerTool): Polic
       show(`Nothing was done. ${problem}`);
     }
   };
+}
+
+export function run(context: AgentContext, tool: ComputerTool): Promise<string | undefined> {
+  return followPolicy(context, computerPolicy(context, tool));
 }

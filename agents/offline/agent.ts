@@ -1,22 +1,54 @@
 import type { AgentContext } from '../agent.ts';
-import { addToCart, lookUp, openBestResult } from './browse.ts';
-import { leadsFromHistory } from './fromHistory.ts';
-import { leadsFromVideo } from './fromVideo.ts';
-import type { Lead } from './lead.ts';
-import { readImages } from './ocr.ts';
-import { keywords } from './words.ts';
+import type { AgentBrowser, Observation, PageElement } from '../browser/actions.ts';
+import { leadsFrom, type Lead } from './leads.ts';
+import { bestMatch, keywords, shares, type Weights } from './words.ts';
 
-/** With both contexts, the video says what to look for, and the history which of its variants to prefer. */
-async function leadsFromContext({ instruction, video, history, signal }: AgentContext): Promise<Lead[]> {
-  const files = video?.frames?.map(({ path }) => path) ?? [];
-  const seen = leadsFromVideo(instruction, await readImages(files, signal));
-  const habits = history ? await leadsFromHistory(instruction, history) : [];
-  if (seen.length === 0) return habits;
-  return seen.map((lead) => ({ ...lead, hints: new Map([...(habits[0]?.hints ?? []), ...lead.hints]) }));
+/** What the user says outweighs any hint, since a hint weighs 1 at most. */
+const ASKED = 3;
+
+const linksOf = ({ elements }: Observation): PageElement[] => elements.filter(({ role }) => role === 'link');
+
+function searchBox({ elements }: Observation): PageElement | undefined {
+  return elements.find(({ role }) => role === 'searchbox' || role === 'textbox');
 }
 
-function blindLead(instruction: string): Lead {
-  return { query: keywords(instruction).join(' '), hints: new Map(), why: 'I have only the instruction to go on.' };
+/** Results lie deeper in a site than its menus do. */
+function resultLinks(page: Observation): PageElement[] {
+  const depth = (url = ''): number => URL.parse(url, page.url)?.pathname.split('/').length ?? 0;
+  return linksOf(page).filter(({ url }) => depth(url) > depth(page.url));
+}
+
+function follow(browser: AgentBrowser, links: PageElement[], weights: Weights): Promise<Observation> | undefined {
+  const link = bestMatch(links, ({ name }) => name, weights);
+  return link && browser.act({ type: 'click', target: { ref: link.ref } }, 'This link matches the most words.');
+}
+
+/** Enters a site if need be, searches it, and opens the best result on screen. Gives that page, if it gets there. */
+async function openBestResult(
+  browser: AgentBrowser,
+  instruction: string,
+  { query, hints, why }: Lead,
+): Promise<Observation | undefined> {
+  const weights = new Map([...hints, ...keywords(instruction).map((word) => [word, ASKED] as const)]);
+  const start = await browser.observe();
+  const site = searchBox(start) ? start : await follow(browser, linksOf(start), weights);
+  const box = site && searchBox(site);
+  if (!box) return undefined;
+  const target = { ref: box.ref };
+  const results = await browser.act({ type: 'type', target, text: query, clear: true, submit: true }, why);
+  return follow(browser, resultLinks(results), weights);
+}
+
+async function addToCart(browser: AgentBrowser, { elements }: Observation): Promise<void> {
+  const button = elements.find(({ role, name }) => role === 'button' && /^add to/i.test(name));
+  if (button) await browser.act({ type: 'click', target: { ref: button.ref } });
+}
+
+/** The line of the page that has a number in it and most of the question's words. */
+async function lookUp(browser: AgentBrowser, question: string): Promise<string | undefined> {
+  const { result = '' } = await browser.act({ type: 'read' }, `Looking for: ${question}`);
+  const lines = result.split('\n').filter((line) => /\d/.test(line));
+  return bestMatch(lines, (line) => line, shares([question]))?.trim();
 }
 
 /**
@@ -25,9 +57,8 @@ function blindLead(instruction: string): Lead {
  */
 export async function run(context: AgentContext): Promise<string | undefined> {
   const { instruction, browser } = context;
-  const leads = await leadsFromContext(context);
   const question = /[^.?]+\?/.exec(instruction)?.[0].trim();
-  for (const lead of leads.length > 0 ? leads : [blindLead(instruction)]) {
+  for (const lead of await leadsFrom(context)) {
     const page = await openBestResult(browser, instruction, lead);
     if (!page) continue;
     if (question) return lookUp(browser, question);

@@ -1,8 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { leadsFromHistory } from '../../agents/offline/fromHistory.ts';
-import { leadsFromVideo } from '../../agents/offline/fromVideo.ts';
+import { leadsFromHistory, leadsFromVideo } from '../../agents/offline/leads.ts';
 import { readCatalogue } from '../../data/sample/catalogue.ts';
 import { SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
 import { ROOT, userProject } from '../support/commands.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { errors, type Page } from '@playwright/test';
+import { errors } from '@playwright/test';
 import type { Action } from '../actions.ts';
 import { ignore } from '../../../util/timeouts.ts';
 import { addressRefusal } from '../guards/network.ts';
@@ -92,16 +92,13 @@ export async function navigate(session: BrowserSession, url: string): Promise<vo
     if (siteAnswered(error)) return;
     if (!(error instanceof errors.TimeoutError)) {
       // Chromium's error page follows a moment later, and would interrupt the agent's next navigation.
-      if (leadsToErrorPage(error)) await errorPage(tab.page, session.pageTimeoutMs);
+      if (leadsToErrorPage(error))
+        await tab.page.waitForURL(/^chrome-error:/, { timeout: session.pageTimeoutMs }).catch(ignore);
       throw error;
     }
     await stopLoading(tab, session.pageTimeoutMs);
     throw new Error(`${url} did not answer in ${session.navigationTimeoutMs / 1000} s.`, { cause: error });
   }
-}
-
-async function errorPage(page: Page, timeout: number): Promise<void> {
-  await page.waitForURL(/^chrome-error:/, { timeout }).catch(ignore);
 }
 
 /** The address that lies one step through a tab's history, if any does. */

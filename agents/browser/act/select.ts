@@ -1,6 +1,6 @@
 import type { ElementHandle } from '@playwright/test';
 import { listOptions } from '../observe/snapshot.ts';
-import { optionsOf } from '../page/element.ts';
+import { optionsOf } from '../page/selects.ts';
 import { quote } from '../record/words.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { requireUncovered } from './pointer.ts';

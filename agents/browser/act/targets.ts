@@ -1,6 +1,6 @@
 import type { ElementHandle, Frame, Page } from '@playwright/test';
 import type { Point, Target } from '../actions.ts';
-import { isSurveyRef, surveyedElement } from '../observe/surveyFrames.ts';
+import { surveyedElement } from '../observe/surveyFrames.ts';
 import { elementAt } from '../page/element.ts';
 import { quote } from '../record/words.ts';
 import { isRef } from '../playwrightInternals.ts';
@@ -8,7 +8,7 @@ import { isRef } from '../playwrightInternals.ts';
 /** Fails at once for a stale reference, where Playwright would wait out its timeout. */
 export async function elementFor(page: Page, target: Target): Promise<ElementHandle<Element>> {
   if (!('ref' in target)) return elementUnder(page.mainFrame(), onScreen(page, target));
-  const surveyed = isSurveyRef(target.ref) && (await surveyedElement(page, target.ref));
+  const surveyed = await surveyedElement(page, target.ref);
   if (surveyed) return surveyed;
   const locator = isRef(target.ref) ? page.getByRef(target.ref) : undefined;
   const isThere = await locator?.count().catch(() => 0);

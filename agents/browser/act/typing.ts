@@ -17,7 +17,7 @@ const MOST_KEY_PRESSES = 40;
 /** A box for at most this many characters gets time to hand the focus on to the next. */
 const SMALL_BOX = { length: 4, delayMs: 40 };
 
-export interface Receiver {
+interface Receiver {
   element: ElementHandle<Element>;
   field: FieldFacts;
 }

@@ -1,21 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { imageSize } from 'image-size';
 import type { Block } from '../../../data/run/records.ts';
 import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
 import { addressRefusal } from '../guards/network.ts';
 import type { OutlineEntry } from './outline.ts';
-import type { PageFacts } from '../page/facts.ts';
+import { type PageFacts, readFacts } from '../page/facts.ts';
 import { type Extent, readOutline } from './readOutline.ts';
 import type { BrowserSession } from '../session/session.ts';
-import { takeScreenshot } from './screenshot.ts';
 import { settle, stopLoading } from '../session/settle.ts';
 import type { Tab } from '../session/tab.ts';
-import { findWall, mayClearByItself } from './walls.ts';
+import { CAPTCHA_FRAME, CAPTCHA_SELECTOR, findWall, mayClearByItself } from './walls.ts';
 import { machineFault } from '../../../data/run/faults.ts';
 
 /** Blobs are files that a web page made, and Chromium's error page stands in for one that failed. */
 const SHOWABLE = /^(https?:|blob:https?:|about:blank|chrome-error:|$)/;
 const OUR_NETWORK = /ERR_INTERNET_DISCONNECTED|ERR_PROXY_CONNECTION_FAILED/;
 const MOST_TRIES = 4;
+const JPEG_QUALITY = 70;
 
 /** The current tab at one moment. */
 export interface PageCapture {
@@ -84,7 +85,7 @@ export class PageObserver {
 
   /** Gives undefined, or throws, if the page changed during the capture. */
   async #capture(tab: Tab, extent: Extent): Promise<PageCapture | undefined | typeof LATE> {
-    const { inputMonitor, notices, pageTimeoutMs } = this.#session;
+    const { notices, pageTimeoutMs } = this.#session;
     const { page } = tab;
     const url = page.url();
     if (!SHOWABLE.test(url)) {
@@ -92,7 +93,7 @@ export class PageObserver {
       await page.goto('about:blank', { timeout: pageTimeoutMs });
       return undefined;
     }
-    const reading = within(pageTimeoutMs, inputMonitor.readFacts(page.mainFrame()));
+    const reading = within(pageTimeoutMs, factsOf(tab));
     const capturing = Promise.all([takeScreenshot(tab, 2 * pageTimeoutMs), readOutline(this.#session, tab, extent)]);
     capturing.catch(ignore);
     const facts = await reading;
@@ -112,11 +113,11 @@ export class PageObserver {
 
   /** Gives true if a "checking your browser" page has let us through. We only wait; we do nothing to pass it. */
   async #waitOutCheck(facts: PageFacts): Promise<boolean> {
-    const { tabs, inputMonitor, pageTimeoutMs, signal } = this.#session;
+    const { tabs, pageTimeoutMs, signal } = this.#session;
     if (!mayClearByItself(facts)) return false;
     for (const deadline = Date.now() + 2 * pageTimeoutMs; Date.now() < deadline && !signal.aborted;) {
       await sleep(250);
-      const now = await ifAnswered(pageTimeoutMs, inputMonitor.readFacts(tabs.current.page.mainFrame()));
+      const now = await ifAnswered(pageTimeoutMs, factsOf(tabs.current));
       if (!now || !mayClearByItself(now)) return true;
     }
     return false;
@@ -139,7 +140,33 @@ export class PageObserver {
   }
 }
 
+const factsOf = ({ page }: Tab): Promise<PageFacts> =>
+  page.evaluate(readFacts, [CAPTCHA_FRAME, CAPTCHA_SELECTOR] as const);
+
 /** Maps and players rewrite their address all the time without being another page. */
 function withoutQuery(url: string): string {
   return url.replace(/[?#@].*/s, '');
+}
+
+/** A JPEG of the viewport in CSS pixels, or undefined if none can be had in time. */
+async function takeScreenshot(tab: Tab, ms: number): Promise<Buffer | undefined> {
+  // Playwright's own screenshot waits for fonts, which may never arrive.
+  const shot = await ifAnswered(ms, tab.send('Page.captureScreenshot', { format: 'jpeg', quality: JPEG_QUALITY }));
+  const jpeg = shot && Buffer.from(shot.data, 'base64');
+  const viewport = tab.page.viewportSize();
+  if (!jpeg || (viewport && hasSize(jpeg, viewport))) return jpeg;
+  // A window on a dense display gives device pixels, and only the session that emulates the viewport may scale them.
+  return ifAnswered(
+    ms,
+    tab.page.screenshot({ type: 'jpeg', quality: JPEG_QUALITY, scale: 'css', caret: 'initial', timeout: ms }),
+  );
+}
+
+function hasSize(jpeg: Buffer, { width, height }: { width: number; height: number }): boolean {
+  try {
+    const size = imageSize(jpeg);
+    return size.width === width && size.height === height;
+  } catch {
+    return false;
+  }
 }

@@ -27,7 +27,7 @@ export async function readOutline(
     notices.add("The page's text could not be read in time.");
     return [];
   }
-  const viewport = page.viewportSize() ?? (await inputMonitor.readFacts(page.mainFrame())).viewport;
+  const viewport = page.viewportSize() ?? (await page.evaluate(() => ({ width: innerWidth, height: innerHeight })));
   const how = { isWhole: extent === 'page', answering: frames, viewport, ms: timeout };
   const { parts, isGuessed } = await joinTrees(page.mainFrame(), tree, how);
   if (isGuessed) notices.add('What is hidden on this page could not be told from what is shown.');

@@ -59,19 +59,6 @@ export function deepActiveElement(): Element {
 }
 
 /** Runs in the page. */
-export function optionsOf(
-  element: Element,
-): { isDisabled: boolean; options: { label: string; value: string; disabled: boolean }[] } | undefined {
-  if (!(element instanceof HTMLSelectElement)) return undefined;
-  const options = [...element.options].map((option) => ({
-    label: option.label,
-    value: option.value,
-    disabled: option.matches(':disabled'),
-  }));
-  return { isDisabled: element.matches(':disabled'), options };
-}
-
-/** Runs in the page. */
 export function elementAt({ x, y }: { x: number; y: number }): Element | null {
   let element = document.elementFromPoint(x, y);
   for (;;) {

@@ -16,7 +16,7 @@ export interface PageFacts {
 }
 
 /** Runs in the page. */
-export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFacts {
+export function readFacts([captchaFrame, captchaSelector]: readonly [RegExp, string]): PageFacts {
   const SHORT_TEXT = 1500;
   const LOGIN_FIELDS = 'input[type=password], input[autocomplete~=username], input[type=email], input[name=email]';
 
@@ -43,22 +43,6 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     return layerAt(5, innerHeight / 2) && layerAt(innerWidth / 2, innerHeight / 2);
   }
 
-  function beyond({
-    scrollTop,
-    scrollLeft,
-    scrollHeight,
-    scrollWidth,
-    clientHeight,
-    clientWidth,
-  }: Element): ScrollRoom {
-    return {
-      above: scrollTop,
-      below: scrollHeight - clientHeight - scrollTop,
-      left: scrollLeft,
-      right: scrollWidth - clientWidth - scrollLeft,
-    };
-  }
-
   const wall = [document.body, coveringLayer()].find((area) => area && area.innerText.length < SHORT_TEXT);
   const shown = (selector: string): Element[] =>
     wall
@@ -68,6 +52,9 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     const source = frame.getAttribute('src') ?? '';
     return captchaFrame.test(source) && !source.includes('size=invisible');
   };
+  const root = document.scrollingElement ?? document.documentElement;
+  const { scrollTop: above, scrollLeft: left } = root;
+  const [below, right] = [root.scrollHeight - root.clientHeight - above, root.scrollWidth - root.clientWidth - left];
   return {
     title: document.title,
     wallText: wall?.innerText,
@@ -76,6 +63,6 @@ export function readFacts(captchaFrame: RegExp, captchaSelector: string): PageFa
     asksForLogin: shown(LOGIN_FIELDS).length > 0,
     contentType: document.contentType,
     viewport: { width: innerWidth, height: innerHeight },
-    scroll: beyond(document.scrollingElement ?? document.documentElement),
+    scroll: { above, below, left, right },
   };
 }

@@ -30,3 +30,16 @@ export function drawSelectsInPage(): void {
 
   addEventListener('pointerdown', onPress, true);
 }
+
+/** Runs in the page. */
+export function optionsOf(
+  element: Element,
+): { isDisabled: boolean; options: { label: string; value: string; disabled: boolean }[] } | undefined {
+  if (!(element instanceof HTMLSelectElement)) return undefined;
+  const options = [...element.options].map((option) => ({
+    label: option.label,
+    value: option.value,
+    disabled: option.matches(':disabled'),
+  }));
+  return { isDisabled: element.matches(':disabled'), options };
+}

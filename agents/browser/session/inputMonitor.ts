@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import type { BrowserContext, Frame, Page } from '@playwright/test';
 import { z } from 'zod';
-import { ifAnswered, ignore } from '../../../util/timeouts.ts';
+import { ifAnswered } from '../../../util/timeouts.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL, purchaseRefusal } from '../guards/purchases.ts';
+import { runInEveryFrame } from './frames.ts';
 import type { Notices } from './notices.ts';
 import { watchActivity } from '../page/activity.ts';
-import { type PageFacts, readFacts } from '../page/facts.ts';
 import { identifyElement } from '../page/identify.ts';
 import { type InputMessage, watchInputs } from '../page/inputs.ts';
 import { drawSelectsInPage } from '../page/selects.ts';
@@ -80,10 +80,7 @@ export class InputMonitor {
       (${String(keepEval)})();
     }`;
     await context.exposeBinding(this.#name, ({ frame }, message: unknown) => this.#receive(frame, message));
-    await context.addInitScript(source);
-    await Promise.all(
-      context.pages().flatMap((page) => page.frames().map((frame) => frame.evaluate(source).catch(ignore))),
-    );
+    await runInEveryFrame(context, source);
   }
 
   async waitForIdle(frame: Frame, ms: number): Promise<void> {
@@ -103,11 +100,6 @@ export class InputMonitor {
 
   async readEffects(frame: Frame): Promise<Effects> {
     return frame.evaluate<Effects>(`${this.#script}.readEffects()`);
-  }
-
-  async readFacts(frame: Frame): Promise<PageFacts> {
-    const call = `(${String(readFacts)})(${String(CAPTCHA_FRAME)}, ${JSON.stringify(CAPTCHA_SELECTOR)})`;
-    return frame.evaluate<PageFacts>(call);
   }
 
   /** Learns passwords that were never typed, such as those a page fills in. Gives false if the frame would not tell. */
