@@ -32,7 +32,7 @@ function canBeFound(program: string, cwd: string): boolean {
   return folders.some((folder) => endings.some((ending) => existsSync(path.resolve(cwd, folder, program + ending))));
 }
 
-export type CommandSettings = z.infer<typeof optionsSchema>;
+type CommandSettings = z.infer<typeof optionsSchema>;
 
 /** Checks the options that `maker` was given, and gives what every agent that starts a program has. */
 export function programAgent(

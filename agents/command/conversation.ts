@@ -33,6 +33,8 @@ export interface Command extends Launch {
 
 const forRecord = (text: string): string => clip(redact(text), LONGEST_TEXT);
 
+const thoughtOf = (thought?: string | null): string | undefined => (thought ? forRecord(thought) : undefined);
+
 const withoutKeys = (input: unknown): unknown =>
   JSON.parse(JSON.stringify(input), (_name, value: unknown) => (typeof value === 'string' ? forRecord(value) : value));
 
@@ -42,7 +44,7 @@ function asJson(part: Part): ResultPart[] {
 }
 
 /** One task's exchange of lines with a command. */
-class Conversation {
+class CommandExchange {
   readonly #child: Subprocess;
   readonly #context: AgentContext;
   readonly #silenceSeconds: number;
@@ -53,8 +55,7 @@ class Conversation {
   constructor(child: Subprocess, context: AgentContext, silenceSeconds: number) {
     this.#child = child;
     this.#context = context;
-    // A hang must be found before the time limit, which is a normal ending and would be scored.
-    this.#silenceSeconds = Math.min(silenceSeconds, context.maxSeconds / 2);
+    this.#silenceSeconds = silenceSeconds;
     this.#stepsLeft = context.maxSteps;
   }
 
@@ -130,22 +131,15 @@ class Conversation {
   }
 
   async #recordStep({ action, thought, url: tabUrl }: MessageOf<'step'>): Promise<ReplyLine> {
-    const { url, error, notices } = await this.#context.browser.record(
-      forRecord(action),
-      thought ? forRecord(thought) : undefined,
-      tabUrl ?? undefined,
-    );
+    const { browser } = this.#context;
+    const { url, error, notices } = await browser.record(forRecord(action), thoughtOf(thought), tabUrl ?? undefined);
     return { type: 'recorded', url, error: error ?? null, notices, stepsLeft: --this.#stepsLeft };
   }
 
   async #callTool({ name, input, thought }: MessageOf<'tool'>): Promise<ReplyLine> {
     const call = { name: forRecord(name), input: withoutKeys(input) };
     const { browser } = this.#context;
-    const result = await callTool(
-      { tools: toolsOf(this.#context), browser },
-      call,
-      thought ? forRecord(thought) : undefined,
-    );
+    const result = await callTool({ tools: toolsOf(this.#context), browser }, call, thoughtOf(thought));
     if (result.observation) this.#stepsLeft--;
     return {
       type: 'tool_result',
@@ -177,8 +171,8 @@ class Conversation {
 
 /** Has a command do one task, in the command protocol. */
 export function runCommand(command: Command, context: AgentContext): Promise<string | undefined> {
-  return withSubprocess(command, context, (child) =>
-    new Conversation(child, context, command.silenceSeconds).untilAnswer(),
+  return withSubprocess(command, context, (child, silence) =>
+    new CommandExchange(child, context, silence).untilAnswer(),
   );
 }
 
@@ -186,14 +180,16 @@ export function runCommand(command: Command, context: AgentContext): Promise<str
 export async function withSubprocess<T>(
   command: Command,
   context: AgentContext,
-  work: (child: Subprocess) => Promise<T>,
+  work: (child: Subprocess, silenceSeconds: number) => Promise<T>,
 ): Promise<T> {
   const child = new Subprocess(command, context.log);
   // At once, so that it cannot act on the page between a limit and the last screenshot.
   const kill = (): void => child.kill();
   context.signal.addEventListener('abort', kill);
+  // A hang must be found before the time limit, which is a normal ending and would be scored.
+  const silenceSeconds = Math.min(command.silenceSeconds, context.maxSeconds / 2);
   try {
-    return await untilAborted(context.signal, work(child));
+    return await untilAborted(context.signal, work(child, silenceSeconds));
   } catch (error) {
     if (!(error instanceof CommandFault)) throw error;
     const log = child.log && `\nThe end of its ${command.logsOutput ? 'output' : 'standard error'}:\n${child.log}`;

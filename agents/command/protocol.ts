@@ -10,7 +10,7 @@ import { inputSchemaOf } from '../context/tool.ts';
 const PROTOCOL_VERSION = 1;
 
 /** The first line that a command reads. */
-export interface TaskLine {
+interface TaskLine {
   type: 'task';
   formatVersion: typeof PROTOCOL_VERSION;
   instruction: string;

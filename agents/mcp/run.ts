@@ -28,16 +28,10 @@ function clientPolicy(context: AgentContext, nextCall: () => Promise<PendingCall
     let observation = latest;
     let view = await viewFor(context.model.id, observation);
     const screen = (): Part[] => [...screenParts(observation, view, stepsLeft), text(describePoints(view))];
-    if (toolResult)
-      pending?.reply({
-        parts: [...toolResult.parts, text(`Steps left: ${stepsLeft}.`)],
-        isError: toolResult.error !== undefined,
-      });
-    else
-      pending?.reply({
-        parts: [text(inModelPoints(outcomeOf(observation), view)), ...screen()],
-        isError: observation.error !== undefined,
-      });
+    const parts = toolResult
+      ? [...toolResult.parts, text(`Steps left: ${stepsLeft}.`)]
+      : [text(inModelPoints(outcomeOf(observation), view)), ...screen()];
+    pending?.reply({ parts, isError: (toolResult ?? observation).error !== undefined });
 
     for (;;) {
       const call = (pending = await nextCall());
@@ -86,11 +80,9 @@ export async function runClient(command: Command, context: AgentContext): Promis
     tools: listTools(context),
     call: (call) => new Promise((reply) => arrivals.emit('call', { ...call, reply })),
   });
-  // A hang must be found before the time limit, which is a normal ending and would be scored.
-  const silenceSeconds = Math.min(command.silenceSeconds, maxSeconds / 2);
   const env = { EGO2WEB_MCP_URL: server.url };
   try {
-    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child) => {
+    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child, silenceSeconds) => {
       // Not escaped to ASCII, since a client may hand this line to its model as it is.
       child.endInput(
         `${JSON.stringify({ type: 'task', formatVersion: 1, instruction, rules: RULES, maxSteps, maxSeconds })}\n`,

@@ -14,7 +14,7 @@ export interface ToolReply {
   isError?: boolean;
 }
 
-export interface ServedTask {
+interface ServedTask {
   instructions: string;
   tools: McpTool[];
   call(call: ToolCall): Promise<ToolReply>;

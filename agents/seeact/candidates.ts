@@ -5,7 +5,7 @@ import { nameOf } from '../browser/record/words.ts';
 const MOST_CANDIDATES = 50;
 const GROUP_SIZE = 17;
 
-export interface Candidate {
+interface Candidate {
   letter: string;
   ref: string;
   description: string;

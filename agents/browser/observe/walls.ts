@@ -33,10 +33,7 @@ function lengthOf(text: string): number {
   return text.length + 2 * (text.match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu)?.length ?? 0);
 }
 
-export interface WallSigns extends Pick<
-  PageFacts,
-  'title' | 'wallText' | 'isArticle' | 'showsCaptcha' | 'asksForLogin'
-> {
+interface WallSigns extends Pick<PageFacts, 'title' | 'wallText' | 'isArticle' | 'showsCaptcha' | 'asksForLogin'> {
   url: string;
   status?: number;
 }

@@ -1,5 +1,5 @@
 /** Resolves when the page has nothing more under way, or after `ms`. */
-export type WaitForIdle = (ms: number) => Promise<void>;
+type WaitForIdle = (ms: number) => Promise<void>;
 
 /** Runs in the page. Watches the short timers, animations, scrolling and DOM changes that an action sets off. */
 export function watchActivity(): WaitForIdle {

@@ -6,7 +6,7 @@ export type InputMessage =
   | { kind: 'check' }
   | { kind: 'password'; field: string; value: string };
 
-export interface InputRules {
+interface InputRules {
   /** Absent where purchases are allowed. */
   purchaseLabel?: RegExp;
   productLink: RegExp;
@@ -15,7 +15,7 @@ export interface InputRules {
   captchaSelector: string;
 }
 
-export interface InputWatcher {
+interface InputWatcher {
   /** Set while the whole page is a CAPTCHA. Only its links can then be used. */
   isChallenge: boolean;
   /** The values of all password fields, by field. */

@@ -12,7 +12,7 @@ export type Scheme = (typeof SCHEMES)[number];
 export const searchesHistory = (scheme: Scheme): boolean => scheme === 'on-demand' || scheme === 'pre-execution';
 
 /** All that a scheme may draw on. The task's explicit twin and ground truth are not here, so they cannot leak. */
-export interface UserKnowledge extends HistorySearch {
+interface UserKnowledge extends HistorySearch {
   profile: string[];
 }
 

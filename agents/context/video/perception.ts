@@ -5,7 +5,7 @@ import type { Video } from '../../../data/video/video.ts';
 import { image, text, type Model } from '../../../models/model.ts';
 import type { VideoView } from '../../agent.ts';
 
-export interface PerceptionOptions {
+interface PerceptionOptions {
   perception: PaperPerception;
   keyframes: number;
   captionModel?: Model;

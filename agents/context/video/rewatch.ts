@@ -18,7 +18,7 @@ const LONGEST_LOOK_SECONDS = 120;
 /** A model's box often runs a little over the frame's edge. */
 const OVERHANG = 0.05;
 
-export interface RewatchOptions {
+interface RewatchOptions {
   signal: AbortSignal;
   onLook(request: LookRequest, frames: Frame[], thought?: string): void;
 }

@@ -11,7 +11,7 @@ export interface ClickScope {
 }
 
 /** Why an element may be a control. */
-export interface Signs {
+interface Signs {
   /** Its tag or its role says so. */
   isDeclared: boolean;
   /** Its cursor says so, or it can be focused or dragged. */

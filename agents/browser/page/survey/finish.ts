@@ -3,7 +3,7 @@ import type { Details } from './details.ts';
 import type { ElementPart, FrameView, SurveyPart, Rect } from './parts.ts';
 import type { Found, WalkTools } from './walk.ts';
 
-export interface FinishTools extends WalkTools, Details {
+interface FinishTools extends WalkTools, Details {
   /** Gives an element a reference of our own. It keeps it from one step to the next. */
   refFor: (element: Element) => string;
 }
