@@ -1,7 +1,6 @@
 import type { Point } from '../../actions.ts';
 import type { ScrollRoom } from '../facts.ts';
 import type { AriaNode } from '../../playwrightInternals.ts';
-import type { Spot } from './spots.ts';
 
 /** The roles of what can be operated. */
 export const CONTROL_ROLES =
@@ -26,6 +25,14 @@ export interface FrameView {
   origin: Point;
   scale: number;
   layer: Layer;
+}
+
+/** Where to look for an element in Playwright's tree, which tells only the box of each node. */
+export interface Spot {
+  /** The elements that are of one kind and have one box, as the slides of a gallery do. */
+  twins: { key: string; count: number };
+  /** Its place among them, in the order of the document. */
+  index: number;
 }
 
 export interface TextPart {

@@ -1,12 +1,5 @@
 import type { Covering } from './covering.ts';
-
-/** Where to look for an element in Playwright's tree, which tells only the box of each node. */
-export interface Spot {
-  /** The elements that are of one kind and have one box, as the slides of a gallery do. */
-  twins: { key: string; count: number };
-  /** Its place among them, in the order of the document. */
-  index: number;
-}
+import type { Spot } from './parts.ts';
 
 export type SpotOf = (element: Element, box: DOMRect) => Spot;
 
