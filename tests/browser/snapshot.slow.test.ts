@@ -320,6 +320,12 @@ describe("an element never gets another's name or reference", () => {
     expect(first.snapshot).not.toMatch(/(Slide|Code|Value) [124]/);
   });
 
+  test('where it fills a wrapper that holds more', async () => {
+    const { first } = await visit(`<div style="position:relative;width:300px"><video style="display:block"></video>
+      <div style="position:absolute;bottom:0">Caption</div></div>`);
+    expect(first.snapshot).toMatch(/^- video \[paused\] \[ref=x\d+\]/);
+  });
+
   test('and one that moves keeps its role, its value and its address', async () => {
     const { first, act, target } = await visit(`<style>@keyframes drift { to { translate: 900px } }</style>
       <div style="animation:drift 2s linear infinite alternate;width:300px"><h2>Offers</h2><a href=/sale>Sale</a>

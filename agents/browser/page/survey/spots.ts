@@ -1,7 +1,7 @@
 import type { Covering } from './covering.ts';
 import type { Spot } from './parts.ts';
 
-export type SpotOf = (element: Element, box: DOMRect) => Spot;
+export type SpotOf = (element: Element, box: DOMRect) => Spot | undefined;
 
 /** Runs in the page. Call the result for every drawn element in order, whether or not a person can see it. */
 export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
@@ -26,8 +26,11 @@ export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
     const key = [kind, ...[x, y, width, height].map(Math.round)].join();
     const last = latest.get(key);
     const twins = last?.twins ?? { key, count: 0 };
-    // Playwright makes one node of plain wrappers that fill each other.
-    const index = kind === 'plain' && last && ancestry(element).includes(last.element) ? last.index : twins.count++;
+    const around = kind === 'plain' && last ? ancestry(element) : [];
+    const wrappers = around.slice(1, around.indexOf(last?.element ?? element) + 1);
+    // Playwright makes one node of a plain element and the wrappers that it fills. If they hold more, it is theirs.
+    if (wrappers.some(({ childElementCount }) => childElementCount > 1)) return undefined;
+    const index = last && wrappers.length > 0 ? last.index : twins.count++;
     latest.set(key, { twins, index, element });
     return { twins, index };
   };
