@@ -11,6 +11,7 @@ export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
     code, del, dfn, em, ins, mark, strong, sub, sup, time, math, meter, output, progress, svg:has(> title),
     :is(header, footer):not(:is(article, aside, main, nav, section) *), [alt]:not([alt=""]),
     [aria-label]:not([aria-label=""]), [aria-labelledby], [title]:not([title=""])`;
+  const CONTENTS = ':scope > :not(head, script, style, link, template)';
   const latest = new Map<string, Spot & { element: Element }>();
 
   /** It must agree with `kindOf` in joinTrees.ts, which sorts Playwright's nodes. */
@@ -29,7 +30,7 @@ export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
     const around = kind === 'plain' && last ? ancestry(element) : [];
     const wrappers = around.slice(1, around.indexOf(last?.element ?? element) + 1);
     // Playwright makes one node of a plain element and the wrappers that it fills. If they hold more, it is theirs.
-    if (wrappers.some(({ childElementCount }) => childElementCount > 1)) return undefined;
+    if (wrappers.some((wrapper) => wrapper.querySelectorAll(CONTENTS).length > 1)) return undefined;
     const index = last && wrappers.length > 0 ? last.index : twins.count++;
     latest.set(key, { twins, index, element });
     return { twins, index };
