@@ -9,15 +9,15 @@ import { createMcpHandler, Server, type ContentBlock, type Tool as McpTool } fro
 import type { Part } from '../../models/model.ts';
 import type { ToolCall } from '../context/tool.ts';
 
-export interface Reply {
+export interface ToolReply {
   parts: Part[];
   isError?: boolean;
 }
 
-export interface ServedTask {
+interface ServedTask {
   instructions: string;
   tools: McpTool[];
-  call(call: ToolCall): Promise<Reply>;
+  call(call: ToolCall): Promise<ToolReply>;
 }
 
 function contentOf(part: Part): ContentBlock {

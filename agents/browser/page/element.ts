@@ -52,23 +52,10 @@ export function acceptedValue(element: Element, text: string): { value?: string;
 }
 
 /** Runs in the page. */
-export function focusedElement(): Element {
+export function deepActiveElement(): Element {
   let focused = document.activeElement ?? document.documentElement;
   while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
   return focused;
-}
-
-/** Runs in the page. */
-export function optionsOf(
-  element: Element,
-): { isDisabled: boolean; options: { label: string; value: string; disabled: boolean }[] } | undefined {
-  if (!(element instanceof HTMLSelectElement)) return undefined;
-  const options = [...element.options].map((option) => ({
-    label: option.label,
-    value: option.value,
-    disabled: option.matches(':disabled'),
-  }));
-  return { isDisabled: element.matches(':disabled'), options };
 }
 
 /** Runs in the page. */

@@ -1,5 +1,10 @@
 import type { Point } from '../../actions.ts';
 import type { ScrollRoom } from '../facts.ts';
+import type { AriaNode } from '../../playwrightInternals.ts';
+
+/** The roles of what can be operated. */
+export const CONTROL_ROLES =
+  /^(link|button|checkbox|radio|switch|tab|option|listbox|menuitem\w*|treeitem|(text|search|combo)box|spinbutton|slider)$/;
 
 export interface Rect {
   left: number;
@@ -22,6 +27,14 @@ export interface FrameView {
   layer: Layer;
 }
 
+/** Where to look for an element in Playwright's tree, which tells only the box of each node. */
+export interface Spot {
+  /** The elements that are of one kind and have one box, as the slides of a gallery do. */
+  twins: { key: string; count: number };
+  /** Its place among them, in the order of the document. */
+  index: number;
+}
+
 export interface TextPart {
   text: string;
   isOnScreen: boolean;
@@ -30,12 +43,10 @@ export interface TextPart {
 
 /** An element that is on screen, or could be scrolled to. */
 export interface ElementPart {
-  parts: Part[];
+  parts: SurveyPart[];
   isOnScreen: boolean;
   layer: Layer;
-  /** Playwright's reference, or else the box by which its node may be found in Playwright's tree. */
-  treeRef?: string;
-  box?: string;
+  spot?: Spot;
   /** A reference of our own, for an element that the tree may lack. */
   ref?: string;
   isControl?: boolean;
@@ -61,8 +72,9 @@ export interface ElementPart {
   /** These replace the tree's. */
   role?: string;
   value?: string;
-  /** These are used where the tree has none. */
-  spareRole?: string;
+  /** Its node in Playwright's tree. The survey gives a simpler one, which stays if that is not found. */
+  node?: AriaNode;
+  /** Used where the node has no name. */
   spareName?: string;
   states?: string[];
   /** What tells a control without a name from others. */
@@ -71,7 +83,7 @@ export interface ElementPart {
   frame?: FrameView;
 }
 
-export type Part = TextPart | ElementPart;
+export type SurveyPart = TextPart | ElementPart;
 
 export interface SurveyRequest {
   view: FrameView;

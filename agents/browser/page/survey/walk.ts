@@ -2,8 +2,9 @@ import type { Point } from '../../actions.ts';
 import type { Clipping, Clips } from './clipping.ts';
 import type { ClickScope, Controls } from './controls.ts';
 import type { Covering } from './covering.ts';
-import type { ElementPart, FrameView, Layer, Part, Rect } from './parts.ts';
+import type { ElementPart, FrameView, Layer, SurveyPart, Rect } from './parts.ts';
 import type { ScrollRoom } from '../facts.ts';
+import type { SpotOf } from './spots.ts';
 import type { TextReader } from './text.ts';
 
 /** An element that was found, with what is needed to describe it. */
@@ -15,10 +16,12 @@ export interface Found {
   room?: ScrollRoom;
 }
 
-export interface WalkTools extends Clipping, Covering, Controls, TextReader {}
+export interface WalkTools extends Clipping, Covering, Controls, TextReader {
+  spotOf: SpotOf;
+}
 
 /** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
-export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [Part[], Map<ElementPart, Found>] {
+export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [SurveyPart[], Map<ElementPart, Found>] {
   const TRANSPARENT = 0.05;
   const ICON_SIZE = 64;
   /** Sites lay these, transparent, over a drawing of their own. */
@@ -77,7 +80,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return copies.find((copy) => letters(copy) !== '' && letters(copy) === letters(element))?.textContent;
   }
 
-  function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): Part[] {
+  function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): SurveyPart[] {
     if (element.matches(OPAQUE) || style.contentVisibility === 'hidden') return [];
     const nodes = childrenOf(element);
     const hasText = nodes.some((node) => node instanceof Text && /\S/.test(node.data));
@@ -104,7 +107,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return [{ left: box.left - edge, top: box.top - edge, right: box.right + edge, bottom: box.bottom + edge }];
   }
 
-  function visit(element: Element, outer: Scope): Part[] {
+  function visit(element: Element, outer: Scope): SurveyPart[] {
     const isWhole = outer.isWhole || titles.has(element);
     if (!isWhole && !aroundTitles.has(element) && !touchesScreen(element) && !element.matches(CELL)) return [];
     const style = getComputedStyle(element);
@@ -114,6 +117,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     // A modal dialog or a popover is drawn over the page, whatever is done to its ancestors.
     if (element.matches(':modal, :popover-open')) outer = { ...outer, clips: windowClips, opacity: 1 };
     const box = element.getBoundingClientRect();
+    const spot = style.visibility === 'visible' ? tools.spotOf(element, box) : undefined;
     const [clip, clips, room] = tools.of(element, style, box, outer.clips);
     const signs = tools.signsOf(element, style, outer.clicks);
     const opacity = outer.opacity * Number(style.opacity) * Number(/opacity\(([\d.]+)/.exec(style.filter)?.[1] ?? 1);
@@ -123,9 +127,10 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
 
     const transparentBefore = transparentTexts;
     let parts = contentsOf(element, style, { clips, clicks: signs.inner, layer, opacity, isInSentence, isWhole });
-    const isSomething = (part: Part): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
+    const isSomething = (part: SurveyPart): boolean => ('text' in part ? part.text !== ' ' : !part.isBlank);
     const isEmpty = !parts.some(isSomething);
-    const part: ElementPart = { parts, layer, isInline, isInSentence, isOnScreen: parts.some((one) => one.isOnScreen) };
+    const isOnScreen = parts.some((one) => one.isOnScreen);
+    const part: ElementPart = { parts, spot, layer, isInline, isInSentence, isOnScreen };
     if (transparentTexts > transparentBefore) part.hasTransparentText = true;
     const boxes = boxesOf(element, style, box);
     const areas = boxes.flatMap((one) => overlap(one, clip.shown) ?? []);
@@ -150,7 +155,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     if (!isThere) return isInline && parts.length === 0 ? [] : [{ text: ' ', isOnScreen: false, layer }];
 
     const size = Math.max(box.width, box.height) <= ICON_SIZE ? 'small' : 'large';
-    const isShape = (one: Part): boolean =>
+    const isShape = (one: SurveyPart): boolean =>
       'parts' in one && !one.isControl && one.parts.every((inner) => !isSomething(inner) || isShape(inner));
     // The shapes of an icon are one picture.
     if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
