@@ -16,8 +16,7 @@ export {
   seeActAgent,
 } from './agents/shipped.ts';
 export { builtInAgent } from './agents/builtin/agent.ts';
-export { commandAgent } from './agents/command/agent.ts';
-export { mcpAgent } from './agents/mcp/agent.ts';
+export { commandAgent, mcpAgent } from './agents/command/agent.ts';
 export { actionWiseJudge, outcomeOnlyJudge } from './judge/persona2web/baselines.ts';
 export type { Ego2WebOptions } from './fixtures/config/options.ts';
 

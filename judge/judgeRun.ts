@@ -28,7 +28,7 @@ export interface Job extends Assignment {
   isSettled: boolean;
 }
 
-interface JudgeRunOptions {
+export interface JudgeRunOptions {
   /** Episodes at a time. */
   concurrency: number;
   /** The spending limit. It covers every call in the run's ledger, also those of earlier commands. */

@@ -6,10 +6,20 @@ import { InputError } from '../../util/errors.ts';
 import { cachePath, packagePath } from '../../util/paths.ts';
 import { withRetries } from '../../models/calls/retry.ts';
 import { connectionFor, type Connection } from '../../models/connection.ts';
-import { requireProxyPasses } from '../../models/proxy.ts';
+import { FatalModelError, ModelError } from '../../models/errors.ts';
+import { proxiedFetch, ProxyError, proxyFor } from '../../util/proxy.ts';
 import type { AgentContext } from '../agent.ts';
 import { runCommand } from '../command/conversation.ts';
 import { findPython } from './python.ts';
+
+/** Browser-Use makes its own calls, and would report a proxy's refusal only as a failed connection. */
+async function requireProxyPasses(address: string, signal: AbortSignal): Promise<void> {
+  try {
+    if (proxyFor(new URL(address))) await proxiedFetch(address, { method: 'HEAD', redirect: 'manual', signal });
+  } catch (error) {
+    if (error instanceof ProxyError) throw new (error.isLasting ? FatalModelError : ModelError)(error.message);
+  }
+}
 
 /** Longer than the adapter may spend on one step, with a model call that it tries again. */
 const SILENCE_SECONDS = 900;

@@ -35,7 +35,7 @@ function canBeFound(program: string, cwd: string): boolean {
 type CommandSettings = z.infer<typeof optionsSchema>;
 
 /** Checks the options that `maker` was given, and gives what every agent that starts a program has. */
-export function programAgent(
+function programAgent(
   maker: string,
   options: CommandAgentOptions,
 ): Pick<Agent, 'name' | 'version' | 'check'> & { settings: CommandSettings } {
@@ -64,5 +64,15 @@ export function commandAgent(options: CommandAgentOptions): Agent {
     ...agent,
     needsCdp: true,
     run: async (context) => (await import('./conversation.ts')).runCommand(settings, context),
+  };
+}
+
+/** Any MCP client as an agent. Its command is started for each task, with the server's address in `EGO2WEB_MCP_URL`. */
+export function mcpAgent(options: CommandAgentOptions): Agent {
+  const { settings, ...agent } = programAgent('mcpAgent', options);
+  return {
+    ...agent,
+    usesModel: false,
+    run: async (context) => (await import('../mcp/run.ts')).runClient(settings, context),
   };
 }

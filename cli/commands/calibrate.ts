@@ -18,7 +18,6 @@ import type { Model } from '../../models/model.ts';
 import { createModel, requireModelId } from '../../models/providers.ts';
 import { markExam, renderExam } from '../../reporters/exam.ts';
 import { plural } from '../../reporters/format.ts';
-import { mean, sum } from '../../reporters/stats/basics.ts';
 import { describeEstimate } from '../../reporters/text/estimate.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { findExam, prepareExam } from '../exam/folder.ts';
@@ -51,10 +50,7 @@ function withoutGoals(judge: Judge): Judge {
 function priceOf({ name }: Judge, model: Model | undefined, tasks: Task[]): string {
   if (!model) return 'nothing, as this judge calls no model';
   if (tasks.length === 0) return 'nothing, as every verdict is stored';
-  const clueSeconds = mean(tasks.map(({ video }) => sum(video?.clues.map(({ start, end }) => end - start) ?? []))) ?? 0;
-  const instructions = new Set(tasks.map(({ instruction }) => instruction)).size;
-  const { id, acceptsVideo } = model;
-  const judge = { name, model: id, acceptsVideo, episodes: tasks.length, instructions, clueSeconds };
+  const judge = { name, model: model.id, episodes: tasks.length };
   return describeEstimate(estimateCost({ judge, steps: STEPS, tier: readSettings().tier }));
 }
 

@@ -1,15 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
 import { EXAM_FILE, RunFolder, RUNS_DIR } from '../../data/run/runFolder.ts';
 import { readExamKey, type ExamKey } from '../../data/sample/exam/key.ts';
 import { drawScripts, type Script } from '../../data/sample/exam/scripts.ts';
-import { readJsonFile } from '../../data/tasks/table/index.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, FORMAT_VERSION, writeRecord } from '../../util/files.ts';
 import { withLock } from '../../util/lock.ts';
 import { hashOf } from '../../util/names.ts';
-import { cachePath, packagePath } from '../../util/paths.ts';
+import { cachePath } from '../../util/paths.ts';
 
 const DEFAULT_SEED = 1;
 
@@ -21,12 +19,14 @@ interface Exam {
   scripts?: Script[];
 }
 
+/** Raise this when the same scripts would be recorded differently. Until then, an exam carries on after an upgrade. */
+const RECORDED_AS_IN = '0.2.0';
+
 const folderName = ({ seed, edition }: ExamKey): string => `seed-${seed}-${edition}`;
 
 function keyFor(seed: number, scripts: Script[]): ExamKey {
-  const { version } = z.object({ version: z.string() }).parse(readJsonFile(packagePath('package.json')));
   const kinds = Object.fromEntries(scripts.map(({ task, kind }) => [task.id, kind]));
-  return { formatVersion: FORMAT_VERSION, seed, edition: hashOf([version, scripts]).slice(0, 8), kinds };
+  return { formatVersion: FORMAT_VERSION, seed, edition: hashOf([RECORDED_AS_IN, scripts]).slice(0, 8), kinds };
 }
 
 /** Writes nothing. An exam that `out` already holds is used as it is, even one from an earlier version. */
