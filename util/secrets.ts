@@ -102,12 +102,12 @@ export function isStoredFormOf(stored: string | undefined, text: string | undefi
 }
 
 /** Removes keys from all that this process prints. */
-export function redactTerminal(): void {
+export function redactTerminal(withoutKeys: (text: string) => string = redact): void {
   for (const stream of [process.stdout, process.stderr]) {
     const write = stream.write.bind(stream) as (chunk: unknown, ...rest: unknown[]) => boolean;
     stream.write = (chunk: unknown, ...rest: unknown[]): boolean => {
       const text = String(chunk);
-      const clean = redact(text);
+      const clean = withoutKeys(text);
       return write(clean === text ? chunk : clean, ...rest);
     };
   }
