@@ -1,9 +1,9 @@
-import { cpSync, existsSync, readdirSync, rmSync, symlinkSync } from 'node:fs';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { scriptedProvider } from '../released/support.ts';
 import { allureResults, datasetFiles, rows } from '../support/benchmark.ts';
-import { ego2web, readJson, ROOT, userProject } from '../support/commands.ts';
+import { ego2web, installCopy, readJson, ROOT, userProject } from '../support/commands.ts';
 import { CLIP, junitCases, listed, SERVER, TASK_SPEC, WEB_SERVER } from './support.ts';
 
 const ownSpec = (tests: string) => `import { expect, test } from '@playwright/test';\n${tests}`;
@@ -40,14 +40,11 @@ describe('withEgo2Web, in a CommonJS project with a setup project and Allure', (
       });`,
     ...datasetFiles(rows(1)),
   });
-  // Playwright would compile a linked package to CommonJS, as it does the project's own files.
-  const installed = path.join(project.dir, 'node_modules/playwright-ego2web');
-  rmSync(installed);
-  for (const name of ['dist', 'package.json'])
-    cpSync(path.join(ROOT, name), path.join(installed, name), { recursive: true });
-  for (const name of ['node_modules', 'data', 'reporters'])
-    symlinkSync(path.join(ROOT, name), path.join(installed, name));
-  symlinkSync(path.join(ROOT, 'node_modules/allure-playwright'), path.join(installed, '../allure-playwright'));
+  installCopy(project.dir);
+  symlinkSync(
+    path.join(ROOT, 'node_modules/allure-playwright'),
+    path.join(project.dir, 'node_modules/allure-playwright'),
+  );
   const OWN = ['log in', 'served @benchmark-speed', 'flaky', 'untouched', 'other'];
 
   test("the user's own tests need nothing of ours, and see nothing of ours", async () => {

@@ -3,7 +3,7 @@ import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync, readdirSync, 
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { allureResults, filesUnder, scoresOf } from '../support/benchmark.ts';
-import { readJson, ROOT, start, userProject } from '../support/commands.ts';
+import { installCopy, readJson, ROOT, start, userProject } from '../support/commands.ts';
 
 /** What any release of ours has relied on. */
 const PRIVATE_NAMES = `_addStep _attach _callbacks _tracing _traceEvents _startTime _startWallTime _ariaRef
@@ -33,10 +33,7 @@ function projectOnRenamedPlaywright() {
     }
   }
   expect([...unseen], 'names that Playwright has renamed already').toEqual([]);
-  const installed = path.join(modules, 'playwright-ego2web');
-  for (const name of ['dist', 'package.json'])
-    cpSync(path.join(ROOT, name), path.join(installed, name), { recursive: true });
-  for (const name of ['data', 'reporters']) symlinkSync(path.join(ROOT, name), path.join(installed, name));
+  installCopy(project.dir, ['data', 'reporters']);
   const playwright = (args: string[]) =>
     start(process.execPath, [path.join(modules, '@playwright/test/cli.js'), 'test', ...args], {
       cwd: project.dir,

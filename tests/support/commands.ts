@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
@@ -89,4 +89,13 @@ export function userProject(files: Record<string, string | Buffer> = {}) {
     test: (args: string[] = [], env: Env = {}) => playwright(['test', ...args], { EGO2WEB_RUN: run, ...env }),
     summary: () => readJson(run, 'summary.json'),
   };
+}
+
+/** Puts a copy of the package in the place of a project's link to it. Playwright compiles a linked one as the project's own. */
+export function installCopy(projectDir: string, linked = ['node_modules', 'data', 'reporters']): void {
+  const installed = path.join(projectDir, 'node_modules/playwright-ego2web');
+  rmSync(installed, { force: true });
+  for (const name of ['dist', 'package.json'])
+    cpSync(path.join(ROOT, name), path.join(installed, name), { recursive: true });
+  for (const name of linked) symlinkSync(path.join(ROOT, name), path.join(installed, name));
 }
