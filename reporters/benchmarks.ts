@@ -11,7 +11,7 @@ import type { ResultRow } from './summary/resultRow.ts';
 import type { AgentSummary, Summary } from './summary/summary.ts';
 import type { Table } from './tables/table.ts';
 
-/** What one benchmark adds to the reports. `tables` gives nothing for another's data. */
+/** What one benchmark adds to the reports. `tables` gives no rows for another's data. */
 export interface BenchmarkReport {
   title: string;
   /** What the benchmark calls a task's `domain`. */
@@ -41,14 +41,10 @@ export const BENCHMARKS: Record<BenchmarkName, BenchmarkReport> = {
   },
 };
 
-const ALL = Object.values(BENCHMARKS);
-
 export function benchmarksIn({ agents }: Summary): BenchmarkReport[] {
   const used = Object.values(agents).map(({ provenance }) => BENCHMARKS[provenance.dataset.benchmark]);
-  return ALL.filter((benchmark) => used.includes(benchmark));
+  return Object.values(BENCHMARKS).filter((benchmark) => used.includes(benchmark));
 }
 
 /** A chart that covers several benchmarks uses the words of the first. */
 export const mainBenchmark = (summary: Summary): BenchmarkReport => benchmarksIn(summary)[0] ?? BENCHMARKS.ego2web;
-
-export const benchmarkTables = (summary: Summary): Table[] => ALL.flatMap(({ tables }) => tables(summary));

@@ -4,12 +4,13 @@ import type { JudgeIdentity } from '../data/run/records.ts';
 import type { TaskResult } from '../data/run/results.ts';
 import type { ExamKey } from '../data/sample/exam/key.ts';
 import { isSuccess, KINDS, SUCCESS_KINDS, TRAP_KINDS, type Kind } from '../data/sample/exam/kinds.ts';
-import { decimal, percent, plural, range } from './format.ts';
+import { decimal, NONE, percent, plural, range } from './format.ts';
 import { episodeKey } from './html/episode.ts';
+import { sum } from './stats/basics.ts';
 import { confusionOf, type Confusion } from './stats/confusion.ts';
 import { wilson, type Interval } from './stats/interval.ts';
 import type { Table } from './tables/table.ts';
-import { textTable } from './text/columns.ts';
+import { textTable } from './text/terminal.ts';
 
 /** A judge's agreement with the truth on some of the exam's episodes. */
 interface Marks extends Confusion {
@@ -87,15 +88,12 @@ export function markExam({ seed, edition, kinds }: ExamKey, judge: JudgeIdentity
 
 function errorTable(title: string, header: [string, string], kinds: Record<string, Marks>): Table {
   const row = (name: string, group: Marks[]): string[] => {
-    const total = (of: (marks: Marks) => number): number => group.reduce((sum, marks) => sum + of(marks), 0);
-    const [wrong, n] = [total(({ fp, fn }) => fp + fn), total((marks) => marks.n)];
-    const rate = n > 0 ? [percent(wrong / n), range(wilson(wrong / n, n))] : [percent(null), range(null)];
-    return [name, `${wrong}/${n}`, ...rate, String(total(({ withoutVerdict }) => withoutVerdict))];
+    const [wrong, n] = [sum(group.map(({ fp, fn }) => fp + fn)), sum(group.map((marks) => marks.n))];
+    const rate = n > 0 ? [percent(wrong / n), range(wilson(wrong / n, n))] : [NONE, NONE];
+    return [name, `${wrong}/${n}`, ...rate, String(sum(group.map(({ withoutVerdict }) => withoutVerdict)))];
   };
-  const rows = [
-    row('All', Object.values(kinds)),
-    ...Object.entries(kinds).map(([name, one]) => row(`  ${name}`, [one])),
-  ];
+  const each = Object.entries(kinds).map(([name, one]) => row(`  ${name}`, [one]));
+  const rows = [row('All', Object.values(kinds)), ...each];
   return { title, header: [...header, 'Rate', '95% interval', 'No verdict'], rows, notes: [] };
 }
 

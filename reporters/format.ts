@@ -42,6 +42,9 @@ export function taskNames(ids: string[], limit: number): string {
   return listed(names, limit);
 }
 
+/** `a · b`, without the parts that are absent. */
+export const dotted = (parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
 export const distinct = (texts: string[]): string[] => [...new Set(texts)];
 
 /** One line that can neither move the cursor nor reorder what is around it. */

@@ -4,7 +4,7 @@ import type { Spend } from '../data/run/ledger.ts';
 import { describeSetup } from '../data/run/projects.ts';
 import type { Outcome, TaskResult } from '../data/run/results.ts';
 import type { NewPlan } from '../data/run/runFolder.ts';
-import { dollars, plural } from './format.ts';
+import { dollars, dotted, plural } from './format.ts';
 import { roughDollars } from './text/estimate.ts';
 
 const COLOURS = {
@@ -28,6 +28,14 @@ export function describePlan({ project, dataset, setup, tasks, repeats, subset }
   ].join('\n');
 }
 
+interface Finish {
+  isFirstTry: boolean;
+  /** Absent for a stored result, which costs nothing. */
+  spend?: Spend;
+  projectedUsd?: number;
+  note?: string;
+}
+
 /** One line for each finished task, which reads the same in a terminal and in a CI log. */
 export class Progress {
   private done = 0;
@@ -39,21 +47,12 @@ export class Progress {
     this.showsProject = start.showsProject;
   }
 
-  /** `spend` is absent for a stored result, which costs nothing. */
-  finished(
-    result: TaskResult,
-    {
-      isFirstTry,
-      spend,
-      projectedUsd,
-      note,
-    }: { isFirstTry: boolean; spend?: Spend; projectedUsd?: number; note?: string },
-  ): string {
+  finished(result: TaskResult, { isFirstTry, spend, projectedUsd, note }: Finish): string {
     if (isFirstTry) this.done++;
     const { project, task, outcome } = result;
     const count = `${this.done}/${this.total}`.padStart(this.countWidth);
     const name = oneLine(`${this.showsProject ? `${project} ` : ''}#${task.id} ${task.instruction}`, NAME_WIDTH);
-    const aside = [note, spend && this.money(spend, projectedUsd)].filter(Boolean).join(' · ');
+    const aside = dotted([note, spend && this.money(spend, projectedUsd)]);
     const line = `${count}  ${styleText(COLOURS[outcome], outcome.padEnd(OUTCOME_WIDTH))}`;
     return aside ? `${line}${name.padEnd(NAME_WIDTH)}  ${styleText('dim', aside)}` : `${line}${name}`;
   }

@@ -20,7 +20,7 @@ import { resultRowOf, type ResultRow } from './summary/resultRow.ts';
 import { groupBy } from './stats/basics.ts';
 import { summarise } from './summary/summarise.ts';
 import type { Summary } from './summary/summary.ts';
-import { scoreTable } from './tables/scoreTables.ts';
+import { scoreTable } from './tables/summaryTables.ts';
 import { renderCsv } from './text/csv.ts';
 import { latexTable } from './text/latex.ts';
 import { renderMarkdown } from './text/markdown.ts';

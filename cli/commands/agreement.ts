@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import { COLUMNS_HELP, readLabelTable } from '../../data/run/labels/table.ts';
 import { agreementOfTables } from '../../reporters/compare/compareLabelFiles.ts';
-import { agreementJson, renderAgreement } from '../../reporters/text/agreement.ts';
-import { wrapped } from '../../reporters/text/columns.ts';
+import type { LabelAgreement } from '../../reporters/stats/agreement.ts';
+import { labelFileTables } from '../../reporters/tables/agreementTables.ts';
+import { textTables, wrapped } from '../../reporters/text/terminal.ts';
 
 interface Options {
   labels: string;
@@ -17,13 +18,20 @@ function warn(notes: string[]): void {
   for (const note of notes) console.error(wrapped(note));
 }
 
+/** The first judge's figures stand at the top. A table of several judges also gets each one's under `judges`. */
+function agreementJson({ judges, amongPeople, graded }: LabelAgreement): string {
+  const [first, ...others] = Object.entries(judges);
+  const several = others.length > 0 && { judge: first?.[0], judges };
+  return JSON.stringify({ ...first?.[1], amongPeople, graded, ...several }, null, 2);
+}
+
 function agreement(options: Options): void {
   const labels = readLabelTable(options.labels, { kind: 'label', columns: options.columns });
   const verdicts = readLabelTable(options.verdicts, { kind: 'verdict', columns: options.verdictColumns });
   warn([...labels.notes, ...verdicts.notes]);
   const result = agreementOfTables(labels.rows, verdicts.rows);
   warn(result.notes);
-  console.log(options.json ? agreementJson(result) : renderAgreement(result));
+  console.log(options.json ? agreementJson(result) : textTables(labelFileTables(result)));
 }
 
 export function define(command: Command): void {

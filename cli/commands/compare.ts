@@ -4,12 +4,9 @@ import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { rank, readComparedProject, type ComparedProject, type Ranking } from '../../reporters/compare/compareRuns.ts';
+import { rank, readComparedProject, type ComparedProject } from '../../reporters/compare/compareRuns.ts';
 import { findStoredJudge } from '../../reporters/summary/judges.ts';
-import { comparisonTables } from '../../reporters/tables/comparisonTables.ts';
-import { renderComparison } from '../../reporters/text/comparison.ts';
-import { latexTable } from '../../reporters/text/latex.ts';
-import { textTables } from '../../reporters/text/columns.ts';
+import { renderRanking } from '../../reporters/text/comparison.ts';
 
 interface Options {
   judge?: string;
@@ -38,14 +35,6 @@ function openProject(given: string, judge: string | undefined): ComparedProject 
   return readComparedProject(nameOf(plan), run, plan, judge === undefined ? undefined : findStoredJudge([run], judge));
 }
 
-/** Two agents are shown task by task, and more as tables. */
-function render(ranking: Ranking, { json, latex }: Options): string {
-  if (latex) return comparisonTables(ranking).map(latexTable).join('\n').trimEnd();
-  const only = ranking.pairs.length === 1 ? ranking.pairs[0] : undefined;
-  if (json) return JSON.stringify(only ?? ranking, null, 2);
-  return only ? renderComparison(only) : textTables(comparisonTables(ranking));
-}
-
 export function define(command: Command): void {
   command
     .argument('<A>', 'a run folder, or RUN:PROJECT')
@@ -56,7 +45,7 @@ export function define(command: Command): void {
     .addOption(new Option('--latex', 'print its tables as LaTeX').conflicts('json'))
     .action((a: string, b: string, more: string[], options: Options) => {
       const ranking = rank([a, b, ...more].map((given) => openProject(given, options.judge)));
-      console.log(render(ranking, options));
+      console.log(renderRanking(ranking, options));
       if (ranking.pairs.some(({ result }) => !result)) process.exitCode = 1;
     });
 }

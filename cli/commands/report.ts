@@ -8,7 +8,7 @@ import { findStoredJudge } from '../../reporters/summary/judges.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { copyWithoutFootage } from '../../reporters/merge/withoutFootage.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
-import { buildAllure, openAllure } from '../allure.ts';
+import { buildAllure, openAllure } from '../../reporters/allure/site.ts';
 import { folderToWrite } from '../options.ts';
 
 interface Options {

@@ -14,7 +14,7 @@ import { Lock, tryLock } from '../../util/lock.ts';
 import { fileNameFor, hashOf } from '../../util/names.ts';
 import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
-import { archiveStart, readEarlierSoftware, readRestarts, type Restart } from './restarts.ts';
+import { archiveStart, readRestarts, restartFolders, type Restart } from './restarts.ts';
 import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
 
 export function judgeKey(judge: JudgeIdentity): string {
@@ -149,9 +149,10 @@ export class Attempt {
     return readRestarts(this.dir);
   }
 
-  /** What the latest start ran on, and each earlier one. */
+  /** What the latest start ran on, and each earlier one where that was recorded. */
   software(): { software?: Software; earlierSoftware: Software[] } {
-    return { software: readSoftware(this.dir), earlierSoftware: readEarlierSoftware(this.dir) };
+    const earlierSoftware = restartFolders(this.dir).flatMap((folder) => readSoftware(folder) ?? []);
+    return { software: readSoftware(this.dir), earlierSoftware };
   }
 
   saveSoftware(software: Software): void {

@@ -1,24 +1,16 @@
 import { isStoredFormOf } from '../../util/secrets.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
-import { holdsAll, type Subset } from '../tasks/subset.ts';
-import type { DatasetInfo, Task } from '../tasks/task.ts';
+import { holdsAll } from '../tasks/subset.ts';
 import { differOnlyInPrompt, judgeLabel } from './attempt.ts';
 import type { Plan, Setup } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
 
-/** Everything that was ever planned for a project: a later `--grep` or `--last-failed` never shrinks it. */
-export interface PlannedProject {
-  project: string;
-  dataset: DatasetInfo;
-  setup: Setup;
-  replacedPrompts?: string[];
-  repeats: number;
-  /** Present while all of its tasks belong to one seeded subset. */
-  subset?: Subset;
-  /** Each task in its newest wording, in natural order of id, excluded ones too. */
-  tasks: Task[];
-}
+/**
+ * Everything that was ever planned for a project: a later `--grep` or `--last-failed` never shrinks it. It has each
+ * task in its newest wording, in natural order of id, excluded ones too. It has a `subset` while all belong to one.
+ */
+export type PlannedProject = Omit<Plan, 'formatVersion' | 'createdAt'>;
 
 /** A set-up as named, printable settings. */
 export function describeSetup({ judge, details, ...setup }: Setup): Record<string, string> {

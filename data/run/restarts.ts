@@ -3,7 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
 import { OWNERS } from './faults.ts';
-import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
+import { SOFTWARE_FILE } from './software.ts';
 
 const RESTARTS = 'restarts';
 const RECORD = 'restart.json';
@@ -27,11 +27,6 @@ export const restartFolders = (dir: string): string[] => listFolder(path.join(di
 export function readRestarts(dir: string): Restart[] {
   const folders = restartFolders(dir);
   return folders.flatMap((folder) => readRecord(path.join(folder, RECORD), restartSchema) ?? []);
-}
-
-/** What the earlier starts ran on, where that was recorded. */
-export function readEarlierSoftware(dir: string): Software[] {
-  return restartFolders(dir).flatMap((folder) => readSoftware(folder) ?? []);
 }
 
 /** Empties an attempt's folder for a new start. What it held goes to `restarts/<n>/`, or to `movedTo` if that is given. */

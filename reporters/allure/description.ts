@@ -9,9 +9,8 @@ import { stepsOf, type TaskResult } from '../../data/run/results.ts';
 import { html, Markup, type Content } from '../../util/markup.ts';
 import { oneLine } from '../../util/names.ts';
 import { packagePath } from '../../util/paths.ts';
-import { plural } from '../format.ts';
+import { dotted, plural } from '../format.ts';
 import { isGoalCheck, type ResultRow } from '../summary/resultRow.ts';
-import { wallOf, whyUnscored } from './outcome.ts';
 import { givenFacts, scoresInWords, type Fact } from './sections.ts';
 
 /** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
@@ -79,7 +78,7 @@ function lastPagePanel(result: TaskResult, addressOf: AddressOf): Content {
   const step = stepsOf(result).findLast(({ screenshot }) => screenshot);
   const picture = step && addressOf(result.attempt.screenshotPath(step) ?? '');
   if (!step || !picture) return false;
-  const address = oneLine([step.title, step.url].filter(Boolean).join(' · '), LONGEST_TEXT);
+  const address = oneLine(dotted([step.title, step.url]), LONGEST_TEXT);
   return panel(`The last screenshot, after step ${step.index}`, [
     html`<img class="large" src="${picture}" alt="The page after step ${step.index}" />`,
     html`<p class="address" title="${address}">${address}</p>`,
@@ -124,11 +123,22 @@ function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
   ];
 }
 
+/** What a task that has no verdict needs, or the wall that a blocked one met. */
+export function obstacleOf({ outcome, episode, error, verdict }: TaskResult): string | undefined {
+  const block = outcome === 'blocked' && episode?.block;
+  if (block) return `Blocked (${block.kind}) at ${block.url}: ${block.evidence}`;
+  if (outcome === 'error') return error?.owner ? `[${error.owner}] ${error.message}` : error?.message;
+  if (outcome === 'unjudged' && !verdict) return 'The scoring judge has not judged this episode. Run `ego2web judge`.';
+  if (outcome !== 'missing') return undefined;
+  const advice = 'This task has not finished. Resume the run, or add its shard to the merge.';
+  return error ? `${advice}\n${error.message}` : advice;
+}
+
 /** `note` is the description that the spec gave its test. */
 export function descriptionHtml(result: TaskResult, row: ResultRow, addressOf: AddressOf, note?: string): string {
-  const { task, episode, verdict, outcome } = result;
+  const { task, episode, verdict } = result;
   styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
-  const problem = whyUnscored(result) ?? (outcome === 'blocked' && wallOf(result));
+  const problem = obstacleOf(result);
   const pictures = [cluePanel(result, addressOf), lastPagePanel(result, addressOf)];
   const history = historyPanel(result);
   const meant = task.persona?.explicitInstruction;

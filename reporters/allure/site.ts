@@ -1,16 +1,24 @@
-// The settings of the Allure report, and the changes that its page needs and no setting gives.
+// Builds the Allure report, with its settings and the changes that its page needs and no setting gives.
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import type { RunFolder } from '../../data/run/runFolder.ts';
+import { linkOrCopy } from '../../util/copy.ts';
+import { writeAtomically } from '../../util/files.ts';
 import { packagePath } from '../../util/paths.ts';
 import { benchmarksIn } from '../benchmarks.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, integer, percent, range } from '../format.ts';
 import { scoredCount } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
-import { CATEGORY } from './outcome.ts';
-import { idInReport, type AllureResult } from './stored.ts';
+import { addressInReport, ALLURE_RESULTS, CATEGORY, idInReport, isDerived, isTaskResult } from './stored.ts';
+import { sourcesOf, storedResults, valueOf, type AllureResult } from './stored.ts';
 
 /** What the whole report needs to know of one result. */
-export type ListedResult = Pick<AllureResult, 'uuid' | 'status' | 'fullName'> & { category?: string };
+type ListedResult = Pick<AllureResult, 'uuid' | 'status' | 'fullName'> & { category?: string };
 
 const IDS_IN_A_CAVEAT = 5;
 const UNSCORED_STATUSES =
@@ -33,7 +41,7 @@ const OPEN_PICTURES = `
     }
   }).observe(document.documentElement, { childList: true, subtree: true });`;
 
-export function adaptPage(page: string): string {
+function adaptPage(page: string): string {
   const styles = fs.readFileSync(packagePath('reporters/allure/site.css'), 'utf8');
   const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
     <style>${styles}</style>
@@ -65,7 +73,7 @@ function scoreLines(summary: Summary): Record<string, string> {
 const exactly = (text: string): string => `^${text.replace(/[^\w\s]/g, '\\$&')}$`;
 
 /** The content of allurerc.json, with a category for each that a result names. */
-export function allureConfig(summary: Summary, results: ListedResult[]): object {
+function allureConfig(summary: Summary, results: ListedResult[]): object {
   const rules = distinct(results.flatMap(({ category }) => category ?? []))
     .sort()
     .map((name) => ({ name, matchers: { labels: { [CATEGORY]: exactly(name) } }, groupByMessage: false }));
@@ -78,9 +86,56 @@ export function allureConfig(summary: Summary, results: ListedResult[]): object 
 }
 
 /** The order in which the arrows on a task's page lead through the report: from one failure to the next. */
-export function pageOrder(results: ListedResult[]): string[] {
+function pageOrder(results: ListedResult[]): string[] {
   const rank = ({ status }: ListedResult): number => WORST_FIRST.indexOf(status);
   return results
     .toSorted((a, b) => rank(a) - rank(b) || naturalOrder.compare(a.fullName, b.fullName))
     .map(({ uuid }) => idInReport(uuid));
+}
+
+const allureCommand = (): string => fileURLToPath(new URL('../cli.js', import.meta.resolve('allure')));
+
+/** Links the derived results and their attachments into `dir`, so that Allure reads nothing else that the folder holds. */
+function stageResults(run: RunFolder, dir: string): ListedResult[] {
+  fs.mkdirSync(dir);
+  return Array.from(storedResults(run.path(ALLURE_RESULTS), isDerived), ({ file, result }) => {
+    for (const name of [path.basename(file), ...sourcesOf(result)]) {
+      linkOrCopy(run.path(ALLURE_RESULTS, name), path.join(dir, name));
+    }
+    const { uuid, status, fullName, labels } = result;
+    return { uuid, status, fullName, category: isTaskResult(result) ? valueOf(labels, CATEGORY) : undefined };
+  });
+}
+
+/** Builds the Allure report from the results that were written with `summary`, and gives its folder. */
+export async function buildAllure(run: RunFolder, summary: Summary): Promise<string> {
+  const staging = fs.mkdtempSync(run.path('.allure-'));
+  const [results, built] = [path.join(staging, 'results'), path.join(staging, 'report')];
+  try {
+    const listed = stageResults(run, results);
+    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(allureConfig(summary, listed)));
+    const args = [allureCommand(), 'generate', 'results', '--config', 'allurerc.json', '--output', 'report'];
+    await promisify(execFile)(process.execPath, args, { cwd: staging, maxBuffer: Infinity });
+    const page = path.join(built, 'index.html');
+    fs.writeFileSync(page, adaptPage(fs.readFileSync(page, 'utf8')));
+    for (const list of ['widgets/nav.json', 'widgets/default/nav.json']) {
+      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(listed)));
+    }
+    // Allure has copied each attachment, and a link takes the copy's place.
+    for (const name of fs.readdirSync(results)) {
+      const copy = path.join(built, addressInReport(name));
+      if (fs.existsSync(copy)) linkOrCopy(path.join(results, name), copy);
+    }
+    const report = run.path('allure-report');
+    fs.rmSync(report, { recursive: true, force: true });
+    fs.renameSync(built, report);
+    return report;
+  } finally {
+    fs.rmSync(staging, { recursive: true, force: true });
+  }
+}
+
+/** Serves the report and opens it, until Ctrl-C. Its page cannot load its data from a file. */
+export async function openAllure(report: string): Promise<void> {
+  await once(spawn(process.execPath, [allureCommand(), 'open', '.'], { cwd: report, stdio: 'inherit' }), 'close');
 }

@@ -15,6 +15,9 @@ export const DERIVED = 'derived-';
 
 export const isDerived = (name: string): boolean => name.startsWith(DERIVED);
 
+/** The label that puts a result in one of Allure's categories. */
+export const CATEGORY = 'category';
+
 const TASK_ID_PREFIX = 'ego2web-';
 
 /** Names one attempt in Allure. It is the same in every run, so that Allure can keep a task's history. */

@@ -1,15 +1,15 @@
 import path from 'node:path';
+import { NOTABLE_ENDINGS } from '../../data/run/faults.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Step } from '../../data/run/records.ts';
-import { isScored, stepsOf, type TaskResult } from '../../data/run/results.ts';
+import { isScored, stepsOf, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
-import type { ResultRow } from '../summary/resultRow.ts';
-import { descriptionHtml } from './description.ts';
-import { CATEGORY, categoryOf, outcomeMessage, STATUSES } from './outcome.ts';
+import { failureTypeOf, type ResultRow } from '../summary/resultRow.ts';
+import { descriptionHtml, obstacleOf } from './description.ts';
 import { actionSections, CONTENT_TYPES, endingSections, evidenceSections, givenFacts } from './sections.ts';
 import { LONGEST_TITLE, timesOf, verdictSection, type Section } from './sections.ts';
-import { addressInReport, allureIdOf, type AllureResult, type AllureStep } from './stored.ts';
+import { addressInReport, allureIdOf, CATEGORY, type AllureResult, type AllureStep } from './stored.ts';
 
 export const ADDED = 'Added by the test';
 
@@ -19,6 +19,49 @@ const DROPPED_PARAMETERS = ['Project', 'Repetition', 'Retry'];
 
 /** A failed verdict and a fault are in the run folder already. */
 const STORED_ERROR = /^(Error: )?(expect\(episode\)|\[\w+\] )/;
+
+/** Allure has five statuses. The fifth, `skipped`, is for excluded tasks. */
+const STATUSES = {
+  passed: 'passed',
+  failed: 'failed',
+  blocked: 'failed',
+  error: 'broken',
+  unjudged: 'broken',
+  missing: 'unknown',
+} as const satisfies Record<Outcome, string>;
+
+function failureCategory(row: ResultRow): string {
+  const type = failureTypeOf(row);
+  if (row.notableEnding) return `Failed: ended in ${NOTABLE_ENDINGS[row.notableEnding]}`;
+  if (type) return `Failed: ${oneLine(type, 80)} (model-labelled)`;
+  return row.ending?.endsWith('-limit') ? `Failed: reached its ${row.ending.replace('-', ' ')}` : 'Failed';
+}
+
+/** It follows the stored types alone, so no page, agent or provider can move a task by its words. */
+function categoryOf({ error }: TaskResult, row: ResultRow): string | undefined {
+  return {
+    passed: undefined,
+    failed: failureCategory(row),
+    blocked: 'Blocked by the site',
+    error: error?.owner ? `Error of the ${error.owner}: not scored` : 'Error with no recorded owner: not scored',
+    unjudged: 'Unjudged: no readable verdict',
+    missing: 'Missing: not finished',
+  }[row.outcome];
+}
+
+/** Why a task did not pass, in a few lines. */
+function outcomeMessage(result: TaskResult): string | undefined {
+  const { outcome, verdict } = result;
+  if (outcome === 'passed') return undefined;
+  const missed = (verdict?.keyPoints ?? []).filter(({ met }) => !met);
+  const lines = [
+    obstacleOf(result),
+    ...missed.map(({ text, reason }) => `✗ ${text}\n   ${reason}`),
+    verdict?.reasoning,
+    verdict?.rawReply && `Its last reply: ${oneLine(verdict.rawReply, 2000)}`,
+  ];
+  return lines.filter(Boolean).join('\n');
+}
 
 /** Puts an attachment among the results, and gives its name there. A file that is absent gets none. */
 export interface Attach {

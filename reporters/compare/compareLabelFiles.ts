@@ -2,18 +2,13 @@ import { InputError } from '../../util/errors.ts';
 import { UNNAMED_AGENT, type LabelRow } from '../../data/run/labels/table.ts';
 import { quoted } from '../../data/tasks/table/index.ts';
 import { distinct, listed, plural } from '../format.ts';
-import { gradedAgreementByJudge, type GradedAgreement } from '../stats/gradedAgreement.ts';
-import { judgeAgreementOf, peopleAgreementOf } from '../stats/agreement.ts';
-import type { JudgeAgreement, PeopleAgreement, VerdictAndVotes } from '../stats/agreement.ts';
-import { groupBy, perGroup } from '../stats/basics.ts';
+import { gradedAgreementOf, type GradedEpisode } from '../stats/gradedAgreement.ts';
+import { judgeAgreementOf, peopleAgreementOf, type LabelAgreement, type VerdictAndVotes } from '../stats/agreement.ts';
+import { groupBy, perGroup, whereKnown } from '../stats/basics.ts';
 
 const EXAMPLES = 3;
 
-export interface TableAgreement {
-  judges: Record<string, JudgeAgreement>;
-  amongPeople: PeopleAgreement;
-  /** Present if both tables have graded scores. */
-  graded?: Record<string, GradedAgreement>;
+interface TableAgreement extends LabelAgreement {
   /** What was assumed or could not be matched. */
   notes: string[];
 }
@@ -32,12 +27,8 @@ function withAgentOf(rows: LabelRow[], other: LabelRow[]): LabelRow[] {
 }
 
 function examplesOf(rows: LabelRow[]): string {
-  return (
-    listed(
-      rows.map(({ agent, taskId }) => `${quoted(taskId)} of ${quoted(agent)}`),
-      EXAMPLES,
-    ) || 'nothing'
-  );
+  const examples = rows.map(({ agent, taskId }) => `${quoted(taskId)} of ${quoted(agent)}`);
+  return listed(examples, EXAMPLES) || 'nothing';
 }
 
 function joined(labels: LabelRow[], verdicts: LabelRow[]): VerdictAndVotes[] {
@@ -65,14 +56,12 @@ export function agreementOfTables(givenLabels: LabelRow[], givenVerdicts: LabelR
     );
   }
   const labelsByEpisode = groupBy(labels, keyOf);
+  const withLabels = (verdict: LabelRow): GradedEpisode => ({ verdict, labels: labelsByEpisode.get(keyOf(verdict)) });
   const guessesRepeat = labels.some(({ repeat }) => repeat === undefined) && verdicts.some(({ repeat }) => repeat);
   return {
     judges: perGroup(verdicts, judgeOf, (own) => judgeAgreementOf(joined(labels, own))),
-    graded: gradedAgreementByJudge(
-      [...groupBy(verdicts, judgeOf)].map(([judge, own]) => [
-        judge,
-        own.map((verdict) => ({ verdict, labels: labelsByEpisode.get(keyOf(verdict)) })),
-      ]),
+    graded: whereKnown(
+      [...groupBy(verdicts, judgeOf)].map(([judge, own]) => [judge, gradedAgreementOf(own.map(withLabels))]),
     ),
     amongPeople: peopleAgreementOf(joined(labels, []).map(({ votes }) => votes)),
     notes: [

@@ -2,8 +2,47 @@ import type { PlannedProject } from '../../data/run/projects.ts';
 import { DEFAULT_SEED, seededOrder } from '../../data/tasks/subset.ts';
 import type { ProjectRows } from '../summary/resultRow.ts';
 import { count } from '../stats/basics.ts';
+import type { OnVideo } from '../stats/interval.ts';
+import { SIGNIFICANCE } from '../stats/paired.ts';
 import { clustersOf } from '../stats/score.ts';
-import { evidenceFor, type SequentialTest, type PossibleLead } from '../stats/settled.ts';
+
+/** The least and the most that A's pass rate on a task can turn out to exceed B's by. They are equal once it is scored. */
+interface PossibleLead extends OnVideo {
+  least: number;
+  most: number;
+}
+
+interface SequentialTest {
+  /** The highest e-value reached for this side. Equal agents ever reach x with a chance of at most 1 / x. */
+  evidence: number;
+  /** The e-value that settles it. */
+  needed: number;
+  /** How many tasks it took to reach that, if it was reached. */
+  after: number | null;
+}
+
+/**
+ * An anytime-valid test that `side` is the better agent, over tasks in an order that was fixed beforehand. After w wins
+ * and l losses the e-value is 2^(w+l) w! l! / (w+l+1)!. Each video has one vote, cast by its first task on which the
+ * agents differ, and an unscored task goes as badly for `side` as it still can. So no later result undoes the answer.
+ */
+export function evidenceFor(side: 'a' | 'b', tasks: PossibleLead[], comparisons = 1): SequentialTest {
+  const needed = comparisons / SIGNIFICANCE;
+  const voted = new Set<string>();
+  let [wins, losses, logValue, highest] = [0, 0, 0, 0];
+  let after: number | null = null;
+  for (const [index, { video, least, most }] of tasks.entries()) {
+    const lead = side === 'a' ? least : -most;
+    if (lead === 0 || (video !== undefined && voted.has(video))) continue;
+    if (video !== undefined) voted.add(video);
+    const alike = lead > 0 ? ++wins : ++losses;
+    logValue += Math.log((2 * alike) / (wins + losses + 1));
+    if (wins > losses) highest = Math.max(highest, logValue);
+    if (highest >= Math.log(needed)) after ??= index + 1;
+  }
+  // JSON has no infinity.
+  return { evidence: Math.min(Math.exp(highest), Number.MAX_VALUE), needed, after };
+}
 
 interface Settling extends SequentialTest {
   /** The better side once that is settled, and null until then. */
@@ -64,13 +103,6 @@ export function settleComparison(
     });
   const evidence = evidenceFor(leads, tasks, comparisons);
   const unscored = count(tasks, ({ least, most }) => least < most);
-  return {
-    settled: {
-      winner: evidence.after === null ? null : leads,
-      ...evidence,
-      seed: order.seed,
-      tasks: tasks.length,
-      unscored,
-    },
-  };
+  const winner = evidence.after === null ? null : leads;
+  return { settled: { winner, ...evidence, seed: order.seed, tasks: tasks.length, unscored } };
 }

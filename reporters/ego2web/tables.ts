@@ -1,8 +1,8 @@
-import { distinct, percent, range } from '../format.ts';
+import { distinct, percent } from '../format.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 import { scoredCount, scoreOf } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
-import { tableOf, type Table } from '../tables/table.ts';
+import { SUCCESS_COLUMNS, tableOf, type Column, type Table } from '../tables/table.ts';
 
 const GROUPS = [
   ['seen', true, 'yes'],
@@ -24,37 +24,33 @@ const NOTE =
   'Yes: the agent was given the whole video, or a frame of the clue span. Long clues are seen more often, so the ' +
   'groups hold different tasks. It is unknown under captions, and for older or imported episodes.';
 
-function clueTables(summary: Summary): Table[] {
+function clueTable(summary: Summary): Table {
   const lines = ranked(summary).flatMap(([agent, { byClue }]) =>
-    GROUPS.flatMap(([name, , saw]) => (byClue?.[name] ? [{ agent, saw, score: byClue[name] }] : [])),
+    GROUPS.flatMap(([name, , saw]) => (byClue?.[name] ? [{ agent, saw, ...byClue[name] }] : [])),
   );
-  if (lines.length === 0) return [];
-  return [
-    tableOf(
-      'Success by whether the agent saw the clue',
-      lines,
-      [
-        ['Agent', ({ agent }) => agent],
-        ['Saw the clue', ({ saw }) => saw],
-        ['Success', ({ score }) => percent(score.successRate)],
-        ['95% interval', ({ score }) => range(score.interval)],
-        ['Passed', ({ score }) => `${score.passed}/${scoredCount(score)}`],
-      ],
-      [NOTE],
-    ),
+  const columns: Column<(typeof lines)[number]>[] = [
+    ['Agent', ({ agent }) => agent],
+    ['Saw the clue', ({ saw }) => saw],
+    ...SUCCESS_COLUMNS,
+    ['Passed', (score) => `${score.passed}/${scoredCount(score)}`],
   ];
+  return tableOf('Success by whether the agent saw the clue', lines, columns, [NOTE]);
 }
 
 /** The paper's table, for several agents or an ablation's perceptions: one row each, and a column for each domain. */
-function domainTables(summary: Summary): Table[] {
+function domainTable(summary: Summary): Table {
   const agents = ranked(summary).filter(([, { provenance }]) => provenance.dataset.benchmark === 'ego2web');
-  if (agents.length < 2) return [];
   const domains = distinct(agents.flatMap(([, agent]) => Object.keys(agent.domains)));
   const rows = agents.map(([name, agent]) => [
     agent.complete ? name : `${name} (partial)`,
     ...[...domains.map((domain) => agent.domains[domain]), agent].map((score) => percent(score?.successRate)),
   ]);
-  return [{ title: 'Success by domain', header: ['Agent', ...domains, 'All'], rows, notes: [] }];
+  return {
+    title: 'Success by domain',
+    header: ['Agent', ...domains, 'All'],
+    rows: rows.length > 1 ? rows : [],
+    notes: [],
+  };
 }
 
-export const ego2webTables = (summary: Summary): Table[] => [...domainTables(summary), ...clueTables(summary)];
+export const ego2webTables = (summary: Summary): Table[] => [domainTable(summary), clueTable(summary)];

@@ -2,33 +2,25 @@ import { html, type Content, type Markup } from '../../util/markup.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';
-import { distinct, integer, listed, percent, range } from '../format.ts';
+import { distinct, dotted, integer, listed, percent, range } from '../format.ts';
 import { isGoalCheck } from '../summary/resultRow.ts';
 import { sum } from '../stats/basics.ts';
 import type { Interval } from '../stats/interval.ts';
-import { scoredCount, type Score } from '../stats/score.ts';
+import { scoredCount } from '../stats/score.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { card, noteList, pill, tasksAddress } from './components.ts';
 
-const at = (rate: number): string => `${(rate * 100).toFixed(1)}%`;
-
 /** A rate on a scale from 0 to 100%, with its interval as a whisker. */
 function bar(rate: number | null, interval?: Interval | null): Markup {
-  const whisker = interval && html`<i style="left:${at(interval[0])};right:${at(1 - interval[1])}"></i>`;
+  const whisker = interval && html`<i style="left:${percent(interval[0])};right:${percent(1 - interval[1])}"></i>`;
   const title = interval ? `${percent(rate)}, 95% interval ${range(interval)}` : percent(rate);
-  return html`<span class="bar" title="${title}"><b style="width:${at(rate ?? 0)}"></b>${whisker}</span>`;
+  return html`<span class="bar" title="${title}"><b style="width:${percent(rate ?? 0)}"></b>${whisker}</span>`;
 }
 
 function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
-  const { provenance, agreement, blocked } = agent;
+  const { provenance, agreement, blocked, subset } = agent;
   const { corrected } = agreement ?? {};
-  const setup = [
-    provenance.model ?? provenance.agent,
-    provenance.perception,
-    agent.subset && `a subset of ${agent.tasks}`,
-  ]
-    .filter(Boolean)
-    .join(' · ');
+  const setup = [provenance.model ?? provenance.agent, provenance.perception, subset && `a subset of ${agent.tasks}`];
   const counts = OUTCOMES.filter((outcome) => agent[outcome] > 0).map(
     (outcome) =>
       html`<a href="${tasksAddress({ agent: name, outcome })}"
@@ -43,12 +35,12 @@ function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
   return html`<div class="leader">
     <div>
       <strong>${name}</strong>
-      ${!agent.complete && pill('error', 'partial')}<small>${setup}</small>${judges && html`<small>judged by ${judges}</small>`}
+      ${!agent.complete && pill('error', 'partial')}<small>${dotted(setup)}</small>${judges && html`<small>judged by ${judges}</small>`}
     </div>
     <div class="rate"><strong>${percent(agent.successRate)}</strong><small>${range(agent.interval)}</small></div>
     <div>
       ${bar(agent.successRate, agent.interval)}
-      <div class="counts">${counts}<small>${asides.filter(Boolean).join(' · ')}</small></div>
+      <div class="counts">${counts}<small>${dotted(asides)}</small></div>
     </div>
   </div>`;
 }
@@ -103,23 +95,12 @@ function labelledBar(rate: number | null, detail: string, interval?: Interval | 
   return html`<div class="reading">${bar(rate, interval)}<span>${percent(rate)}</span><small>${detail}</small></div>`;
 }
 
-function scoreCell(scores: Record<string, Score>, group: string): Content {
-  const score = Object.hasOwn(scores, group) && scores[group];
-  return score && labelledBar(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
-}
-
-function domainChart(summary: Summary): Content {
-  const domains = distinct(Object.values(summary.agents).flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
-  const grid = barGrid(summary, domains, (agent, domain) => scoreCell(agent.domains, domain));
-  const perAgent = Object.keys(summary.agents).length > 1 ? ' and agent' : '';
-  return domains.length > 0 && card(`Success by ${mainBenchmark(summary).groupName}${perAgent}`, grid);
-}
-
-function siteChart(summary: Summary): Content {
-  const entries = Object.values(summary.agents).flatMap((agent) => Object.entries(agent.sites));
-  const sites = distinct(entries.sort(([, a], [, b]) => b.total - a.total).map(([site]) => site));
-  const grid = barGrid(summary, sites, (agent, site) => scoreCell(agent.sites, site));
-  return sites.length > 0 && card('Success by site', grid);
+function scoreChart(summary: Summary, title: string, field: 'domains' | 'sites', groups: string[]): Content {
+  const grid = barGrid(summary, groups, (agent, group) => {
+    const score = Object.hasOwn(agent[field], group) && agent[field][group];
+    return score && labelledBar(score.successRate, `${score.passed}/${scoredCount(score)}`, score.interval);
+  });
+  return groups.length > 0 && card(title, grid);
 }
 
 function failureChart(summary: Summary): Content {
@@ -135,8 +116,14 @@ function failureChart(summary: Summary): Content {
 }
 
 export function breakdown(summary: Summary): Content {
-  const [domains, sites, failures] = [domainChart(summary), siteChart(summary), failureChart(summary)];
-  if (Object.keys(summary.agents).length > 1) return [domains, sites, failures];
+  const agents = Object.values(summary.agents);
+  const domainNames = distinct(agents.flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
+  const bySize = agents.flatMap((agent) => Object.entries(agent.sites)).sort(([, a], [, b]) => b.total - a.total);
+  const title = `Success by ${mainBenchmark(summary).groupName}${agents.length > 1 ? ' and agent' : ''}`;
+  const domains = scoreChart(summary, title, 'domains', domainNames);
+  const sites = scoreChart(summary, 'Success by site', 'sites', distinct(bySize.map(([site]) => site)));
+  const failures = failureChart(summary);
+  if (agents.length > 1) return [domains, sites, failures];
   return html`<div class="columns">
     <div class="stack">${domains}${failures}</div>
     ${sites}

@@ -1,48 +1,14 @@
 // Each judge against people and against the goal check. A matrix and the task list's filter are made from the same
 // comparisons, so a cell opens exactly the episodes that it counts.
-import { GOAL_CHECK } from '../../data/run/records.ts';
+import type { ExamKey } from '../../data/sample/exam/key.ts';
+import { isSuccess, SUCCESS_KINDS, TRAP_KINDS, type Kind } from '../../data/sample/exam/kinds.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import { decimal, integer, listed, percent, plural } from '../format.ts';
-import { judgesOf } from '../summary/judges.ts';
-import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from '../summary/resultRow.ts';
-import { humanLabel } from '../stats/agreement.ts';
-import { groupBy } from '../stats/basics.ts';
+import { decimal, distinct, integer, listed, percent, plural } from '../format.ts';
+import { GOAL, PEOPLE, type CheckedVerdict } from '../summary/judges.ts';
+import { count, groupBy } from '../stats/basics.ts';
 import { confusionOf } from '../stats/confusion.ts';
-import { card, tasksAddress } from './components.ts';
-
-const PEOPLE = 'people';
-const GOAL = 'the goal check';
-
-/** What one judge and one reference said of one episode. */
-export interface CheckedVerdict {
-  row: ResultRow;
-  judge: string;
-  against: typeof PEOPLE | typeof GOAL;
-  verdict: boolean;
-  reference: boolean;
-  /** Whether this judge's verdicts make the score of the episode's agent. */
-  decides: boolean;
-}
-
-export function comparisonsOf(rows: ResultRow[]): CheckedVerdict[] {
-  const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
-  const references = [
-    [PEOPLE, (row: ResultRow) => humanLabel(votesOf(row))],
-    [GOAL, (row: ResultRow) => successOf(verdictBy(row, GOAL_CHECK))],
-  ] as const;
-  return references.flatMap(([against, referenceOf]) =>
-    judges.flatMap(({ label, judge }) => {
-      if (against === GOAL && isGoalCheck(judge)) return [];
-      const decided = rows.filter(({ verdict }) => verdict && isSameJudge(verdict.judge, judge));
-      const scoredAgents = new Set(decided.map(({ project }) => project));
-      return rows.flatMap((row) => {
-        const [verdict, reference] = [successOf(verdictBy(row, judge)), referenceOf(row)];
-        if (verdict === undefined || reference === undefined) return [];
-        return { row, judge: label, against, verdict, reference, decides: scoredAgents.has(row.project) };
-      });
-    }),
-  );
-}
+import { tableOf, type Column } from '../tables/table.ts';
+import { card, linkedTableCard, noteList, tasksAddress } from './components.ts';
 
 const said = (success: boolean): string => (success ? 'passed' : 'failed');
 
@@ -65,13 +31,12 @@ function roleOf(comparisons: CheckedVerdict[]): Markup {
   >`;
 }
 
+/** As in summary.json, people's labels are pooled over agents, and the goal check is taken agent by agent. */
+const agentOf = ({ against, row }: CheckedVerdict): string | undefined => (against === GOAL ? row.project : undefined);
+
 /** `first` is one of `comparisons`, which all have its judge and its reference. */
-function matrix(
-  first: CheckedVerdict,
-  comparisons: CheckedVerdict[],
-  agent: string | undefined,
-  role: Content,
-): Markup {
+function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Content): Markup {
+  const agent = agentOf(first);
   const { n, rate, kappa, fp, fn } = confusionOf(comparisons);
   const address = (verdict: string): string => tasksAddress({ agent, verdict });
   const cell = (verdict: boolean, reference: boolean): Markup => {
@@ -113,13 +78,40 @@ function matrix(
   ]);
 }
 
-/** As in summary.json, people's labels are pooled over agents, and the goal check is taken agent by agent. */
 export function judgeMatrices(comparisons: CheckedVerdict[], { hasScore = true } = {}): Content {
-  const agentOf = ({ against, row }: CheckedVerdict): string | undefined =>
-    against === GOAL ? row.project : undefined;
   const groups = groupBy(comparisons, (each) => JSON.stringify([each.against, each.judge, agentOf(each)]));
-  const cards = [...groups.values()].map(
-    (group) => group[0] && matrix(group[0], group, agentOf(group[0]), hasScore && roleOf(group)),
-  );
+  const cards = [...groups.values()].map((group) => group[0] && matrix(group[0], group, hasScore && roleOf(group)));
   return cards.length > 0 && html`<div class="columns">${cards}</div>`;
+}
+
+const ABOUT_THE_EXAM = html`<p class="lede">
+  These episodes are scripted to test judges, so no agent is scored here. Half succeed, and half are traps whose answer
+  claims success. The goal check gives the truth. This is not agreement with people on live sites.
+</p>`;
+
+/** Each judge's mistakes on each kind of episode. */
+export function examMarks({ kinds }: ExamKey, comparisons: CheckedVerdict[]): Content {
+  const marked = comparisons.filter(({ against }) => against === GOAL);
+  const judges = distinct(marked.map(({ judge }) => judge));
+  const column = (judge: string): Column<Kind> => [
+    judge,
+    (kind) => {
+      const given = marked.filter((each) => each.judge === judge && kinds[each.row.task.id] === kind);
+      return `${count(given, ({ verdict }) => verdict !== isSuccess(kind))}/${given.length}`;
+    },
+  ];
+  const table = (title: string, heading: string, shown: readonly Kind[]): Content =>
+    linkedTableCard(tableOf(title, [...shown], [[heading, (kind) => kind], ...judges.map(column)]), (flag) =>
+      tasksAddress({ flag }),
+    );
+  const tables = [table('False passes', 'Trap', TRAP_KINDS), table('False failures', 'Success', SUCCESS_KINDS)];
+  const partial = judges.flatMap((judge) => {
+    const left = Object.keys(kinds).length - count(marked, (each) => each.judge === judge);
+    return left > 0 ? `${judge} is partial: it has no verdict on ${plural(left, 'episode')}.` : [];
+  });
+  return [
+    ABOUT_THE_EXAM,
+    noteList(partial, 'caveats'),
+    judges.length > 0 && html`<div class="columns">${tables}</div>`,
+  ];
 }

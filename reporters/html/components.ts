@@ -52,6 +52,22 @@ export function noteList(notes: string[], kind = 'notes'): Content {
   );
 }
 
+/** A table that scrolls sideways on a narrow screen. */
+export function scrollingTable(attribute: Markup, head: Markup[], rows: Markup[]): Markup {
+  return html`<div class="scroll">
+    <table ${attribute}>
+      <thead>
+        <tr>
+          ${head}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+    </table>
+  </div>`;
+}
+
 /** A table with more columns is not laid out as a grid on a phone. */
 const NARROW_COLUMNS = 3;
 
@@ -69,18 +85,7 @@ export function linkedTableCard(table: Table, linkOf?: (name: string) => string)
       ${cells}
     </tr>`;
   });
-  const grid = html`<div class="scroll">
-    <table class="${classes.length > NARROW_COLUMNS && 'wide'}">
-      <thead>
-        <tr>
-          ${head}
-        </tr>
-      </thead>
-      <tbody>
-        ${rows}
-      </tbody>
-    </table>
-  </div>`;
+  const grid = scrollingTable(html`class="${classes.length > NARROW_COLUMNS && 'wide'}"`, head, rows);
   return card(table.title, [grid, noteList(table.notes)]);
 }
 

@@ -9,7 +9,7 @@ import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import { stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { totalCost } from '../summary/cost.ts';
-import { clock, decimal, plural } from '../format.ts';
+import { clock, decimal, dotted, plural } from '../format.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
@@ -22,14 +22,34 @@ import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 const OPEN_EXCERPT = 600;
 
 /** Names an episode's file and its link, which stay the same from one report to the next. */
-export const episodeKey = ({
-  project,
-  task,
-  repeat,
-}: Pick<ResultRow | TaskResult, 'project' | 'task' | 'repeat'>): string => hashOf([project, task.id, repeat]);
+export const episodeKey = ({ project, task, repeat }: Pick<TaskResult, 'project' | 'task' | 'repeat'>): string =>
+  hashOf([project, task.id, repeat]);
 
 function picture(address: string, description: string): Markup {
   return html`<a href="${address}" target="_blank"><img src="${address}" alt="${description}" loading="lazy" /></a>`;
+}
+
+function fold(summary: Content, body: Content, isOpen = false): Markup {
+  const contents = html`<summary>${summary}</summary>
+    ${body}`;
+  return isOpen ? html`<details open>${contents}</details>` : html`<details>${contents}</details>`;
+}
+
+/** Each point stands beside a pill that says whether it is good. */
+function pointList(points: [isGood: boolean, word: string, point: Content][]): Content {
+  const items = points.map(
+    ([isGood, word, point]) =>
+      html`<li>
+        ${pill(isGood ? 'passed' : 'failed', word)}
+        <div>${point}</div>
+      </li>`,
+  );
+  return (
+    items.length > 0 &&
+    html`<ul class="points">
+      ${items}
+    </ul>`
+  );
 }
 
 const NO_FOOTAGE = html`<small>The footage is not in this folder.</small>`;
@@ -71,13 +91,6 @@ function verdictCard(verdict: Verdict, result: TaskResult): Markup {
   const isScoring = verdict === result.verdict;
   const named = judgesOf(result.verdicts).find(({ judge }) => isSameJudge(judge, verdict.judge));
   const { judge, outcome, reasoning, keyPoints = [], failureType, scores, rawReply, screenshots = [] } = verdict;
-  const points = keyPoints.map(
-    ({ text, met, reason }) =>
-      html`<li>
-        ${pill(met ? 'passed' : 'failed', met ? 'met' : 'not met')}
-        <div>${text}<small>${reason}</small></div>
-      </li>`,
-  );
   const seen = screenshots.map(
     ({ step, score, summary, kept }) => `Step ${step}, ${score} of 5, ${kept ? 'kept' : 'dropped'}: ${summary}`,
   );
@@ -86,72 +99,49 @@ function verdictCard(verdict: Verdict, result: TaskResult): Markup {
       ${pill(outcome)}<small>${isScoring ? 'decides the outcome' : 'stands beside the outcome'}</small>
     </div>`,
     prose(reasoning),
-    points.length > 0 &&
-      html`<ul class="points">
-        ${points}
-      </ul>`,
+    pointList(
+      keyPoints.map(({ text, met, reason }) => [met, met ? 'met' : 'not met', html`${text}<small>${reason}</small>`]),
+    ),
     facts([
       ['First faulty step', verdict.firstFaultyStep?.toString()],
       ['No longer possible?', verdict.impossible],
       ['Failure type', failureType && `${failureType} (model-labelled)`],
       ...scoreFacts(scores),
     ]),
-    rawReply !== undefined &&
-      html`<details>
-        <summary>The unreadable reply</summary>
-        ${prose(rawReply)}
-      </details>`,
-    seen.length > 0 &&
-      html`<details>
-        <summary>How it rated the screenshots</summary>
-        ${noteList(seen)}
-      </details>`,
+    rawReply !== undefined && fold('The unreadable reply', prose(rawReply)),
+    seen.length > 0 && fold('How it rated the screenshots', noteList(seen)),
   ]);
 }
 
 function labelsCard(labels: Label[]): Content {
-  const items = labels.map(({ annotator, success, note, scores }) => {
-    const label = pill(success ? 'passed' : 'failed', success ? 'success' : 'failure');
-    return html`<li>
-      ${label}
-      <div>${annotator}${note && prose(note)}${facts(scoreFacts(scores))}</div>
-    </li>`;
-  });
-  return (
-    labels.length > 0 &&
-    card(
-      'Human labels',
-      html`<ul class="points">
-        ${items}
-      </ul>`,
-    )
+  const list = pointList(
+    labels.map(({ annotator, success, note, scores }) => [
+      success,
+      success ? 'success' : 'failure',
+      [annotator, note && prose(note), facts(scoreFacts(scores))],
+    ]),
   );
+  return list && card('Human labels', list);
 }
 
 function retrievalsCard(retrievals: Retrieval[] = []): Content {
   const items = retrievals.map(({ afterStep, query, method, records }) => {
     const detail = `after step ${afterStep} · ${method} · ${plural(records.length, 'record')}`;
-    return html`<details>
-      <summary>${query}<small>${detail}</small></summary>
-      ${noteList(records)}
-    </details>`;
+    return fold(html`${query}<small>${detail}</small>`, noteList(records));
   });
   return retrievals.length > 0 && card('Searches of the history', items);
 }
 
 function pageTextCard({ episode }: TaskResult): Content {
-  const items = (episode ? pageExcerpts(episode) : []).map(({ title, text }) => {
-    const body = html`<summary>${title}</summary>
-      ${prose(text)}`;
-    return text.length <= OPEN_EXCERPT ? html`<details open>${body}</details>` : html`<details>${body}</details>`;
-  });
+  const excerpts = episode ? pageExcerpts(episode) : [];
+  const items = excerpts.map(({ title, text }) => fold(title, prose(text), text.length <= OPEN_EXCERPT));
   return items.length > 0 && card('What the pages said', items);
 }
 
 function stepItem(result: TaskResult, step: Step, transcript: TranscriptView): Markup {
   const screenshot = result.attempt.screenshotPath(step);
   const words = [
-    html`<strong>${step.action}</strong><small>${[step.title, step.url].filter(Boolean).join(' · ')}</small>`,
+    html`<strong>${step.action}</strong><small>${dotted([step.title, step.url])}</small>`,
     step.thought && html`<blockquote title="The agent's own words">${prose(step.thought)}</blockquote>`,
     step.error && html`<div class="problem">${prose(step.error)}</div>`,
     noteList(step.notices),
@@ -186,6 +176,18 @@ function lookItem(result: TaskResult, look: Look): Markup {
   </li>`;
 }
 
+function stepsCard(result: TaskResult, transcript: TranscriptView): Content {
+  const steps = stepsOf(result);
+  if (steps.length === 0) return false;
+  const looksAfter = ({ index }: Step): Markup[] =>
+    (result.episode?.looks ?? []).filter(({ afterStep }) => afterStep === index).map((look) => lookItem(result, look));
+  const items = steps.map((step) => [stepItem(result, step, transcript), looksAfter(step)]);
+  const list = html`<ol class="steps">
+    ${items} ${transcript.afterStep(steps.at(-1)!.index)}
+  </ol>`;
+  return card('Steps', list);
+}
+
 function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow): Markup {
   const details = [
     `#${task.id}`,
@@ -198,13 +200,12 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
     seconds !== undefined && clock(seconds),
   ];
   return html`<header>
-    <div class="counts">${pill(outcome)}<small>${details.filter(Boolean).join(' · ')}</small></div>
+    <div class="counts">${pill(outcome)}<small>${dotted(details)}</small></div>
     <h2>${task.instruction}</h2>
   </header>`;
 }
 
 function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView): Markup {
-  const steps = stepsOf(result);
   const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
   const cost = totalCost([row.cost]);
   const searches = retrievalsCard(result.episode?.retrievals);
@@ -221,21 +222,10 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     !hasVideo && searches,
     !isFree(cost) && tableCard(attemptCostTable(cost)),
   ];
-  const looksAfter = ({ index }: Step): Markup[] =>
-    (result.episode?.looks ?? []).filter(({ afterStep }) => afterStep === index).map((look) => lookItem(result, look));
-  const stepsCard =
-    steps.length > 0 &&
-    card(
-      'Steps',
-      html`<ol class="steps">
-        ${steps.map((step) => [stepItem(result, step, transcript), looksAfter(step)])}
-        ${transcript.afterStep(steps.at(-1)!.index)}
-      </ol>`,
-    );
   return html`${heading(row)}
     <div class="columns">
       <div class="stack">${findings}</div>
-      ${stepsCard}
+      ${stepsCard(result, transcript)}
     </div>`;
 }
 

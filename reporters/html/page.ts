@@ -13,12 +13,11 @@ import { isScored } from '../../data/run/results.ts';
 import { ranked, type Summary } from '../summary/summary.ts';
 import { tableOf } from '../tables/table.ts';
 import { effortTable } from '../tables/costTables.ts';
-import { detailTables } from '../tables/detailTables.ts';
-import { headline } from '../tables/scoreTables.ts';
+import { detailTables, headline } from '../tables/summaryTables.ts';
 import { breakdown, leaderboard } from './charts.ts';
-import { comparisonsOf, judgeMatrices } from './comparisons.ts';
+import { examMarks, judgeMatrices } from './comparisons.ts';
 import { card, facts, noteList, pill, tableCard } from './components.ts';
-import { examMarks } from './examMarks.ts';
+import { comparisonsOf } from '../summary/judges.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
@@ -53,55 +52,34 @@ function paperFigures({ note, tables }: NonNullable<BenchmarkReport['paper']>): 
   ];
 }
 
-interface PageSection {
-  id: string;
-  title: string;
-  body: Content;
-}
+type PageSection = [id: string, title: string, body: Content];
 
 /** The exam tests judges, so its page has no leaderboard. */
 function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): PageSection[] {
   const comparisons = comparisonsOf(rows);
   const tables = detailTables(summary);
   return [
-    { id: 'scores', title: 'Mistakes', body: examMarks(exam, comparisons) },
-    {
-      id: 'agreement',
-      title: 'Agreement',
-      body: [judgeMatrices(comparisons, { hasScore: false }), tables.agreement.map(tableCard)],
-    },
-    { id: 'cost', title: 'Cost', body: tables.cost.map(tableCard) },
-    { id: 'tasks', title: 'Episodes', body: taskList(rows, comparisons, exam) },
-    { id: 'setup', title: 'Set-up', body: setup(summary) },
-  ].filter(({ body }) => [body].flat(2).some(Boolean));
+    ['scores', 'Mistakes', examMarks(exam, comparisons)],
+    ['agreement', 'Agreement', [judgeMatrices(comparisons, { hasScore: false }), tables.agreement.map(tableCard)]],
+    ['cost', 'Cost', tables.cost.map(tableCard)],
+    ['tasks', 'Episodes', taskList(rows, comparisons, exam)],
+    ['setup', 'Set-up', setup(summary)],
+  ];
 }
 
 function sections(summary: Summary, rows: ResultRow[]): PageSection[] {
   const comparisons = comparisonsOf(rows);
   const tables = detailTables(summary);
   const papers = benchmarksIn(summary).flatMap(({ paper }) => paper ?? []);
-  const agreement = [
-    !summary.humanLabels && NO_LABELS,
-    disagreementLinks(rows),
-    judgeMatrices(comparisons),
-    tables.agreement.map(tableCard),
-  ];
+  const caveats = noteList(caveatsOf(summary, ID_LIMIT), 'caveats');
+  const agreement = [!summary.humanLabels && NO_LABELS, disagreementLinks(rows), judgeMatrices(comparisons)];
   return [
-    {
-      id: 'scores',
-      title: 'Scores',
-      body: [
-        leaderboard(summary),
-        noteList(caveatsOf(summary, ID_LIMIT), 'caveats'),
-        breakdown(summary),
-        tables.scores.map(tableCard),
-      ],
-    },
-    { id: 'agreement', title: 'Agreement', body: agreement },
-    { id: 'cost', title: 'Steps and cost', body: [effortTable(summary), ...tables.cost].map(tableCard) },
-    { id: 'tasks', title: 'Tasks', body: taskList(rows, comparisons) },
-    { id: 'setup', title: 'Set-up', body: setup(summary) },
-    ...(papers.length > 0 ? [{ id: 'paper', title: "The paper's figures", body: papers.map(paperFigures) }] : []),
+    ['scores', 'Scores', [leaderboard(summary), caveats, breakdown(summary), tables.scores.map(tableCard)]],
+    ['agreement', 'Agreement', [...agreement, tables.agreement.map(tableCard)]],
+    ['cost', 'Steps and cost', [effortTable(summary), ...tables.cost].map(tableCard)],
+    ['tasks', 'Tasks', taskList(rows, comparisons)],
+    ['setup', 'Set-up', setup(summary)],
+    ['paper', "The paper's figures", papers.map(paperFigures)],
   ];
 }
 
@@ -139,7 +117,8 @@ export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey):
   const scripts = SCRIPTS.map((name) =>
     fs.readFileSync(packagePath('dist/reporters/html', name), 'utf8').replaceAll('\r', ''),
   );
-  const parts = exam ? examSections(summary, rows, exam) : sections(summary, rows);
+  const all = exam ? examSections(summary, rows, exam) : sections(summary, rows);
+  const parts = all.filter(([, , body]) => [body].flat(2).some(Boolean));
   return String(
     html`<!doctype html>
       <html lang="en">
@@ -153,10 +132,10 @@ export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey):
         </head>
         <body>
           ${pageHeader(summary, rows)}
-          <nav>${parts.map(({ id, title }) => html`<a href="#${id}">${title}</a>`)}</nav>
+          <nav>${parts.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
           <main>
             ${parts.map(
-              ({ id, title, body }) =>
+              ([id, title, body]) =>
                 html`<section id="${id}" class="stack">
                   <h2>${title}</h2>
                   ${body}

@@ -10,8 +10,9 @@ import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary/summary.ts';
 import { isFree } from '../tables/costTables.ts';
 import { episodeKey } from './episode.ts';
-import { verdictChoices, type CheckedVerdict } from './comparisons.ts';
-import { pill, tasksAddress } from './components.ts';
+import type { CheckedVerdict } from '../summary/judges.ts';
+import { verdictChoices } from './comparisons.ts';
+import { pill, scrollingTable, tasksAddress } from './components.ts';
 
 const TEXT_LIMIT = 600;
 
@@ -98,29 +99,16 @@ export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), exam) }));
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
+  const head = titles.map((title) => html`<th>${title}</th>`);
+  const body = listed.map(({ row, facets }) => taskRow(row, facets));
+  const filters = menus(listed.map(({ facets }) => facets));
   return html`<div class="card">
     <form id="filters" autocomplete="off">
-      <input
-        type="search"
-        name="text"
-        placeholder="Search tasks"
-        aria-label="Search tasks"
-      />${menus(listed.map(({ facets }) => facets))}
+      <input type="search" name="text" placeholder="Search tasks" aria-label="Search tasks" />${filters}
       <button id="clear" type="button" hidden>Clear</button>
       <span id="matches" role="status"></span>
     </form>
-    <div class="scroll">
-      <table id="task-list">
-        <thead>
-          <tr>
-            ${titles.map((title) => html`<th>${title}</th>`)}
-          </tr>
-        </thead>
-        <tbody>
-          ${listed.map(({ row, facets }) => taskRow(row, facets))}
-        </tbody>
-      </table>
-    </div>
+    ${scrollingTable(html`id="task-list"`, head, body)}
     <button id="more" hidden>Show more</button>
     <noscript>The task list needs JavaScript. results.csv holds the same rows.</noscript>
   </div>`;

@@ -2,14 +2,13 @@ import { SCORE_NAMES, type ScoreName } from '../../data/run/labels/label.ts';
 import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
-import type { JudgeIdentity } from '../../data/run/records.ts';
+import { REWRITE, type JudgeIdentity } from '../../data/run/records.ts';
 import { distinct } from '../format.ts';
 import { verdictBy, type ResultRow } from '../summary/resultRow.ts';
 import { count, mean, perGroup } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
 import { scoreOf, type Score } from '../stats/score.ts';
-import { REWRITE } from '../../data/run/records.ts';
 
 export interface RubricSummary extends Score {
   /** The episodes behind `scores`. */

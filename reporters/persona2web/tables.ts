@@ -1,4 +1,3 @@
-import type { ScoreName } from '../../data/run/labels/label.ts';
 import { LEVELS } from '../../data/tasks/persona2web/findFiles.ts';
 import { FAILURE_CAUSES, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import { decimal, distinct, listed, NONE, percent } from '../format.ts';
@@ -17,7 +16,7 @@ function rubricRows(projects: Project[]): RubricRow[] {
   ]);
 }
 
-const NAME: Column<RubricRow> = ['Project', ({ name }) => name];
+const NAME: Column<{ name: string }> = ['Project', ({ name }) => name];
 
 function retrievalNotes(projects: Project[]): string[] {
   return distinct(projects.flatMap(({ methods }) => methods)).map((method) => {
@@ -48,53 +47,37 @@ function causesTable(projects: Project[]): Table {
   return tableOf('Persona2Web: why attempts failed', rubricRows(projects), [NAME, ...causes], [note]);
 }
 
+type GradeRow = { name: string; graded: number; scores: Partial<Record<RubricScore, number | null>> };
+
+const grade = (title: string, name: RubricScore): Column<GradeRow> => [title, ({ scores }) => decimal(scores[name], 2)];
+
+/** People grade a dimension as a whole, and only a judge grades its two halves. */
+const gradeColumns = (hasHalves: boolean): (Column<GradeRow> | false)[] => [
+  NAME,
+  ['Graded', ({ graded }) => graded],
+  grade('Website', 'website'),
+  hasHalves && grade('retrieved', 'websiteRetrieval'),
+  hasHalves && grade('used', 'websiteUtilisation'),
+  grade('Preference', 'preference'),
+  hasHalves && grade('retrieved', 'preferenceRetrieval'),
+  hasHalves && grade('used', 'preferenceUtilisation'),
+  grade('Intent', 'intent'),
+];
+
 function rubricTable(projects: Project[]): Table {
-  const score = (title: string, name: RubricScore): Column<RubricRow> => [
-    title,
-    ({ scores }) => decimal(scores[name], 2),
-  ];
-  return tableOf(
-    'Persona2Web: mean scores by scheme and level',
-    rubricRows(projects),
-    [
-      NAME,
-      ['Graded', ({ graded }) => graded],
-      score('Website', 'website'),
-      score('retrieved', 'websiteRetrieval'),
-      score('used', 'websiteUtilisation'),
-      score('Preference', 'preference'),
-      score('retrieved', 'preferenceRetrieval'),
-      score('used', 'preferenceUtilisation'),
-      score('Intent', 'intent'),
-    ],
-    [`From 0 to 1, graded by ${distinct(projects.flatMap(({ gradedBy }) => gradedBy ?? [])).join(', ')}.`],
-  );
+  const note = `From 0 to 1, graded by ${distinct(projects.flatMap(({ gradedBy }) => gradedBy ?? [])).join(', ')}.`;
+  return tableOf('Persona2Web: mean scores by scheme and level', rubricRows(projects), gradeColumns(true), [note]);
 }
 
 function peopleTable(projects: Project[]): Table {
-  const score = (title: string, name: ScoreName): Column<RubricRow> => [
-    title,
-    ({ people }) => decimal(people?.scores[name], 2),
-  ];
-  return tableOf(
-    "Persona2Web: people's mean grades by scheme and level",
-    rubricRows(projects).filter(({ people }) => people),
-    [
-      NAME,
-      ['Graded', ({ people }) => people?.graded ?? 0],
-      score('Website', 'website'),
-      score('Preference', 'preference'),
-      score('Intent', 'intent'),
-    ],
-    ['From 0 to 1. Each episode counts once, however many people graded it.'],
-  );
+  const lines = rubricRows(projects).flatMap(({ name, people }) => (people ? { name, ...people } : []));
+  const note = 'From 0 to 1. Each episode counts once, however many people graded it.';
+  return tableOf("Persona2Web: people's mean grades by scheme and level", lines, gradeColumns(false), [note]);
 }
 
 export function personaTables({ agents }: Summary): Table[] {
   const projects = Object.entries(agents).flatMap(([project, { persona }]) => (persona ? { project, ...persona } : []));
   const graded = projects.filter((each) => each.graded > 0);
   const failing = projects.filter(({ failures }) => Object.values(failures).some(Boolean));
-  return [successTable(projects), rubricTable(graded), peopleTable(projects), causesTable(failing)].filter(
-    ({ rows }) => rows.length > 0,
-  );
+  return [successTable(projects), rubricTable(graded), peopleTable(projects), causesTable(failing)];
 }

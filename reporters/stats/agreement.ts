@@ -2,6 +2,7 @@ import { majority } from '../../data/run/labels/majority.ts';
 import { count, mean, perGroup, ratio, sum } from './basics.ts';
 import { confusionOf, type Confusion } from './confusion.ts';
 import { correctionOf, type Correction, type Judged } from './corrected.ts';
+import type { GradedAgreement } from './gradedAgreement.ts';
 
 /** One episode as a judge and some people saw it. Either side may be absent. */
 export interface VerdictAndVotes {
@@ -39,6 +40,14 @@ export interface PeopleAgreement {
   /** Fleiss's, which allows different people on each episode. */
   kappa: number | null;
   ties: number;
+}
+
+/** What some human labels show, whether they come from a run or from a table. */
+export interface LabelAgreement {
+  amongPeople: PeopleAgreement;
+  judges: Record<string, JudgeAgreement>;
+  /** The scores of each judge that gives grades, against the people's grades. */
+  graded?: Record<string, GradedAgreement>;
 }
 
 const isTie = (votes: boolean[]): boolean => votes.length > 0 && majority(votes) === 'tie';

@@ -31,3 +31,9 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => string): Map<
 export function perGroup<T, R>(items: T[], keyOf: (item: T) => string, figure: (group: T[]) => R): Record<string, R> {
   return Object.fromEntries([...groupBy(items, keyOf)].map(([key, group]) => [key, figure(group)]));
 }
+
+/** Leaves out the keys that have no figure, and is undefined if none is left. */
+export function whereKnown<R>(entries: [key: string, figure: R | undefined][]): Record<string, R> | undefined {
+  const known = entries.filter((entry): entry is [string, R] => entry[1] !== undefined);
+  return known.length > 0 ? Object.fromEntries(known) : undefined;
+}

@@ -1,9 +1,9 @@
 import { SCORE_NAMES, type ScoreName, type Scores } from '../../data/run/labels/label.ts';
-import { mean } from './basics.ts';
+import { mean, whereKnown } from './basics.ts';
 import { accuracy, icc, krippendorffAlpha, pearson, spearman, type ScorePair } from './correlation.ts';
 
 /** One episode's grades from a judge and from each person who labelled it. */
-interface GradedEpisode {
+export interface GradedEpisode {
   verdict?: { scores?: Scores };
   labels?: { scores?: Scores }[];
 }
@@ -29,11 +29,12 @@ const gradesOf = ({ labels = [] }: GradedEpisode, dimension: ScoreName): number[
 export const humanGrade = (episode: GradedEpisode, dimension: ScoreName): number | undefined =>
   mean(gradesOf(episode, dimension)) ?? undefined;
 
-function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): DimensionAgreement {
+function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): DimensionAgreement | undefined {
   const pairs = episodes.flatMap((episode): ScorePair[] => {
     const [human, judge] = [humanGrade(episode, dimension), episode.verdict?.scores?.[dimension]];
     return human === undefined || judge === undefined ? [] : [[human, judge]];
   });
+  if (pairs.length === 0) return undefined;
   return {
     n: pairs.length,
     accuracy: accuracy(pairs),
@@ -46,19 +47,5 @@ function dimensionAgreement(episodes: GradedEpisode[], dimension: ScoreName): Di
 }
 
 /** Undefined unless some episode has a grade from both sides. */
-function gradedAgreementOf(episodes: GradedEpisode[]): GradedAgreement | undefined {
-  const entries = SCORE_NAMES.map((dimension) => [dimension, dimensionAgreement(episodes, dimension)] as const);
-  const measured = entries.filter(([, { n }]) => n > 0);
-  return measured.length > 0 ? Object.fromEntries(measured) : undefined;
-}
-
-/** Leaves out the judges that graded no labelled episode, and is undefined if none is left. */
-export function gradedAgreementByJudge(
-  judges: [name: string, episodes: GradedEpisode[]][],
-): Record<string, GradedAgreement> | undefined {
-  const entries = judges.flatMap(([name, episodes]) => {
-    const agreement = gradedAgreementOf(episodes);
-    return agreement ? [[name, agreement] as const] : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
+export const gradedAgreementOf = (episodes: GradedEpisode[]): GradedAgreement | undefined =>
+  whereKnown(SCORE_NAMES.map((dimension) => [dimension, dimensionAgreement(episodes, dimension)]));

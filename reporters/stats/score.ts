@@ -20,8 +20,6 @@ export interface Score extends Record<Outcome, number> {
 
 export const scoredCount = ({ passed, failed, blocked }: Score): number => passed + failed + blocked;
 
-export const isComplete = (score: Score): boolean => score.total > 0 && scoredCount(score) === score.total;
-
 /** By task id; a task with no scored repeat has none. */
 export function clustersOf(attempts: Attempted[]): Map<string, Cluster & OnVideo> {
   const byTask = [...groupBy(attempts.filter(isScored), ({ task }) => task.id)];

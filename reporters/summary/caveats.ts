@@ -1,6 +1,6 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from '../format.ts';
-import { mixedCodeRemark } from './origin.ts';
+import { mixedCodeRemark } from './provenance.ts';
 import { labelWarnings } from './labelProblems.ts';
 import { groupBy } from '../stats/basics.ts';
 import { scoredCount } from '../stats/score.ts';
@@ -32,6 +32,7 @@ function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSum
 function remarksOn(agent: AgentSummary, idLimit: number): string[] {
   const { repeats, excluded, unverified, unreadClues, flaggedImpossible, provenance } = agent;
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
+  const impossible = flaggedImpossible.map(({ id }) => id);
   const endings = notableEndingSchema.options.flatMap((kind) => {
     const episodes = agent.notableEndings?.[kind];
     return episodes ? `${plural(episodes, 'scored episode')} ended in ${NOTABLE_ENDINGS[kind]}.` : [];
@@ -44,11 +45,8 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
     coverage(agent),
     repeats > 1 && `${repeats} repeats of each task, which the intervals do not count as independent.`,
     excluded.length > 0 && `${plural(excluded.length, 'task')} excluded: ${listed(reasons, idLimit)}.`,
-    flaggedImpossible.length > 0 &&
-      `a judge flagged ${taskNames(
-        flaggedImpossible.map(({ id }) => id),
-        idLimit,
-      )} as no longer possible. ` +
+    impossible.length > 0 &&
+      `a judge flagged ${taskNames(impossible, idLimit)} as no longer possible. ` +
         'Each still counts. Open it in the report, and if you agree, give its row an "excluded" reason.',
     unreadClues.length > 0 &&
       `the clue of ${taskNames(unreadClues, idLimit)} could not be read, so the judge gets the whole video.`,

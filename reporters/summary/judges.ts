@@ -1,10 +1,11 @@
 import { InputError } from '../../util/errors.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
-import type { JudgeIdentity } from '../../data/run/records.ts';
+import { GOAL_CHECK, type JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { isSameJudge } from './resultRow.ts';
+import { humanLabel } from '../stats/agreement.ts';
+import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from './resultRow.ts';
 
 interface NamedJudge {
   /** Unique among the judges that were named together. */
@@ -24,6 +25,40 @@ export function judgesOf(verdicts: Iterable<{ judge: JudgeIdentity }>): NamedJud
       return { judge, label: hasTwin ? `${judgeLabel(judge)} ${judge.promptHash ?? 'unhashed'}` : judgeLabel(judge) };
     })
     .sort((a, b) => a.label.localeCompare(b.label, 'en'));
+}
+
+export const PEOPLE = 'people';
+export const GOAL = 'the goal check';
+
+/** What one judge and one reference said of one episode. */
+export interface CheckedVerdict {
+  row: ResultRow;
+  judge: string;
+  against: typeof PEOPLE | typeof GOAL;
+  verdict: boolean;
+  reference: boolean;
+  /** Whether this judge's verdicts make the score of the episode's agent. */
+  decides: boolean;
+}
+
+export function comparisonsOf(rows: ResultRow[]): CheckedVerdict[] {
+  const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
+  const references = [
+    [PEOPLE, (row: ResultRow) => humanLabel(votesOf(row))],
+    [GOAL, (row: ResultRow) => successOf(verdictBy(row, GOAL_CHECK))],
+  ] as const;
+  return references.flatMap(([against, referenceOf]) =>
+    judges.flatMap(({ label, judge }) => {
+      if (against === GOAL && isGoalCheck(judge)) return [];
+      const decided = rows.filter(({ verdict }) => verdict && isSameJudge(verdict.judge, judge));
+      const scoredAgents = new Set(decided.map(({ project }) => project));
+      return rows.flatMap((row) => {
+        const [verdict, reference] = [successOf(verdictBy(row, judge)), referenceOf(row)];
+        if (verdict === undefined || reference === undefined) return [];
+        return { row, judge: label, against, verdict, reference, decides: scoredAgents.has(row.project) };
+      });
+    }),
+  );
 }
 
 function* verdictsIn(runs: RunFolder[]): Generator<{ judge: JudgeIdentity }> {

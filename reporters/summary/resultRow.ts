@@ -7,10 +7,9 @@ import type { CostSplit } from './cost.ts';
 import { distinct } from '../format.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 
-export interface ShortVerdict extends Pick<
-  Verdict,
-  'judge' | 'outcome' | 'scores' | 'failureType' | 'impossible' | 'reportedModels'
-> {
+type Finding = Pick<Verdict, 'judge' | 'outcome' | 'scores' | 'failureType' | 'impossible' | 'reportedModels'>;
+
+export interface ShortVerdict extends Finding {
   /** The episode's outcome if this verdict scores it. */
   episodeOutcome: Outcome;
 }
@@ -50,15 +49,8 @@ const KEY_POINTS = 'key-points';
 function shortVerdict(episode: Episode, verdict: Verdict): ShortVerdict {
   const { outcome, scores, failureType, impossible, reportedModels } = verdict;
   const judge = verdict.judge.name === KEY_POINTS ? { ...verdict.judge, promptHash: undefined } : verdict.judge;
-  return {
-    judge,
-    outcome,
-    scores,
-    failureType,
-    impossible,
-    reportedModels,
-    episodeOutcome: outcomeOfVerdict(episode, verdict),
-  };
+  const episodeOutcome = outcomeOfVerdict(episode, verdict);
+  return { judge, outcome, scores, failureType, impossible, reportedModels, episodeOutcome };
 }
 
 export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: CostSplit = {}): ResultRow {

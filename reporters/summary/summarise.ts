@@ -1,20 +1,19 @@
 import { FORMAT_VERSION } from '../../util/files.ts';
 import { personKey } from '../../data/run/labels/label.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
-import { GOAL_CHECK } from '../../data/run/records.ts';
 import { isScored, type Outcome } from '../../data/run/results.ts';
 import { BENCHMARKS } from '../benchmarks.ts';
 import { totalCost, type CostSplit } from './cost.ts';
 import { distinct } from '../format.ts';
-import { judgesOf } from './judges.ts';
+import { comparisonsOf, GOAL, judgesOf } from './judges.ts';
 import { provenanceOf } from './provenance.ts';
-import { failureTypeOf, isGoalCheck, successOf, verdictBy, votesOf } from './resultRow.ts';
+import { failureTypeOf, successOf, verdictBy, votesOf } from './resultRow.ts';
 import type { ProjectRows, ResultRow, ShortVerdict } from './resultRow.ts';
 import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from '../stats/agreement.ts';
-import { count, mean, perGroup } from '../stats/basics.ts';
-import { confusionOf, type Confusion } from '../stats/confusion.ts';
-import { gradedAgreementByJudge } from '../stats/gradedAgreement.ts';
-import { isComplete, scoreOf, type Score } from '../stats/score.ts';
+import { count, mean, perGroup, whereKnown } from '../stats/basics.ts';
+import { confusionOf } from '../stats/confusion.ts';
+import { gradedAgreementOf } from '../stats/gradedAgreement.ts';
+import { scoredCount, scoreOf, type Score } from '../stats/score.ts';
 import { byDomain, type AgentSummary, type Summary } from './summary.ts';
 
 type ProjectAndCost = ProjectRows & { spent: CostSplit[] };
@@ -42,17 +41,7 @@ function scoresByJudge(rows: ResultRow[]): Record<string, Score> {
   return Object.fromEntries(scores);
 }
 
-function goalAgreementOf(rows: ResultRow[]): Record<string, Confusion> | undefined {
-  const judges = judgesOf(allVerdicts(rows)).filter(({ judge }) => !isGoalCheck(judge));
-  const entries = judges.flatMap(({ label, judge }) => {
-    const pairs = rows.flatMap((row) => {
-      const [verdict, reference] = [successOf(verdictBy(row, judge)), successOf(verdictBy(row, GOAL_CHECK))];
-      return verdict === undefined || reference === undefined ? [] : [{ verdict, reference }];
-    });
-    return pairs.length > 0 ? [[label, confusionOf(pairs)] as const] : [];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
+const tally = (names: string[]): Record<string, number> => perGroup(names, String, ({ length }) => length);
 
 function flaggedImpossible(rows: ResultRow[]): AgentSummary['flaggedImpossible'] {
   const flags = rows.flatMap(({ task, verdicts }) =>
@@ -74,10 +63,11 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     distinct(rows.filter(test).map(({ task }) => task.id));
   const idsOf = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
   const notable = rows.filter(isScored).flatMap(({ notableEnding }) => notableEnding ?? []);
+  const checked = comparisonsOf(rows).filter(({ against }) => against === GOAL);
   const onSites = rows.flatMap(({ task, outcome }) => task.sites.map((site) => ({ site, task, outcome })));
   return {
     ...score,
-    complete: isComplete(score),
+    complete: score.total > 0 && scoredCount(score) === score.total,
     tasks: ids(() => true).length,
     repeats: plan.repeats,
     subset: subsetOf(plan),
@@ -85,17 +75,13 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     sites: perGroup(onSites, ({ site }) => site, scoreOf),
     judges: scoresByJudge(rows),
     agreement: rows.some(isLabelled) ? agreementOf(rows.map((row) => verdictAndVotes(row, row.verdict))) : undefined,
-    goalAgreement: goalAgreementOf(rows),
-    failureTypes: perGroup(
-      rows.flatMap((row) => failureTypeOf(row) ?? []),
-      String,
-      ({ length }) => length,
-    ),
+    goalAgreement: checked.length > 0 ? perGroup(checked, ({ judge }) => judge, confusionOf) : undefined,
+    failureTypes: tally(rows.flatMap((row) => failureTypeOf(row) ?? [])),
     meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
     meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),
     endedByLimit: count(rows, ({ ending }) => ending?.endsWith('-limit') === true),
     restarted: ids(({ wasRestarted }) => wasRestarted).length,
-    notableEndings: notable.length > 0 ? perGroup(notable, String, ({ length }) => length) : undefined,
+    notableEndings: notable.length > 0 ? tally(notable) : undefined,
     cost: totalCost(spent),
     unscored: { error: idsOf('error'), unjudged: idsOf('unjudged'), missing: idsOf('missing') },
     flaggedImpossible: flaggedImpossible(rows),
@@ -110,22 +96,18 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
 function humanLabelsOf(rows: ResultRow[]): Summary['humanLabels'] {
   const labelled = rows.filter(isLabelled);
   if (labelled.length === 0) return undefined;
-  const judges = judgesOf(allVerdicts(labelled)).map(
-    ({ label, judge }) =>
-      [label, judgeAgreementOf(inDomainOrder(rows).map((row) => verdictAndVotes(row, verdictBy(row, judge))))] as const,
-  );
+  const judges = judgesOf(allVerdicts(labelled)).map(({ label, judge }) => ({
+    label,
+    outcomes: judgeAgreementOf(inDomainOrder(rows).map((row) => verdictAndVotes(row, verdictBy(row, judge)))),
+    grades: gradedAgreementOf(labelled.map((row) => ({ verdict: verdictBy(row, judge), labels: row.labels }))),
+  }));
   return {
     episodes: labelled.length,
     people: distinct(labelled.flatMap(({ labels }) => labels.map(({ annotator }) => personKey(annotator)))).length,
     fromTables: count(labelled, ({ labels }) => labels.some(({ source }) => source === 'table')),
     amongPeople: peopleAgreementOf(labelled.map(votesOf)),
-    judges: Object.fromEntries(judges),
-    graded: gradedAgreementByJudge(
-      judgesOf(allVerdicts(labelled)).map(({ label, judge }) => [
-        label,
-        labelled.map((row) => ({ verdict: verdictBy(row, judge), labels: row.labels })),
-      ]),
-    ),
+    judges: Object.fromEntries(judges.map(({ label, outcomes }) => [label, outcomes])),
+    graded: whereKnown(judges.map(({ label, grades }) => [label, grades])),
   };
 }
 

@@ -4,9 +4,8 @@ import type { PersonaSummary } from '../persona2web/scores.ts';
 import type { Cost } from './cost.ts';
 import type { LabelProblems } from './labelProblems.ts';
 import type { Provenance } from './provenance.ts';
-import type { Agreement, JudgeAgreement, PeopleAgreement } from '../stats/agreement.ts';
+import type { Agreement, LabelAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
-import type { GradedAgreement } from '../stats/gradedAgreement.ts';
 import type { Score } from '../stats/score.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 import type { Subset } from '../../data/tasks/subset.ts';
@@ -62,15 +61,11 @@ export interface Summary {
   cost: Cost;
   /** Absent if there is none. */
   labelProblems?: LabelProblems;
-  humanLabels?: {
+  humanLabels?: LabelAgreement & {
     episodes: number;
     people: number;
     /** Episodes labelled in a table, which need not be a random sample. */
     fromTables: number;
-    amongPeople: PeopleAgreement;
-    judges: Record<string, JudgeAgreement>;
-    /** The scores of each judge that gives grades, against the people's grades. */
-    graded?: Record<string, GradedAgreement>;
   };
 }
 

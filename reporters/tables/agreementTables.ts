@@ -1,9 +1,9 @@
 import { decimal, distinct, integer, percent, plural, range } from '../format.ts';
-import type { Agreement, JudgeAgreement, PeopleAgreement } from '../stats/agreement.ts';
+import type { Agreement, JudgeAgreement, LabelAgreement, PeopleAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { DimensionAgreement, GradedAgreement } from '../stats/gradedAgreement.ts';
 import { ranked, type Summary } from '../summary/summary.ts';
-import { tableOf, type Column, type Table } from './table.ts';
+import { tableOf, withRows, type Column, type Table } from './table.ts';
 
 type Named<T> = [name: string, figures: T];
 
@@ -25,104 +25,73 @@ const ERROR_RATES: Column<Named<Confusion>>[] = [
   ['FPR', ([, { falsePositiveRate }]) => percent(falsePositiveRate)],
 ];
 
-function unmatchedNote({ unlabelled, withoutVerdict, ties }: Agreement): string {
-  return (
-    `Unmatched: ${plural(unlabelled, 'verdict')} without a label, ${plural(withoutVerdict, 'label')} without a verdict. ` +
-    `Left out as ties: ${integer(ties)}.`
-  );
-}
+const indented = (groups: Record<string, Agreement>): Named<Agreement>[] =>
+  Object.entries(groups).map(([name, each]) => [`  ${name}`, each]);
 
 /** Over everything, then for each agent and each domain where there are several. */
-export function judgeTable(judge: string, agreement: JudgeAgreement): Table {
-  const rowsOf = (lines: Named<Confusion>[]): Table => tableOf('', lines, [NAME, ...CONFUSION, ...ERROR_RATES]);
-  const part = (heading: string, groups: Record<string, Agreement>): string[][] => {
-    const lines = Object.entries(groups).flatMap(([name, each]): Named<Confusion>[] =>
-      each.n > 0 ? [[`  ${name}`, each]] : [],
-    );
-    return lines.length > 1 ? [[heading], ...rowsOf(lines).rows] : [];
-  };
-  const { header, rows } = rowsOf([['All', agreement]]);
-  return {
-    title: `${judge} against human labels`,
-    header,
-    rows: [...rows, ...part('By agent', agreement.agents), ...part('By domain', agreement.domains)],
-    notes: [unmatchedNote(agreement)],
-  };
+function judgeTable([judge, agreement]: Named<JudgeAgreement>): Table {
+  const { unlabelled, withoutVerdict, ties, agents, domains } = agreement;
+  const columns = [NAME, ...CONFUSION, ...ERROR_RATES];
+  const note =
+    `Unmatched: ${plural(unlabelled, 'verdict')} without a label, ${plural(withoutVerdict, 'label')} without a verdict. ` +
+    `Left out as ties: ${integer(ties)}.`;
+  const table = tableOf(`${judge} against human labels`, [['All', agreement]], columns, [note]);
+  for (const [heading, groups] of Object.entries({ 'By agent': agents, 'By domain': domains })) {
+    const lines = indented(groups).filter(([, { n }]) => n > 0);
+    if (lines.length > 1) table.rows.push([heading], ...tableOf('', lines, columns).rows);
+  }
+  return table;
 }
 
-/** Has a row for each judge and a column for each agent. */
-export function judgesSideBySide(judges: Record<string, JudgeAgreement>): Table[] {
-  const named = Object.entries(judges);
-  if (named.length < 2) return [];
-  const compared = named.flatMap(([, { agents }]) => Object.entries(agents)).filter(([, { n }]) => n > 0);
+/** Has a row for each judge, if there are several, and a column for each agent. */
+function judgesSideBySide(judges: Named<JudgeAgreement>[]): Table {
+  const compared = judges.flatMap(([, { agents }]) => Object.entries(agents)).filter(([, { n }]) => n > 0);
   const agents = distinct(compared.map(([agent]) => agent));
-  return [
-    tableOf('Agreement with human labels, by judge and agent', named, [
-      ['Judge', ([judge]) => judge],
-      ...agents.map((agent): Column<Named<JudgeAgreement>> => [agent, ([, each]) => percent(each.agents[agent]?.rate)]),
-      ['Average', ([, { meanOverAgents }]) => percent(meanOverAgents)],
-    ]),
-  ];
+  return tableOf('Agreement with human labels, by judge and agent', judges.length > 1 ? judges : [], [
+    ['Judge', ([judge]) => judge],
+    ...agents.map((agent): Column<Named<JudgeAgreement>> => [agent, ([, each]) => percent(each.agents[agent]?.rate)]),
+    ['Average', ([, { meanOverAgents }]) => percent(meanOverAgents)],
+  ]);
 }
 
-export function correctedTable(lines: Named<Agreement>[]): Table {
+const CORRECTED: Column<Named<Agreement>>[] = [
+  ['Agent', ([name]) => name],
+  ['Judged', ([, { judged }]) => judged],
+  ['Labelled', ([, { n }]) => n],
+  ["Judge's rate", ([, { judgeSuccessRate }]) => percent(judgeSuccessRate)],
+  ['Corrected', ([, { corrected }]) => (corrected ? percent(corrected.successRate) : 'withheld')],
+  ['95% interval', ([, { corrected }]) => range(corrected?.interval)],
+];
+
+function correctedTable(lines: Named<Agreement>[], { source = '', fromTables = 0 }): Table {
   const withheld = lines.flatMap(([name, each]) =>
     each.corrected ? [] : [`Withheld for ${name.trim()}: ${each.correctedWithheld}.`],
   );
-  const assumption =
-    'An estimate of what people would have scored over every judged episode. It holds only if the labelled ' +
-    'episodes were picked at random. Its interval leaves out the luck of the task set.';
-  return tableOf(
-    'Corrected success rate',
-    lines,
-    [
-      ['Agent', ([name]) => name],
-      ['Judged', ([, { judged }]) => judged],
-      ['Labelled', ([, { n }]) => n],
-      ["Judge's rate", ([, { judgeSuccessRate }]) => percent(judgeSuccessRate)],
-      ['Corrected', ([, { corrected }]) => (corrected ? percent(corrected.successRate) : 'withheld')],
-      ['95% interval', ([, { corrected }]) => range(corrected?.interval)],
-    ],
-    withheld.length < lines.length ? [assumption, ...withheld] : withheld,
-  );
-}
-
-export function peopleTables(people: PeopleAgreement): Table[] {
-  if (people.n === 0) return [];
-  const header = ['Episodes with several labels', 'Agree', "Fleiss's kappa", 'Ties'];
-  const row = [integer(people.n), percent(people.rate), decimal(people.kappa, 3), integer(people.ties)];
-  return [{ title: 'Agreement among people', header, rows: [row], notes: [] }];
-}
-
-export function humanLabelTables(summary: Summary): Table[] {
-  if (!summary.humanLabels) return [];
-  const { judges, amongPeople, fromTables } = summary.humanLabels;
-  const corrected = correctedTable(
-    ranked(summary).flatMap(([name, { agreement }]) => (agreement ? [[name, agreement]] : [])),
-  );
-  if (fromTables > 0) {
-    corrected.notes.push(
+  return tableOf(`Corrected success rate${source}`, lines, CORRECTED, [
+    withheld.length < lines.length &&
+      'An estimate of what people would have scored over every judged episode. It holds only if the labelled ' +
+        'episodes were picked at random. Its interval leaves out the luck of the task set.',
+    ...withheld,
+    fromTables > 0 &&
       `The labels of ${plural(fromTables, 'episode')} came from a table, so their choice may not be random.`,
-    );
-  }
-  return [
-    ...judgesSideBySide(judges),
-    ...Object.entries(judges).map(([judge, agreement]) => judgeTable(judge, agreement)),
-    ...peopleTables(amongPeople),
-    corrected,
-  ];
+  ]);
 }
 
-export function goalCheckTables(summary: Summary): Table[] {
+function peopleTable({ n, rate, kappa, ties }: PeopleAgreement): Table {
+  const header = ['Episodes with several labels', 'Agree', "Fleiss's kappa", 'Ties'];
+  const rows = n > 0 ? [[integer(n), percent(rate), decimal(kappa, 3), integer(ties)]] : [];
+  return { title: 'Agreement among people', header, rows, notes: [] };
+}
+
+function goalCheckTable(summary: Summary): Table {
   const lines = ranked(summary).flatMap(([agent, { goalAgreement = {} }]) =>
     Object.entries(goalAgreement).map(([judge, confusion]): Named<Confusion> => [`${judge} on ${agent}`, confusion]),
   );
   const note = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
-  return lines.length === 0 ? [] : [tableOf('The judge against the goal check', lines, [NAME, ...CONFUSION], [note])];
+  return tableOf('The judge against the goal check', lines, [NAME, ...CONFUSION], [note]);
 }
 
-export function gradedAgreementTables(judges: Record<string, GradedAgreement> | undefined): Table[] {
-  if (!judges) return [];
+function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
   const lines = Object.entries(judges).flatMap(([judge, dimensions]) =>
     Object.entries(dimensions).map(([dimension, agreement]) => ({ judge, dimension, ...agreement })),
   );
@@ -144,5 +113,35 @@ export function gradedAgreementTables(judges: Record<string, GradedAgreement> | 
   const note =
     "Against the people's mean grade. Accuracy is how often both gave no, partial or full credit. " +
     "Alpha is Krippendorff's for interval data; ICC is ICC(2,1).";
-  return [tableOf('Agreement with graded human labels', lines, columns, [note])];
+  return tableOf('Agreement with graded human labels', lines, columns, [note]);
+}
+
+export function summaryAgreementTables(summary: Summary): Table[] {
+  if (!summary.humanLabels) return [goalCheckTable(summary)];
+  const { judges, amongPeople, fromTables, graded } = summary.humanLabels;
+  const agents = ranked(summary).flatMap(([name, { agreement }]): Named<Agreement>[] =>
+    agreement ? [[name, agreement]] : [],
+  );
+  return [
+    goalCheckTable(summary),
+    judgesSideBySide(Object.entries(judges)),
+    ...Object.entries(judges).map(judgeTable),
+    peopleTable(amongPeople),
+    correctedTable(agents, { fromTables }),
+    gradedTable(graded),
+  ];
+}
+
+/** No judge of a table of verdicts decides a score, so each gets its own corrected rates. */
+export function labelFileTables({ judges, amongPeople, graded }: LabelAgreement): Table[] {
+  const named = Object.entries(judges);
+  const perJudge = named.flatMap(([judge, agreement]) => {
+    const agents = indented(agreement.agents);
+    const lines: Named<Agreement>[] = [['All', agreement], ...(agents.length > 1 ? agents : [])];
+    return [
+      judgeTable([judge, agreement]),
+      correctedTable(lines, named.length > 1 ? { source: `, from ${judge}` } : {}),
+    ];
+  });
+  return withRows([judgesSideBySide(named), ...perJudge, peopleTable(amongPeople), gradedTable(graded)]);
 }

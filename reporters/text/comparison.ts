@@ -1,11 +1,12 @@
 import { oneLine } from '../../util/names.ts';
-import type { Comparison } from '../compare/compareRuns.ts';
-import { decimal, integer, percent, plural, signedPoints, taskNames } from '../format.ts';
-import { originLines } from '../summary/origin.ts';
+import type { Comparison, Ranking } from '../compare/compareRuns.ts';
+import { decimal, distinct, integer, listed, NONE, percent, plural, signedPoints, taskNames } from '../format.ts';
+import { originLines } from '../summary/provenance.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
-import { tableOf } from '../tables/table.ts';
-import { textTable, wrapped } from './columns.ts';
+import { SUCCESS_COLUMNS, tableOf, type Table } from '../tables/table.ts';
+import { latexTable } from './latex.ts';
+import { textTable, textTables, wrapped } from './terminal.ts';
 
 const ID_LIMIT = 20;
 
@@ -68,7 +69,7 @@ function outcomeOf({ passed, scored }: Cluster): string {
   return passed ? 'passed' : 'failed';
 }
 
-export function renderComparison(comparison: Comparison): string {
+function pairInDetail(comparison: Comparison): string {
   const { names, provenance, flipped } = comparison;
   const origins = (['a', 'b'] as const).flatMap((side) =>
     originLines(provenance[side]).map((line) => `  ${side.toUpperCase()}: ${line}`),
@@ -90,4 +91,62 @@ export function renderComparison(comparison: Comparison): string {
     ...blocks.map((lines) => lines.map(wrapped).join('\n')),
     ...(flipped.length > 0 ? [textTable(flips)] : []),
   ].join('\n\n');
+}
+
+const pValueText = (pValue: number): string => (pValue < 0.0001 ? '<0.0001' : pValue.toFixed(4));
+
+function rankingTable({ agents, tasks, differences }: Ranking): Table {
+  return tableOf(
+    `Success on the ${plural(tasks, 'task')} that every agent has a score for`,
+    agents.toSorted((a, b) => (b.successRate ?? 0) - (a.successRate ?? 0)),
+    [['Agent', ({ label }) => label], ...SUCCESS_COLUMNS],
+    [
+      ...differences.map(({ setting, values }) => {
+        const each = agents.map(({ label }, index) => `${values[index] ?? 'not set'} for ${label}`);
+        return `They differ in ${setting}: ${each.join(', ')}.`;
+      }),
+      ...agents.flatMap(({ label, provenance }) => originLines(provenance).map((line) => `${label}: ${line}`)),
+    ],
+  );
+}
+
+function pairTable({ agents, pairs }: Ranking): Table {
+  const labelOf = (wanted: string): string => agents.find(({ name }) => name === wanted)?.label ?? wanted;
+  const pairName = ({ names }: Comparison): string => `${labelOf(names.a)} against ${labelOf(names.b)}`;
+  const settledText = ({ settled }: Comparison): string => {
+    if (!settled?.winner) return settled ? 'no' : NONE;
+    return `${settled.winner.toUpperCase()}, after ${integer(settled.after ?? 0)}`;
+  };
+  const withheld = distinct(pairs.flatMap((pair) => (pair.settled ? [] : pair.settledWithheld)));
+  const unscored = pairs.filter(({ unpaired }) => unpaired.unscored.length > 0).map(pairName);
+  return tableOf(
+    'Each pair, on the tasks that both have a score for',
+    pairs,
+    [
+      ['A', ({ names }) => labelOf(names.a)],
+      ['B', ({ names }) => labelOf(names.b)],
+      ['Tasks', ({ paired }) => paired],
+      ['A-B', ({ result }) => (result ? signedPoints(result.difference) : NONE)],
+      ['95% interval', ({ result }) => result?.interval.map(signedPoints).join(' to ') ?? NONE],
+      ['p', ({ result }) => (result ? pValueText(result.adjustedPValue) : NONE)],
+      ['Settled', settledText],
+    ],
+    [
+      'Settled names the better side and the tasks that it took. It holds however often you look; p holds for one look.',
+      pairs.length > 1 &&
+        `Both allow for ${integer(pairs.length)} comparisons (Bonferroni), so the chance of any false alarm is at most 5%. ` +
+          'Each interval stands alone.',
+      withheld.length > 0 && `Where Settled has a dash, ${listed(withheld)}.`,
+      unscored.length > 0 && `Some tasks are unscored in ${listed(unscored, 3)}.`,
+    ],
+  );
+}
+
+/** Two agents are shown task by task, and more as tables. */
+export function renderRanking(ranking: Ranking, { json, latex }: { json?: boolean; latex?: boolean }): string {
+  const tables = [rankingTable(ranking), pairTable(ranking)];
+  if (latex) return tables.map(latexTable).join('\n').trimEnd();
+  const only = ranking.pairs.length === 1 ? ranking.pairs[0] : undefined;
+  if (json) return JSON.stringify(only ?? ranking, null, 2);
+  return only ? pairInDetail(only) : textTables(tables);
 }

@@ -2,9 +2,8 @@ import { oneLine } from '../../util/names.ts';
 import { plural, printable } from '../format.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 import type { Summary } from '../summary/summary.ts';
-import { figureColumns, tableOf, type Table } from '../tables/table.ts';
-import { detailTables } from '../tables/detailTables.ts';
-import { provenanceLines, scoreTable } from '../tables/scoreTables.ts';
+import { figureColumns, tableOf, withRows, type Column, type Table } from '../tables/table.ts';
+import { detailTables, provenanceLines, scoreTable } from '../tables/summaryTables.ts';
 
 // A job summary in GitHub Actions may hold 1 MiB, so the lists are cut short.
 const ID_LIMIT = 200;
@@ -39,26 +38,23 @@ function markdownTable(table: Table, level = '###'): string {
     .trimEnd();
 }
 
-function notPassedTables(rows: ResultRow[]): Table[] {
+const TASK_COLUMNS: Column<ResultRow>[] = [
+  ['Agent', ({ project }) => project],
+  ['Task', ({ task }) => `#${task.id}`],
+  ['Outcome', ({ outcome }) => outcome],
+  ['Instruction', ({ task }) => oneLine(task.instruction, TEXT_LIMIT)],
+  ['Answer or error', ({ error, answer }) => oneLine(error ?? answer ?? '', TEXT_LIMIT)],
+];
+
+function notPassedTable(rows: ResultRow[]): Table {
   const notPassed = rows.filter(({ outcome }) => outcome !== 'passed' && outcome !== 'missing');
   const rest = notPassed.length - TASK_LIMIT;
-  const table = tableOf(
-    'Tasks that did not pass',
-    notPassed.slice(0, TASK_LIMIT),
-    [
-      ['Agent', ({ project }) => project],
-      ['Task', ({ task }) => `#${task.id}`],
-      ['Outcome', ({ outcome }) => outcome],
-      ['Instruction', ({ task }) => oneLine(task.instruction, TEXT_LIMIT)],
-      ['Answer or error', ({ error, answer }) => oneLine(error ?? answer ?? '', TEXT_LIMIT)],
-    ],
-    rest > 0 ? [`results.csv and report.html have ${plural(rest, 'other')}.`] : [],
-  );
-  return notPassed.length > 0 ? [table] : [];
+  const note = rest > 0 && `results.csv and report.html have ${plural(rest, 'other')}.`;
+  return tableOf('Tasks that did not pass', notPassed.slice(0, TASK_LIMIT), TASK_COLUMNS, [note]);
 }
 
 export function renderMarkdown(summary: Summary, rows: ResultRow[]): string {
-  const tables = [...Object.values(detailTables(summary)).flat(), ...notPassedTables(rows)];
+  const tables = withRows([...Object.values(detailTables(summary)).flat(), notPassedTable(rows)]);
   const blocks = [
     markdownTable(scoreTable(summary, ID_LIMIT), '##'),
     ...tables.map((table) => markdownTable(table)),

@@ -1,7 +1,7 @@
 import type { Call, Media, Piece, SentMessage } from '../../../data/run/transcript/format.ts';
 import { html, type Content, type Markup } from '../../../util/markup.ts';
 import { oneLine } from '../../../util/names.ts';
-import { decimal, dollars, integer, plural } from '../../format.ts';
+import { decimal, dollars, dotted, integer, plural } from '../../format.ts';
 
 /** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */
 export type HtmlBlock = string;
@@ -70,7 +70,7 @@ export class CallViews {
       const blocks = [...this.#sent(call, calls[at - 1] ?? earlier), ...this.#cameBack(call)];
       const ending = call.outcome?.unreadable ?? (call.outcome?.stop === 'complete' ? '' : call.outcome?.stop);
       const problem = call.error === undefined ? ending : 'failed';
-      const about = [call.model, problem].filter(Boolean).join(' · ');
+      const about = dotted([call.model, problem]);
       if (calls.length === 1) return [String(html`<small>${about}</small>`), ...blocks];
       // The start of the reply tells a judge's stages, and a captioner's windows, apart.
       const [words] = call.reply;
