@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { ServerResponse } from 'node:http';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { buildAllure } from '../../cli/allure.ts';
+import { buildAllure } from '../../reporters/allure/site.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { named, type Pages, visit } from '../browser/support.ts';
 import { userProject } from '../support/commands.ts';

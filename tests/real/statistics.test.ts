@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readLabelTable } from '../../data/run/labels/table.ts';
 import { seededRandom, shuffled } from '../../util/random.ts';
 import { seededOrder } from '../../data/tasks/subset.ts';
-import { evidenceFor } from '../../reporters/stats/settled.ts';
+import { evidenceFor } from '../../reporters/compare/settleComparison.ts';
 import { percent } from '../../reporters/format.ts';
 import { groupBy, mean } from '../../reporters/stats/basics.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';

@@ -7,7 +7,7 @@ import { seededRandom, shuffled } from '../../util/random.ts';
 import { rank, readComparedProject } from '../../reporters/compare/compareRuns.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { evidenceFor } from '../../reporters/stats/settled.ts';
+import { evidenceFor } from '../../reporters/compare/settleComparison.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, scratch } from '../support/commands.ts';
 import { makeRun, makeTask } from '../support/runs.ts';
