@@ -3,13 +3,13 @@ import { InputError } from '../../util/errors.ts';
 import { act } from './act/act.ts';
 import type { AgentBrowser, Observation } from './actions.ts';
 import { ignore, untilAborted } from '../../util/timeouts.ts';
-import { PageProxy } from './act/pageProxy.ts';
-import { PageEvents } from './session/events.ts';
+import { pageProxy } from './act/pageProxy.ts';
+import { watchEvents } from './session/events.ts';
 import { addressRule } from './guards/addresses.ts';
 import { guardRequests, guardWebSockets, type NetworkGuard, systemResolver } from './guards/network.ts';
 import { type OnPasswords, Passwords } from './guards/passwords.ts';
 import { Notices } from './session/notices.ts';
-import { installSurvey } from './observe/surveyFrames.ts';
+import { installSurvey } from './page/survey/survey.ts';
 import { navigate } from './act/perform.ts';
 import { type LastPage, Recorder, type RecorderOptions } from './record/recorder.ts';
 import type { BrowserSession } from './session/session.ts';
@@ -48,8 +48,8 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
   const session = await startSession(options);
   const { tabs, inputMonitor, notices, signal } = session;
   const recorder = new Recorder(session, options);
-  const proxy = new PageProxy(session, recorder);
-  let isShared = false;
+  let wasHandedOver = false;
+  const wrap = pageProxy(session, recorder, () => (wasHandedOver = true));
   let finishing: Promise<LastPage> | undefined;
 
   await openStartPage(session, recorder, options.startUrl);
@@ -68,25 +68,24 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
 
   async function cdpUrl(): Promise<string> {
     if (!options.cdpUrl) throw new InputError('This browser has no debugging port. Set `needsCdp: true` on the agent.');
-    followCdpClient(session);
-    isShared = true;
+    // A CDP client does not say which tab it is on, so the one that last opened, navigated or got input is used.
+    tabs.followsNewTabs = true;
+    tabs.followsNavigation = true;
+    inputMonitor.onInput = (page) => tabs.switchTo(page);
+    wasHandedOver = true;
     return options.cdpUrl;
-  }
-
-  async function finish(): Promise<LastPage> {
-    return recorder.close({ wasHandedOver: isShared || proxy.wasUsed });
   }
 
   return {
     get page() {
-      return proxy.wrap(tabs.current.page);
+      return wrap(tabs.current.page);
     },
     observe: () => untilAborted(signal, recorder.observe()),
     act: (actions, thought) => untilAborted(signal, act(session, recorder, [actions].flat(), thought)),
     record,
     cdpUrl,
     scrub: session.passwords.scrub,
-    finish: () => (finishing ??= finish()),
+    finish: () => (finishing ??= recorder.close({ wasHandedOver })),
     outage: (sites) => session.health.fault(sites),
   };
 }
@@ -106,7 +105,7 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   const passwords = new Passwords(options.onPasswords);
   const tabs = new Tabs(page, notices);
   const inputMonitor = new InputMonitor(passwords, notices);
-  const events = new PageEvents(context, { notices, scrub: passwords.scrub, allowPurchases, pageTimeoutMs });
+  const waitForNotices = watchEvents(context, { notices, passwords, pageTimeoutMs }, allowPurchases);
 
   const browserCdp = await browser.newBrowserCDPSession();
   // A page goes on running after its episode, so its requests stay guarded until the context closes.
@@ -124,7 +123,7 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   return {
     tabs,
     inputMonitor,
-    events,
+    waitForNotices,
     health: new Health(tabs, browserCdp, pageTimeoutMs),
     notices,
     passwords,
@@ -145,11 +144,4 @@ async function openStartPage(session: BrowserSession, recorder: Recorder, startU
     throw session.notices.refusal ? new InputError(message) : session.health.startPageFault(startUrl!, message);
   }
   await recorder.record({ describe: () => `open ${startUrl ?? session.tabs.current.page.url()}` });
-}
-
-/** A CDP client does not say which tab it is on, so the one that last opened, navigated or got input is used. */
-function followCdpClient({ tabs, inputMonitor }: BrowserSession): void {
-  tabs.followsNewTabs = true;
-  tabs.followsNavigation = true;
-  inputMonitor.onInput = (page) => tabs.switchTo(page);
 }

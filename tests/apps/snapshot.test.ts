@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Page } from '@playwright/test';
 import { expect, onTestFinished, test } from 'vitest';
-import { elementFor } from '../../agents/browser/act/targets.ts';
+import { elementFor } from '../../agents/browser/act/pointer.ts';
 import { openBrowser } from '../../agents/browser/open.ts';
 import { sharedBrowser } from '../browser/support.ts';
 import { startAllure } from './support/allure.ts';

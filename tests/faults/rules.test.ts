@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findOutage } from '../../agents/browser/session/outage.ts';
+import { findOutage } from '../../agents/browser/session/health.ts';
 import type { Visit } from '../../agents/browser/session/visits.ts';
 import { failedCallIn } from '../../agents/failedCall.ts';
 import { neededSites } from '../../data/tasks/ego2web/neededSites.ts';

@@ -7,7 +7,6 @@ import type { BrowserSession } from '../session/session.ts';
 import { settle } from '../session/settle.ts';
 import type { RecordedInput } from '../session/inputMonitor.ts';
 import { reasonOf } from '../record/words.ts';
-import { checkEffects } from './checks.ts';
 
 const OPENS_TABS = new Set<Action['type']>([
   'click',
@@ -22,11 +21,6 @@ const OPENS_TABS = new Set<Action['type']>([
 
 const inOrder = (actions: string[]): string => actions.join(', then ') || 'look at the page';
 
-const seenEntries = ({ tabs }: BrowserSession, { entries }: Recorder): Recorder['entries'] => [
-  ...entries,
-  ...tabs.current.lastRead,
-];
-
 /** Takes one step. A batch stops at its first failure. */
 export async function act(
   session: BrowserSession,
@@ -34,53 +28,45 @@ export async function act(
   actions: Action[],
   thought?: string,
 ): Promise<Observation> {
-  const trace = { ...UNTRIED, entries: seenEntries(session, recorder), scrub: session.passwords.scrub };
-  const intent = inOrder(actions.map((action) => describeAction(action, trace)));
-  return recorder.take(intent, () => tryActions(session, recorder, actions, thought));
-}
-
-async function tryActions(
-  session: BrowserSession,
-  recorder: Recorder,
-  actions: Action[],
-  thought?: string,
-): Promise<Observation> {
   const { tabs, inputMonitor, notices, passwords, signal } = session;
-  notices.refusal = undefined;
-  const entries = seenEntries(session, recorder);
+  const entries = [...recorder.entries, ...tabs.current.lastRead];
   const tried: { action: Action; inputs: RecordedInput[] }[] = [];
   const outcome: StepOutcome & { completed: number } = {
     thought,
     completed: 0,
     describe() {
       const words = tried.map(({ action, inputs }, index) =>
-        describeAction(action, { entries, inputs, hasFailed: index >= outcome.completed, scrub: passwords.scrub }),
+        describeAction(action, entries, { inputs, hasFailed: index >= outcome.completed, scrub: passwords.scrub }),
       );
       return inOrder(words);
     },
   };
-  const wasFollowing = tabs.followsNewTabs;
-  try {
-    await tabs.leaveClosedTab();
-    for (const action of actions) {
-      const inputs: RecordedInput[] = (inputMonitor.inputs = []);
-      tried.push({ action, inputs });
-      tabs.followsNewTabs ||= OPENS_TABS.has(action.type);
-      Object.assign(outcome, await untilAborted(signal, tryAction(session, action)));
-      if (!outcome.error && tried.length < actions.length) {
-        await settle(session);
-        outcome.error = await checkEffects(session);
+  const intent = actions.map((action) => describeAction(action, entries, { ...UNTRIED, scrub: passwords.scrub }));
+  return recorder.take(inOrder(intent), async () => {
+    notices.refusal = undefined;
+    const wasFollowing = tabs.followsNewTabs;
+    try {
+      await tabs.leaveClosedTab();
+      for (const action of actions) {
+        const inputs: RecordedInput[] = (inputMonitor.inputs = []);
+        tried.push({ action, inputs });
+        tabs.followsNewTabs ||= OPENS_TABS.has(action.type);
+        Object.assign(outcome, await untilAborted(signal, tryAction(session, action)));
+        if (!outcome.error && tried.length < actions.length) {
+          await settle(session);
+          outcome.error = await inputMonitor.checkEffects(session.pageTimeoutMs);
+        }
+        if (outcome.error || notices.refusal) break;
+        outcome.completed++;
       }
-      if (outcome.error || notices.refusal) break;
-      outcome.completed++;
+      const observation = await recorder.recordAndObserve(outcome);
+      // A guard's refusal, or the finding that it had no effect, can arrive after the action has returned.
+      if (observation.error) observation.completed = Math.max(0, tried.length - 1);
+      return observation;
+    } finally {
+      tabs.followsNewTabs = wasFollowing;
     }
-    const observation = await recorder.recordAndObserve(outcome);
-    // A guard's refusal, or the finding that it had no effect, can arrive after the action has returned.
-    if (observation.error) observation.completed = Math.max(0, tried.length - 1);
-    return observation;
-  } finally {
-    tabs.followsNewTabs = wasFollowing;
-  }
+  });
 }
 
 async function tryAction(session: BrowserSession, action: Action): Promise<{ result?: string; error?: string }> {

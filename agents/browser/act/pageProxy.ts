@@ -1,84 +1,119 @@
-import { errors, type Page } from '@playwright/test';
+import { errors, type Page, type ElementHandle } from '@playwright/test';
 import { ActionError } from '../actions.ts';
 import { untilAborted } from '../../../util/timeouts.ts';
-import { UNTRIED } from '../record/describe.ts';
-import { type PlaywrightCall, describeCall, SCRIPT_METHODS } from '../record/describeCall.ts';
-import { typeChecked, TYPING_METHODS } from './proxyTyping.ts';
+import { UNTRIED, type PlaywrightCall, describeCall, SCRIPT_METHODS } from '../record/describe.ts';
 import { addressInHistory, requireReachable } from './perform.ts';
 import type { Recorder } from '../record/recorder.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { reasonOf } from '../record/words.ts';
-import { canDrive, isPage, isPrivateMember } from '../playwrightInternals.ts';
+import { canDrive, isPage, isPrivateMember, isInputDevice, isLocator, isPageOrFrame } from '../playwrightInternals.ts';
+import { describeField } from '../page/element.ts';
+import { type TypingState, watchTyping } from '../page/typing.ts';
+import { TypedText } from './typedText.ts';
+import { focusedIn, insertPassword, isPasswordFocused } from './typing.ts';
 
 type Method = (...args: unknown[]) => unknown;
 
+type TimeoutOption = { timeout?: number } | undefined;
+
+const TYPING_METHODS = new Set(['fill', 'clear', 'type', 'pressSequentially', 'insertText', 'press']);
+
+/** Runs an agent's own typing call. Its keys reach only the field that it names, and a password stays out of reports. */
+async function typeChecked(
+  session: BrowserSession,
+  { target, method, args }: PlaywrightCall,
+  run: () => unknown,
+): Promise<unknown> {
+  const { page } = session.tabs.current;
+  const takesSelector = isPageOrFrame(target);
+  const rest = takesSelector ? args.slice(1) : args;
+  const [given, options] = (method === 'clear' ? ['', ...rest] : rest) as [string, TimeoutOption];
+  const replaces = method === 'fill' || method === 'clear';
+  const named = takesSelector ? target.locator(String(args[0])).first() : target;
+  const isKeyboard = isInputDevice(named);
+  if (isKeyboard && method === 'press') return run();
+  const element = isKeyboard
+    ? (await focusedIn(page.mainFrame())).element
+    : ((isLocator(named) ? await named.elementHandle(options) : named) as ElementHandle<Element>);
+  const field = isKeyboard ? undefined : await element.evaluate(describeField);
+  // A key that is pressed on anything but a field, such as the body, is meant for whatever has the focus.
+  if (method === 'press' && field?.kind !== 'text') return run();
+  const isPassword = method !== 'press' && (field ? field.isPassword : await isPasswordFocused(session));
+  const text = given.replace(/\n$/, '');
+  if (isPassword && !isKeyboard) session.passwords.add(text);
+
+  const watcher = await element.evaluateHandle(watchTyping, { takesFocus: false });
+  const typing = new TypedText(session, watcher, { text, replaces });
+  typing.isPassword = isPassword;
+  let state: TypingState | undefined;
+  try {
+    if (isPassword) {
+      if (!isKeyboard) await (replaces ? element.fill('', options) : element.focus());
+      await insertPassword(session, text);
+      if (text !== given) await page.keyboard.press('Enter');
+    } else await run();
+  } finally {
+    state = await typing.read({ isLast: true });
+  }
+  if (state?.wasInterrupted) throw new Error(typing.errorIn(state));
+  // Text that was sent with Enter may rightly be gone from its field.
+  if (method !== 'press' && (text === given || replaces)) typing.checkLater(state);
+  return undefined;
+}
+
 /**
  * Hands an agent Playwright's own objects behind proxies, which make each action a recorded step.
- * The harness keeps the originals, so nothing that it does is recorded twice.
+ * The harness keeps the originals, so nothing that it does is recorded twice. `onUse` hears of every call.
  */
-export class PageProxy {
-  readonly #session: BrowserSession;
-  readonly #recorder: Recorder;
-  readonly #proxies = new WeakMap<object, object>();
-  readonly #originals = new WeakMap<object, object>();
-  /** Whether the agent has called anything on the page. */
-  wasUsed = false;
-
-  constructor(session: BrowserSession, recorder: Recorder) {
-    this.#session = session;
-    this.#recorder = recorder;
-  }
-
-  wrap(page: Page): Page {
-    return this.#toAgent(page, page) as Page;
-  }
+export function pageProxy(session: BrowserSession, recorder: Recorder, onUse: () => void): (page: Page) => Page {
+  const { tabs, inputMonitor, notices, passwords, signal } = session;
+  const proxies = new WeakMap<object, object>();
+  const originals = new WeakMap<object, object>();
 
   /** Wraps what goes to the agent. `page` is the tab that it came from. */
-  #toAgent(value: unknown, page: Page): unknown {
-    if (value instanceof Promise) return value.then((result) => this.#toAgent(result, page));
-    if (Array.isArray(value) && value.some(canDrive)) return value.map((item) => this.#toAgent(item, page));
+  function toAgent(value: unknown, page: Page): unknown {
+    if (value instanceof Promise) return value.then((result) => toAgent(result, page));
+    if (Array.isArray(value) && value.some(canDrive)) return value.map((item) => toAgent(item, page));
     if (!canDrive(value)) return value;
     const home = isPage(value) ? value : page;
-    const proxy =
-      this.#proxies.get(value) ?? new Proxy(value, { get: (target, key) => this.#member(target, key, home) });
-    this.#proxies.set(value, proxy);
-    this.#originals.set(proxy, value);
+    const proxy = proxies.get(value) ?? new Proxy(value, { get: (target, key) => memberOf(target, key, home) });
+    proxies.set(value, proxy);
+    originals.set(proxy, value);
     return proxy;
   }
 
-  #member(target: object, key: string | symbol, page: Page): unknown {
+  function memberOf(target: object, key: string | symbol, page: Page): unknown {
     const member: unknown = Reflect.get(target, key);
     if (typeof key !== 'string' || isPrivateMember(key)) return member;
-    if (typeof member !== 'function') return this.#toAgent(member, page);
+    if (typeof member !== 'function') return toAgent(member, page);
     return (...given: unknown[]) => {
-      this.wasUsed = true;
-      const args = given.map((arg) => this.#fromAgent(arg, key, page));
+      onUse();
+      const args = given.map((arg) => fromAgent(arg, key, page));
       const run = (): unknown => (member as Method).apply(target, args);
       const call: PlaywrightCall = { target, method: key, args };
-      if (SCRIPT_METHODS.has(key)) return this.#toAgent(this.#script(page, run), page);
-      const intent = describeCall(call)?.({ ...UNTRIED, scrub: this.#session.passwords.scrub });
-      return this.#toAgent(intent ? this.#recorder.take(intent, () => this.#step(page, call, run)) : run(), page);
+      if (SCRIPT_METHODS.has(key)) return toAgent(runScript(page, run), page);
+      const intent = describeCall(call)?.({ ...UNTRIED, scrub: passwords.scrub });
+      return toAgent(intent ? recorder.take(intent, () => takeStep(page, call, run)) : run(), page);
     };
   }
 
   /** Unwraps what comes from the agent. Its event listeners are given wrapped pages too. */
-  #fromAgent(arg: unknown, method: string, page: Page): unknown {
-    if (typeof arg !== 'function') return (canDrive(arg) && this.#originals.get(arg)) || arg;
+  function fromAgent(arg: unknown, method: string, page: Page): unknown {
+    if (typeof arg !== 'function') return (canDrive(arg) && originals.get(arg)) || arg;
     if (!/^(on|once|off|(add|remove|prepend)Listener)$/.test(method)) return arg;
-    const listener = this.#proxies.get(arg) ?? ((event: unknown) => (arg as Method)(this.#toAgent(event, page)));
-    this.#proxies.set(arg, listener);
+    const listener = proxies.get(arg) ?? ((event: unknown) => (arg as Method)(toAgent(event, page)));
+    proxies.set(arg, listener);
     return listener;
   }
 
-  async #step(page: Page, call: PlaywrightCall, run: () => unknown): Promise<unknown> {
-    const { tabs, inputMonitor, notices, passwords, signal } = this.#session;
+  async function takeStep(page: Page, call: PlaywrightCall, run: () => unknown): Promise<unknown> {
     tabs.followsNewTabs = true;
     tabs.switchTo(page);
     notices.refusal = undefined;
     const { inputs } = inputMonitor;
-    const [outcome] = await untilAborted(signal, Promise.allSettled([this.#checked(call, run)]));
+    const [outcome] = await untilAborted(signal, Promise.allSettled([runChecked(call, run)]));
     const hasFailed = outcome.status === 'rejected';
-    const error = await this.#recorder.record({
+    const error = await recorder.record({
       describe: () => describeCall(call)!({ inputs, hasFailed, scrub: passwords.scrub }),
       error: hasFailed ? reasonOf(outcome.reason) : undefined,
     });
@@ -86,22 +121,21 @@ export class PageProxy {
     throw hasFailed && outcome.reason instanceof errors.TimeoutError ? outcome.reason : new ActionError(error);
   }
 
-  async #checked(call: PlaywrightCall, run: () => unknown): Promise<unknown> {
+  async function runChecked(call: PlaywrightCall, run: () => unknown): Promise<unknown> {
     const [first] = call.args;
     // A path is relative to the project's `baseURL`, and its request is checked like any other.
     if (call.method === 'goto' && typeof first === 'string' && URL.canParse(first))
-      await requireReachable(this.#session, first);
+      await requireReachable(session, first);
     if (call.method === 'goBack' || call.method === 'goForward') {
       const way = call.method === 'goBack' ? 'back' : 'forward';
-      if (!(await addressInHistory(this.#session.tabs.current, way)))
-        this.#session.inputMonitor.checkLater(async () => `There is no page to go ${way} to.`);
+      if (!(await addressInHistory(tabs.current, way)))
+        inputMonitor.checkLater(async () => `There is no page to go ${way} to.`);
     }
-    return TYPING_METHODS.has(call.method) ? typeChecked(this.#session, call, run) : run();
+    return TYPING_METHODS.has(call.method) ? typeChecked(session, call, run) : run();
   }
 
   /** Most scripts only read. One that clicks, types or navigates is a step. */
-  async #script(page: Page, run: () => unknown): Promise<unknown> {
-    const { tabs, inputMonitor, notices, signal } = this.#session;
+  async function runScript(page: Page, run: () => unknown): Promise<unknown> {
     signal.throwIfAborted();
     const before = { url: page.url(), inputs: inputMonitor.inputs.length };
     const result = await run();
@@ -111,11 +145,13 @@ export class PageProxy {
       tabs.of(page).navigation ||
       page.url() !== before.url;
     if (!hasActed) return result;
-    this.#recorder.begin();
+    recorder.begin();
     tabs.switchTo(page);
-    await this.#recorder.record({
+    await recorder.record({
       describe: () => `run a script${inputMonitor.describeInputs() && ` to ${inputMonitor.describeInputs()}`}`,
     });
     return result;
   }
+
+  return (page) => toAgent(page, page) as Page;
 }

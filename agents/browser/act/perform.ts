@@ -7,10 +7,8 @@ import { readOutline } from '../observe/readOutline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { stopLoading } from '../session/settle.ts';
 import { pageTextFrom } from '../observe/pageText.ts';
-import { click, drag, moveTo, scroll } from './pointer.ts';
-import { chooseOption } from './select.ts';
-import { elementFor } from './targets.ts';
-import { typeText } from './typing.ts';
+import { click, drag, moveTo, scroll, elementFor } from './pointer.ts';
+import { chooseOption, typeText } from './typing.ts';
 import { leadsToErrorPage, siteAnswered } from '../playwrightInternals.ts';
 import type { Tab } from '../session/tab.ts';
 

@@ -1,14 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ElementHandle, Page } from '@playwright/test';
+import type { ElementHandle, Page, Frame } from '@playwright/test';
 import type { Action, Point, Target } from '../actions.ts';
 import { ifAnswered, ignore } from '../../../util/timeouts.ts';
-import { SURVEYOR_KEY } from '../observe/surveyFrames.ts';
+import { SURVEYOR_KEY, surveyedElement } from '../page/survey/survey.ts';
 import { type Aim, aimAt, type AimOptions, endPress } from '../page/aim.ts';
 import { heightOfAreaAround, scrollMainArea } from '../page/scroll.ts';
 import { quote } from '../record/words.ts';
 import type { BrowserSession } from '../session/session.ts';
-import { NOTHING_SCROLLED } from './checks.ts';
-import { elementFor, onScreen } from './targets.ts';
+import { NOTHING_SCROLLED } from '../session/inputMonitor.ts';
+import { elementAt } from '../page/element.ts';
+import { isRef } from '../playwrightInternals.ts';
 
 /**
  * The share of the page timeout that we wait for a covering element to go away. If it moves or fades, we wait longer.
@@ -21,6 +22,36 @@ const DRAG_REST_MS = 120;
 /** Keeps the last rows of an area in sight after it has scrolled. */
 const AREA_SHARE = 0.8;
 const WHEEL_NOTCH = 100;
+
+/** Fails at once for a stale reference, where Playwright would wait out its timeout. */
+export async function elementFor(page: Page, target: Target): Promise<ElementHandle<Element>> {
+  if (!('ref' in target)) return elementUnder(page.mainFrame(), onScreen(page, target));
+  const surveyed = await surveyedElement(page, target.ref);
+  if (surveyed) return surveyed;
+  const locator = isRef(target.ref) ? page.getByRef(target.ref) : undefined;
+  const isThere = await locator?.count().catch(() => 0);
+  if (!locator || !isThere)
+    throw new Error(`There is no element ${quote(target.ref)} on the page. Use a reference from the latest snapshot.`);
+  return (await locator.elementHandle({ timeout: 5000 })) as ElementHandle<Element>;
+}
+
+function onScreen(page: Page, point: Point): Point {
+  const { width, height } = page.viewportSize() ?? { width: Infinity, height: Infinity };
+  if (point.x >= 0 && point.y >= 0 && point.x <= width && point.y <= height) return point;
+  throw new Error(`The point (${point.x}, ${point.y}) is outside the ${width} by ${height} screen.`);
+}
+
+async function elementUnder(
+  frame: Frame,
+  point: Point,
+  origin: Point = { x: 0, y: 0 },
+): Promise<ElementHandle<Element>> {
+  const element = (await frame.evaluateHandle(elementAt, { x: point.x - origin.x, y: point.y - origin.y })).asElement();
+  if (!element) throw new Error(`There is nothing at (${point.x}, ${point.y}).`);
+  const inner = await element.contentFrame();
+  const box = inner && (await element.boundingBox());
+  return inner && box ? elementUnder(inner, point, box) : element;
+}
 
 /** Aims at an element, then through each frame around it, so that the points are the screen's. */
 async function aimOnScreen(element: ElementHandle<Element>, options: AimOptions): Promise<Aim> {

@@ -7,10 +7,11 @@ import { answeringFrames } from '../session/frames.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { settle } from '../session/settle.ts';
 import { requirePickerValue } from './pickers.ts';
-import { clickElement, requireUncovered } from './pointer.ts';
-import { chooseOption } from './select.ts';
-import { elementFor } from './targets.ts';
+import { clickElement, requireUncovered, elementFor } from './pointer.ts';
 import { TypedText } from './typedText.ts';
+import { listOptions } from '../observe/snapshot.ts';
+import { optionsOf } from '../page/selects.ts';
+import { quote } from '../record/words.ts';
 
 /** Suggestions and one-box-a-digit codes need real key presses. The start of a longer text is pasted. */
 const MOST_KEY_PRESSES = 40;
@@ -147,4 +148,30 @@ export async function isPasswordFocused({ tabs, inputMonitor, pageTimeoutMs }: B
 export async function insertPassword({ tabs, passwords }: BrowserSession, password: string): Promise<void> {
   if (password.length > 1) passwords.add(password);
   await tabs.current.send('Input.insertText', { text: password });
+}
+
+/** Takes the option's label or value, or a part of the label that only one option has. */
+export async function chooseOption(
+  session: BrowserSession,
+  element: ElementHandle<Element>,
+  wanted: string,
+): Promise<void> {
+  const select = await element.evaluate(optionsOf);
+  if (!select) throw new Error('It is not a native select. Click it, then click the option.');
+  if (select.isDisabled) throw new Error('It is disabled.');
+  const { options } = select;
+  const plain = (text: string): string => text.replace(/\s+/g, ' ').trim().toLowerCase();
+  const partial = options.filter(({ label }) => plain(label).includes(plain(wanted)));
+  const option =
+    options.find(({ label }) => plain(label) === plain(wanted)) ??
+    options.find(({ value }) => value === wanted) ??
+    (partial.length === 1 ? partial[0] : undefined);
+  if (!option) {
+    const labels = options.map(({ label }) => label);
+    throw new Error(`There is no option ${quote(wanted)}. The options are ${listOptions(labels, 60)}.`);
+  }
+  if (option.disabled) throw new Error(`The option ${quote(option.label)} is disabled.`);
+  await requireUncovered(session, element);
+  // Sites often hide the real select under a styled one.
+  await element.selectOption({ index: options.indexOf(option) }, { timeout: session.pageTimeoutMs, force: true });
 }

@@ -27,55 +27,41 @@ export interface PageCapture {
   block?: Block;
 }
 
+export type ObservePage = (extent?: Extent) => Promise<PageCapture>;
+
 /** Captures the agent's tab, after recovering from a hang or a crash. Throws if the browser or the network is gone. */
-export class PageObserver {
-  readonly #session: BrowserSession;
-  #last: PageCapture | undefined;
+export function pageObserver(session: BrowserSession): ObservePage {
+  const { tabs, inputMonitor, health, notices, pageTimeoutMs, navigationTimeoutMs, signal } = session;
+  let last: PageCapture | undefined;
 
-  constructor(session: BrowserSession) {
-    this.#session = session;
-  }
-
-  async observe(extent: Extent = 'screen'): Promise<PageCapture> {
-    let view = await this.#captureSettled(extent);
-    const wasWaitedFor = view.url === this.#last?.url && mayClearByItself(this.#last.facts);
-    if (view.block && !wasWaitedFor && (await this.#waitOutCheck(view.facts)))
-      view = await this.#captureSettled(extent);
-    if (view.block) this.#session.health.sawWall(view.url);
-    await this.#addNotices(view);
-    return (this.#last = view);
-  }
-
-  async #captureSettled(extent: Extent): Promise<PageCapture> {
-    const { tabs, notices, pageTimeoutMs } = this.#session;
+  async function captureSettled(extent: Extent): Promise<PageCapture> {
     let hangs = 0;
     let reopened = false;
     for (let tries = 0; tries < MOST_TRIES; tries++) {
-      await settle(this.#session);
+      await settle(session);
       const tab = tabs.current;
-      const view = tab.isGone ? undefined : await this.#capture(tab, extent).catch(ignore);
+      const view = tab.isGone ? undefined : await capture(tab, extent).catch(ignore);
       if (view && view !== LATE) return view;
       if (view === LATE && !tab.navigation && ++hangs === 1) {
         notices.add('The page stopped responding, so its script was stopped.');
         await ifAnswered(pageTimeoutMs, tab.send('Runtime.terminateExecution'));
       } else if (tab.hasCrashed || (view === LATE && !tab.navigation)) {
-        await this.#replaceTab(tab.hasCrashed && !reopened);
+        await replaceTab(tab.hasCrashed && !reopened);
         reopened = true;
       }
     }
     // The page never stops navigating, so its loading is stopped.
     await tabs.leaveClosedTab();
     await stopLoading(tabs.current, pageTimeoutMs);
-    const view = await this.#capture(tabs.current, extent).catch(ignore);
+    const view = await capture(tabs.current, extent).catch(ignore);
     if (view && view !== LATE) return view;
-    await this.#replaceTab(false);
-    const blank = await this.#capture(tabs.current, extent);
+    await replaceTab(false);
+    const blank = await capture(tabs.current, extent);
     if (!blank || blank === LATE) throw machineFault('The browser stopped responding during the task.');
     return blank;
   }
 
-  async #replaceTab(reopen: boolean): Promise<void> {
-    const { tabs, notices, navigationTimeoutMs } = this.#session;
+  async function replaceTab(reopen: boolean): Promise<void> {
     const url = tabs.current.page.url();
     const fate = tabs.current.hasCrashed ? 'crashed' : 'could not be brought to rest';
     await tabs.replaceCurrent();
@@ -84,8 +70,7 @@ export class PageObserver {
   }
 
   /** Gives undefined, or throws, if the page changed during the capture. */
-  async #capture(tab: Tab, extent: Extent): Promise<PageCapture | undefined | typeof LATE> {
-    const { notices, pageTimeoutMs } = this.#session;
+  async function capture(tab: Tab, extent: Extent): Promise<PageCapture | undefined | typeof LATE> {
     const { page } = tab;
     const url = page.url();
     if (!SHOWABLE.test(url)) {
@@ -94,7 +79,7 @@ export class PageObserver {
       return undefined;
     }
     const reading = within(pageTimeoutMs, factsOf(tab));
-    const capturing = Promise.all([takeScreenshot(tab, 2 * pageTimeoutMs), readOutline(this.#session, tab, extent)]);
+    const capturing = Promise.all([takeScreenshot(tab, 2 * pageTimeoutMs), readOutline(session, tab, extent)]);
     capturing.catch(ignore);
     const facts = await reading;
     if (facts === LATE) return LATE;
@@ -112,8 +97,7 @@ export class PageObserver {
   }
 
   /** Gives true if a "checking your browser" page has let us through. We only wait; we do nothing to pass it. */
-  async #waitOutCheck(facts: PageFacts): Promise<boolean> {
-    const { tabs, pageTimeoutMs, signal } = this.#session;
+  async function waitOutCheck(facts: PageFacts): Promise<boolean> {
     if (!mayClearByItself(facts)) return false;
     for (const deadline = Date.now() + 2 * pageTimeoutMs; Date.now() < deadline && !signal.aborted;) {
       await sleep(250);
@@ -123,21 +107,29 @@ export class PageObserver {
     return false;
   }
 
-  async #addNotices({ url, facts, block }: PageCapture): Promise<void> {
-    const { tabs, inputMonitor, notices, pageTimeoutMs } = this.#session;
+  async function addNotices({ url, facts, block }: PageCapture): Promise<void> {
     const isChallenge = block?.kind === 'captcha';
-    if (isChallenge || this.#last?.block?.kind === 'captcha') {
+    if (isChallenge || last?.block?.kind === 'captcha') {
       await ifAnswered(pageTimeoutMs, inputMonitor.markChallenge(tabs.current.page.mainFrame(), isChallenge));
     }
     const { status = 0, failure } = tabs.current;
     if (failure && OUR_NETWORK.test(failure.reason))
       throw machineFault(`The browser has no network: ${failure.reason}.`);
-    if (url === this.#last?.url) return;
+    if (url === last?.url) return;
     if (facts.contentType === 'application/pdf')
       notices.add("A PDF is on show in the browser's viewer. It was not downloaded.");
     if (status >= 400 && !block) notices.add(`The site answered with HTTP ${status}.`);
     else if (failure && !block) notices.add(`The page could not be loaded: ${failure.reason}.`);
   }
+
+  return async (extent = 'screen') => {
+    let view = await captureSettled(extent);
+    const wasWaitedFor = view.url === last?.url && mayClearByItself(last.facts);
+    if (view.block && !wasWaitedFor && (await waitOutCheck(view.facts))) view = await captureSettled(extent);
+    if (view.block) health.sawWall(view.url);
+    await addNotices(view);
+    return (last = view);
+  };
 }
 
 const factsOf = ({ page }: Tab): Promise<PageFacts> =>

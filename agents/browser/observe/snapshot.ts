@@ -5,17 +5,8 @@ import { clip, place, quote } from '../record/words.ts';
 const SNAPSHOT_LENGTH = 12_000;
 const MOST_AREAS = 8;
 
-interface Detail {
-  text: number;
-  name: number;
-  url: number;
-  options: number;
-  indent: number;
-  refersToText?: boolean;
-}
-
 /** These are tried in order until the snapshot fits. Text is shortened before controls are. */
-const DETAILS: Detail[] = [
+const DETAILS = [
   { text: 3000, name: 200, url: 120, options: 60, indent: 6, refersToText: true },
   { text: 600, name: 200, url: 0, options: 30, indent: 6, refersToText: true },
   { text: 120, name: 80, url: 0, options: 12, indent: 0 },
@@ -71,7 +62,7 @@ function header({ scroll, tabs }: Surroundings, onScreen: OutlineEntry[]): strin
   ];
 }
 
-function lineFor(entry: OutlineEntry, detail: Detail, origin?: string): string {
+function lineFor(entry: OutlineEntry, detail: (typeof DETAILS)[number], origin?: string): string {
   const { role, url, states, options, hint, isField } = entry;
   const ref = entry.ref ?? (detail.refersToText && entry.textRef);
   // Text that can be clicked is named by its words, and is written like any other text.

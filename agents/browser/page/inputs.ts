@@ -27,6 +27,7 @@ interface InputWatcher {
 export function watchInputs(
   rules: InputRules,
   identifyElement: typeof IdentifyElement,
+  focused: () => Element,
   send: (message: InputMessage) => void,
 ): InputWatcher {
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
@@ -101,11 +102,7 @@ export function watchInputs(
   const watcher: InputWatcher = {
     isChallenge: false,
     passwords: () => passwordFields(document).map((field) => [fieldIds.get(field)!, field.value]),
-    hasPasswordFocus() {
-      let focused = document.activeElement;
-      while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-      return isPassword(focused);
-    },
+    hasPasswordFocus: () => isPassword(focused()),
   };
   for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit']) addEventListener(type, onInput, true);
   return watcher;

@@ -1,24 +1,19 @@
 import type { Block, Episode, Step } from '../../../data/run/records.ts';
 import { type Observation, StepLimitError } from '../actions.ts';
 import { ignore } from '../../../util/timeouts.ts';
-import { PageObserver, type PageCapture } from '../observe/pageObserver.ts';
+import { type ObservePage, type PageCapture, pageObserver } from '../observe/pageObserver.ts';
 import type { OutlineEntry } from '../observe/outline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { renderSnapshot } from '../observe/snapshot.ts';
 import { clip } from './words.ts';
 import { screenText, wholePageText } from '../observe/pageText.ts';
 import { KEPT_CHARACTERS } from '../../../data/run/pageText/excerpts.ts';
-import { checkEffects } from '../act/checks.ts';
-
-export type OnStep = (step: Omit<Step, 'screenshot'>, screenshot?: Buffer) => Promise<void> | void;
-
-/** Runs an action, such as inside a step of the test's report. The title holds nothing that is typed. */
-export type AroundAction = <T>(title: string, act: () => Promise<T>) => Promise<T>;
 
 export interface RecorderOptions {
   maxSteps: number;
-  onStep: OnStep;
-  aroundAction?: AroundAction;
+  onStep: (step: Omit<Step, 'screenshot'>, screenshot?: Buffer) => Promise<void> | void;
+  /** Runs an action, such as inside a step of the test's report. The title holds nothing that is typed. */
+  aroundAction?: <T>(title: string, act: () => Promise<T>) => Promise<T>;
 }
 
 /** What was done in a step. */
@@ -38,46 +33,43 @@ export class Recorder {
   /** The page as the agent last saw it. */
   entries: OutlineEntry[] = [];
   readonly #session: BrowserSession;
-  readonly #observer: PageObserver;
-  readonly #maxSteps: number;
-  readonly #onStep: OnStep;
-  readonly #aroundAction: AroundAction;
+  readonly #options: RecorderOptions;
+  readonly #capture: ObservePage;
   #begun = 0;
   #recorded = 0;
   #isClosed = false;
   #last = { action: '', url: '' };
   #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(session: BrowserSession, { maxSteps, onStep, aroundAction }: RecorderOptions) {
+  constructor(session: BrowserSession, options: RecorderOptions) {
     this.#session = session;
-    this.#observer = new PageObserver(session);
-    this.#maxSteps = maxSteps;
-    this.#onStep = onStep;
-    this.#aroundAction = aroundAction ?? ((_title, act) => act());
+    this.#options = options;
+    this.#capture = pageObserver(session);
   }
 
   /** Counts a step, or throws if the agent may take no more. */
   begin(): void {
     this.#requireOpen();
-    if (this.#begun >= this.#maxSteps) throw new StepLimitError(`The limit of ${this.#maxSteps} steps is reached.`);
-
+    const { maxSteps } = this.#options;
+    if (this.#begun >= maxSteps) throw new StepLimitError(`The limit of ${maxSteps} steps is reached.`);
     this.#begun++;
   }
 
   /** Counts a step whose action is still to come, and takes it. `intent` says what the action is meant to do. */
   async take<T>(intent: string, act: () => Promise<T>): Promise<T> {
     this.begin();
-    return this.#aroundAction(`Step ${this.#begun}: ${this.#session.passwords.scrub(intent)}`, act);
+    const title = `Step ${this.#begun}: ${this.#session.passwords.scrub(intent)}`;
+    return this.#options.aroundAction?.(title, act) ?? act();
   }
 
   observe(): Promise<Observation> {
-    return this.#enqueue(async () => this.#observation(await this.#observer.observe(), {}));
+    return this.#enqueue(async () => this.#observation(await this.#capture(), {}));
   }
 
   /** Records a step, and gives the observation that follows it. */
   recordAndObserve(outcome: StepOutcome): Promise<Observation> {
     return this.#enqueue(async () => {
-      const view = await this.#observer.observe();
+      const view = await this.#capture();
       const { error } = await this.#write(view, outcome);
       return this.#observation(view, { ...outcome, error });
     });
@@ -89,7 +81,7 @@ export class Recorder {
    */
   record(outcome: StepOutcome): Promise<string | undefined> {
     return this.#enqueue(async () => {
-      const { error, hasFailed } = await this.#write(await this.#observer.observe(), outcome);
+      const { error, hasFailed } = await this.#write(await this.#capture(), outcome);
       return hasFailed ? error : undefined;
     });
   }
@@ -99,10 +91,10 @@ export class Recorder {
     this.#isClosed = true;
     return this.#queue.then(async () => {
       const { inputMonitor } = this.#session;
-      const view = await this.#observer.observe(wasHandedOver ? 'page' : 'screen');
+      const view = await this.#capture(wasHandedOver ? 'page' : 'screen');
       const wasCutShort = this.#begun >= this.#recorded;
       const hasChanged = wasHandedOver && (inputMonitor.inputs.length > 0 || view.url !== this.#last.url);
-      if ((wasCutShort || hasChanged) && this.#recorded <= this.#maxSteps) {
+      if ((wasCutShort || hasChanged) && this.#recorded <= this.#options.maxSteps) {
         await this.#write(view, {
           describe: () =>
             inputMonitor.describeInputs() || (wasCutShort ? 'an action that was cut short' : 'arrive at this page'),
@@ -130,12 +122,9 @@ export class Recorder {
     { url, facts, screenshot, entries, block }: PageCapture,
     outcome: StepOutcome,
   ): Promise<{ error?: string; hasFailed: boolean }> {
-    const {
-      passwords: { scrub },
-      notices,
-      inputMonitor,
-    } = this.#session;
-    const noEffect = await checkEffects(this.#session);
+    const { passwords, notices, inputMonitor, pageTimeoutMs } = this.#session;
+    const { scrub } = passwords;
+    const noEffect = await inputMonitor.checkEffects(pageTimeoutMs);
     const action = scrub(outcome.describe());
     const failure = notices.refusal ?? outcome.error;
     const reason = failure ?? noEffect;
@@ -155,7 +144,7 @@ export class Recorder {
     this.#last = { action, url };
     inputMonitor.inputs = [];
     notices.refusal = undefined;
-    await this.#onStep(step, screenshot);
+    await this.#options.onStep(step, screenshot);
     return { error, hasFailed: failure !== undefined };
   }
 
@@ -163,11 +152,8 @@ export class Recorder {
     { url, facts, screenshot, entries, block }: PageCapture,
     outcome: Omit<StepOutcome, 'describe'>,
   ): Observation {
-    const {
-      passwords: { scrub },
-      notices,
-      tabs,
-    } = this.#session;
+    const { passwords, notices, tabs } = this.#session;
+    const { scrub } = passwords;
     const open = { urls: tabs.pages.map((page) => scrub(page.url())), current: tabs.pages.indexOf(tabs.current.page) };
     this.entries = entries;
     return {

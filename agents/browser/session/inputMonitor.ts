@@ -7,15 +7,20 @@ import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL, purchaseRefusal } from '../gu
 import { runInEveryFrame } from './frames.ts';
 import type { Notices } from './notices.ts';
 import { watchActivity } from '../page/activity.ts';
+import { deepActiveElement } from '../page/element.ts';
 import { identifyElement } from '../page/identify.ts';
 import { type InputMessage, watchInputs } from '../page/inputs.ts';
 import { drawSelectsInPage } from '../page/selects.ts';
 import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../observe/walls.ts';
-import { nameOf } from '../record/words.ts';
+import { nameOf, quote } from '../record/words.ts';
 import { keepEval } from '../playwrightInternals.ts';
 import { type Effects, watchEffects } from '../page/effects.ts';
 
 const MAX_INPUTS = 40;
+/** The browser may begin to scroll just before it tells the page of the wheel. */
+const WHEEL_LAG_MS = 30;
+
+export const NOTHING_SCROLLED = 'Nothing scrolled: there is no more in that direction.';
 
 /** A page can call the binding too, so a message is checked like any other input. */
 const messageSchema: z.ZodType<InputMessage> = z.union([
@@ -73,7 +78,7 @@ export class InputMonitor {
     const source = `if (!${this.#script}) {
       const binding = window.${this.#name};
       const send = (message) => void binding(message).catch(() => {});
-      const watcher = (${String(watchInputs)})(${rules}, ${String(identifyElement)}, send);
+      const watcher = (${String(watchInputs)})(${rules}, ${String(identifyElement)}, ${String(deepActiveElement)}, send);
       const readEffects = (${String(watchEffects)})(() => send({ kind: 'check' }));
       ${this.#script} = { watcher, readEffects, waitForIdle: (${String(watchActivity)})() };
       (${String(drawSelectsInPage)})();
@@ -91,15 +96,33 @@ export class InputMonitor {
     this.#checks.push(check);
   }
 
-  /** What is to be checked now that the page has settled, and the frames that have asked for a check themselves. */
-  takeChecks(): { checks: EffectCheck[]; frames: Frame[] } {
-    const frames = [...this.#framesToCheck];
+  /** Once the page has settled, says why the last action did not take effect. Lesser findings become notices. */
+  async checkEffects(ms: number): Promise<string | undefined> {
+    const checks = [
+      ...this.#checks.splice(0),
+      ...[...this.#framesToCheck].map((frame) => () => this.#checkFrame(frame)),
+    ];
     this.#framesToCheck.clear();
-    return { checks: this.#checks.splice(0), frames };
+    const problems = await Promise.all(checks.map((check) => ifAnswered(ms, check())));
+    return problems.find(Boolean);
   }
 
-  async readEffects(frame: Frame): Promise<Effects> {
-    return frame.evaluate<Effects>(`${this.#script}.readEffects()`);
+  async #checkFrame(frame: Frame): Promise<string | undefined> {
+    const effectsIn = (one: Frame): Promise<Effects> => one.evaluate(`${this.#script}.readEffects()`);
+    const { stuckAs, resetTo, pressedDisabled, keyWentNowhere, wheelAt, scrolledAt } = await effectsIn(frame);
+    if (keyWentNowhere) this.#notices.add('Nothing had the focus, so no field or button got the keys.');
+    if (wheelAt) {
+      // When a frame cannot scroll any further, the wheel scrolls the page around it.
+      const times = [scrolledAt];
+      for (let outer = frame.parentFrame(); outer; outer = outer.parentFrame())
+        times.push((await effectsIn(outer)).scrolledAt);
+      if (Math.max(...times) < wheelAt - WHEEL_LAG_MS) this.#notices.add(NOTHING_SCROLLED);
+    }
+    if (pressedDisabled) return 'It is disabled.';
+    if (stuckAs) return `It did not toggle, and is still ${stuckAs}.`;
+    if (resetTo !== undefined)
+      return `The choice did not stay: the list shows ${quote(this.#passwords.scrub(resetTo))}.`;
+    return undefined;
   }
 
   /** Learns passwords that were never typed, such as those a page fills in. Gives false if the frame would not tell. */

@@ -1,6 +1,6 @@
 import type { BrowserContext } from '@playwright/test';
 import { ignore, within } from '../../../util/timeouts.ts';
-import { closeTab } from './closeTab.ts';
+import { closeTab } from './tab.ts';
 import { failureOfStatus } from './visits.ts';
 
 const PROBE_MS = 15_000;

@@ -1,4 +1,3 @@
-import type { PageEvents } from './events.ts';
 import type { AddressRule } from '../guards/addresses.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import type { Notices } from './notices.ts';
@@ -10,11 +9,12 @@ import type { Health } from './health.ts';
 export interface BrowserSession {
   tabs: Tabs;
   inputMonitor: InputMonitor;
-  events: PageEvents;
   health: Health;
   notices: Notices;
   passwords: Passwords;
   addressRule: AddressRule;
+  /** Resolves once every dialog and download so far has its notice. */
+  waitForNotices: () => Promise<unknown>;
   /** How long a page gets to settle, to let an element be used, or to answer at all. */
   pageTimeoutMs: number;
   /** How long a server gets to answer a navigation. */

@@ -22,7 +22,7 @@ export async function settle(session: BrowserSession): Promise<void> {
     if (session.signal.aborted || (await waitUntilIdle(session, session.tabs.current))) break;
   }
   session.tabs.current.traffic.reset();
-  await session.events.waitForNotices();
+  await session.waitForNotices();
 }
 
 async function waitForNavigation(session: BrowserSession): Promise<void> {

@@ -1,5 +1,5 @@
 import type { CDPSession, Frame, Page, Request } from '@playwright/test';
-import { ignore } from '../../../util/timeouts.ts';
+import { ignore, ifAnswered } from '../../../util/timeouts.ts';
 import type { OutlineEntry } from '../observe/outline.ts';
 
 const VISIBLE_TYPES = new Set(['document', 'fetch', 'xhr', 'script', 'stylesheet', 'image']);
@@ -131,4 +131,11 @@ export class Tab {
     this.navigation = undefined;
     this.traffic.reset();
   }
+}
+
+const CLOSE_MS = 3000;
+
+/** Chromium sometimes never closes a tab that is in the middle of a navigation. Such a tab ends with its context. */
+export async function closeTab(page: Page): Promise<void> {
+  await ifAnswered(CLOSE_MS, page.close());
 }

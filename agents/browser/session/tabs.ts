@@ -1,8 +1,7 @@
 import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwright/test';
 import { ignore } from '../../../util/timeouts.ts';
-import { closeTab } from './closeTab.ts';
+import { closeTab, Tab } from './tab.ts';
 import type { Notices } from './notices.ts';
-import { Tab } from './tab.ts';
 import { machineFault } from '../../../data/run/faults.ts';
 
 /** The open tabs, and which of them the agent is on. */

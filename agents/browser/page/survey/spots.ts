@@ -14,7 +14,7 @@ export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
   const CONTENTS = ':scope > :not(head, script, style, link, template)';
   const latest = new Map<string, Spot & { element: Element }>();
 
-  /** It must agree with `kindOf` in joinTrees.ts, which sorts Playwright's nodes. */
+  /** It must agree with `kindOf` in readOutline.ts, which sorts Playwright's nodes. */
   function kindOf(element: Element): 'control' | 'plain' | 'other' {
     const role = element.matches('iframe, frame') ? 'iframe' : (element.role ?? '');
     if (!/^(none|presentation|generic|)$/.test(role)) return controlRoles.test(role) ? 'control' : 'other';

@@ -1,11 +1,10 @@
 import type { Point } from '../../actions.ts';
-import type { Clipping, Clips } from './clipping.ts';
+import type { ClipArea, Clipping, Clips } from './clipping.ts';
 import type { ClickScope, Controls } from './controls.ts';
 import type { Covering } from './covering.ts';
-import type { ElementPart, FrameView, Layer, SurveyPart, Rect } from './parts.ts';
+import type { ElementPart, FrameView, Layer, SurveyPart, Rect, TextPart } from './parts.ts';
 import type { ScrollRoom } from '../facts.ts';
 import type { SpotOf } from './spots.ts';
-import type { TextReader } from './text.ts';
 
 /** An element that was found, with what is needed to describe it. */
 export interface Found {
@@ -16,13 +15,14 @@ export interface Found {
   room?: ScrollRoom;
 }
 
-export interface WalkTools extends Clipping, Covering, Controls, TextReader {
+export interface WalkTools extends Clipping, Covering, Controls {
   spotOf: SpotOf;
 }
 
 /** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
 export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [SurveyPart[], Map<ElementPart, Found>] {
   const TRANSPARENT = 0.05;
+  const LEGIBLE = 0.3;
   const ICON_SIZE = 64;
   /** Sites lay these, transparent, over a drawing of their own. */
   const LAID_OVER = `select, a:empty, button:empty, input:focus, textarea:focus,
@@ -30,7 +30,8 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
   const OPAQUE = 'input, textarea, iframe, frame, video, audio, canvas, progress, meter';
   const CELL = 'td, th, [role$=cell], [role$=header]';
   const TITLE = 'h1, h2, h3, h4, h5, h6, [role=heading], thead, tr:has(> th + th), [role=row]:has([role=columnheader])';
-  const { overlap } = tools;
+  const { overlap, showsAt } = tools;
+  const range = document.createRange();
   const found = new Map<ElementPart, Found>();
   const windowClips = tools.ofWindow(view.shown ?? { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
   const inFront = new Set(
@@ -80,6 +81,61 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return copies.find((copy) => letters(copy) !== '' && letters(copy) === letters(element))?.textContent;
   }
 
+  /** The offset at which a line begins. A word that is broken there is kept whole. */
+  function startOf(node: Text, line: number): number {
+    let [low, high] = [0, node.length];
+    range.setStart(node, 0);
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      range.setEnd(node, middle + 1);
+      if (range.getClientRects().length > line) high = middle;
+      else low = middle + 1;
+    }
+    return low - (/\s([!-~]*)$/.exec(node.data.slice(Math.max(0, low - 100), low))?.[1]?.length ?? 0);
+  }
+
+  /**
+   * The stretches of a text node that are on screen and, with `isWhole`, those that could be. It is judged line by line,
+   * since a paragraph can be partly cut off or covered.
+   */
+  function linesOf(node: Text, { shown, reach }: ClipArea, layer: Layer, isWhole: boolean): TextPart[] {
+    range.selectNodeContents(node);
+    const sights = [...range.getClientRects()].map((line) => {
+      // An empty line goes with the one before it.
+      if (line.width <= 1) return undefined;
+      const area = overlap(line, shown);
+      const showsPart = (share: number): boolean =>
+        showsAt(node, { x: area!.left + share * (area!.right - area!.left), y: (area!.top + area!.bottom) / 2 });
+      if (area && area.bottom - area.top > line.height * LEGIBLE && [0.5, 0.1, 0.9].some(showsPart)) return 'on';
+      return isWhole && (overlap(line, reach)?.bottom ?? -Infinity) > line.top + line.height * LEGIBLE
+        ? 'off'
+        : 'hidden';
+    });
+    const parts: TextPart[] = [];
+    let [start, sight] = [0, sights.find(Boolean)];
+    const endAt = (end: number): void => {
+      if (sight && sight !== 'hidden')
+        parts.push({ text: node.data.slice(start, end), isOnScreen: sight === 'on', layer });
+      start = end;
+    };
+    sights.forEach((next, line) => {
+      if (!next || next === sight) return;
+      endAt(Math.max(start, startOf(node, line)));
+      sight = next;
+    });
+    endAt(node.length);
+    return parts;
+  }
+
+  /** The text that a style sheet puts before or after an element. */
+  function generated(element: Element, pseudo: string): string {
+    const style = getComputedStyle(element, pseudo);
+    const text = /^"((?:[^"\\]|\\.)+)"/.exec(style.content)?.[1];
+    if (!text || style.display === 'none' || style.visibility !== 'visible' || style.opacity === '0') return '';
+    if (parseFloat(style.width) <= 1) return '';
+    return text.replace(/\\[\da-f]+ ?/g, ' ').replace(/\\(.)/g, '$1');
+  }
+
   function contentsOf(element: Element, style: CSSStyleDeclaration, scope: Scope): SurveyPart[] {
     if (element.matches(OPAQUE) || style.contentVisibility === 'hidden') return [];
     const nodes = childrenOf(element);
@@ -95,7 +151,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
       if (node instanceof Element) return visit(node, inner);
       if (!(node instanceof Text)) return [];
       if (!/\S/.test(node.data)) return { text: ' ', isOnScreen: false, layer: scope.layer };
-      return showsText ? tools.linesOf(node, scope.clips.flow, scope.layer, scope.isWhole) : [];
+      return showsText ? linesOf(node, scope.clips.flow, scope.layer, scope.isWhole) : [];
     });
   }
 
@@ -143,7 +199,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
       const isClear = opacity < TRANSPARENT;
       const isLaidOver = isClear && outer.opacity >= TRANSPARENT && element.matches(LAID_OVER);
       const isSeenAt = (point: Point): boolean =>
-        isClear ? isLaidOver && tools.stackAt(point)[0] === element : tools.showsAt(element, point);
+        isClear ? isLaidOver && tools.stackAt(point)[0] === element : showsAt(element, point);
       part.isOnScreen = areas.some((area) => tools.pointsIn(area, element).some(isSeenAt));
       const isInReach = isWhole && (!isClear || isLaidOver) && boxes.some((one) => overlap(one, clip.reach));
       isThere ||= part.isOnScreen || isInReach;
@@ -161,7 +217,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
     if (isPainted || (element instanceof SVGSVGElement && parts.length === 0)) part.picture = size;
     const [before, after] = (['::before', '::after'] as const).map((pseudo) => {
-      const text = opacity >= TRANSPARENT && tools.generated(element, pseudo);
+      const text = opacity >= TRANSPARENT && generated(element, pseudo);
       return text ? [{ text, isOnScreen: part.isOnScreen, layer }] : [];
     });
     const spoken = isEmpty ? undefined : spokenCopyOf(element);
