@@ -7,8 +7,8 @@ function loadedOnUse(load: () => Promise<Pick<Agent, 'run'>>): Agent['run'] {
   return async (context) => (await load()).run(context);
 }
 
-function computerAgent(name: string, loadTool: () => Promise<ComputerTool>): Agent {
-  return { name, run: async (context) => (await import('./computer/policy.ts')).run(context, await loadTool()) };
+function computerAgent(name: string, load: () => Promise<ComputerTool>): Agent {
+  return { name, run: async (context) => (await import('./computer/policy.ts')).run(context, await load()) };
 }
 
 export const offlineAgent: Agent = {
@@ -24,21 +24,12 @@ export const agentOccam: Agent = { name: 'agent-occam', run: loadedOnUse(() => i
 export const browserUseAgent: Agent = {
   name: 'browser-use',
   needsCdp: true,
-  check: async () => (await import('./browser-use/python.ts')).requireBrowserUse(),
+  check: async () => (await import('./browser-use/agent.ts')).requireBrowserUse(),
   run: loadedOnUse(() => import('./browser-use/agent.ts')),
 };
 
-export const claudeComputerUse = computerAgent(
-  'claude-computer-use',
-  async () => (await import('./computer/claude.ts')).claudeTool,
-);
+export const claudeComputerUse = computerAgent('claude-computer-use', () => import('./computer/claude.ts'));
 
-export const gptComputerUse = computerAgent(
-  'gpt-computer-use',
-  async () => (await import('./computer/gpt.ts')).gptTool,
-);
+export const gptComputerUse = computerAgent('gpt-computer-use', () => import('./computer/gpt.ts'));
 
-export const geminiComputerUse = computerAgent(
-  'gemini-computer-use',
-  async () => (await import('./computer/gemini.ts')).geminiTool,
-);
+export const geminiComputerUse = computerAgent('gemini-computer-use', () => import('./computer/gemini.ts'));

@@ -24,7 +24,7 @@ export function builtInAgent(
     name: 'built-in',
     [INSTRUCTIONS]: data.instructions,
     // Every config names this agent, so its code is loaded only when it runs.
-    run: async (context) => (await import('./policy.ts')).runBuiltInAgent(context, data.instructions),
+    run: async (context) => (await import('./policy.ts')).run(context, data.instructions),
   };
   return agent;
 }

@@ -55,7 +55,7 @@ const POINT_MOVES = {
 type ActionName = Exclude<MoveName | keyof typeof POINT_MOVES, 'answer'>;
 
 /** One flat object: small models and every provider's structured output handle it better than a union. */
-export interface AgentMove {
+interface AgentMove {
   /** Kept as the step's thought. Anthropic may refuse a request for a field of that name. */
   explanation: string;
   note: string | null;
@@ -65,15 +65,16 @@ export interface AgentMove {
   text: string | null;
 }
 
+type ChosenMove = Omit<AgentMove, 'note'>;
+
 /** A reply may still use the name that version 0.1.0 asked for. */
 export const MOVE_ALIASES = { thought: 'explanation' };
 
 export const ALL_MOVES = Object.keys(MOVES) as MoveName[];
 
 /** A tool's arguments travel in the move's text: as they are if there is one piece of text, and else as JSON. */
-function toolMove(tool: Tool): MoveKind {
-  const { name, description } = tool;
-  const { properties } = inputSchemaOf(tool);
+function toolMove({ name, description, input }: Tool): MoveKind {
+  const { properties } = inputSchemaOf(input);
   const [first, ...others] = Object.entries(properties);
   if (!first) return { name, help: description, inputFrom: () => ({}) };
   if (others.length === 0 && first[1].type === 'string') {
@@ -140,12 +141,8 @@ export function moveSchema(moves: MoveKind[], observation: Observation, view?: V
 /** Keeps the last lines of one screen in sight on the next. */
 const SCROLL_SHARE = 0.8;
 
-function toAction(
-  name: ActionName,
-  move: Pick<AgentMove, 'ref' | 'text'>,
-  { viewport }: Observation,
-  view?: View,
-): Action {
+function toAction(move: ChosenMove, { viewport }: Observation, view?: View): Action {
+  const name = move.action as ActionName;
   const target = { ref: move.ref ?? '' };
   const text = move.text ?? '';
   const points = (): Point[] => (view ? pointsIn(text, view) : []);
@@ -190,15 +187,10 @@ function toAction(
 }
 
 /** What the loop does for a move that was chosen from `moves`. */
-export function decisionFor(
-  move: Omit<AgentMove, 'note'>,
-  moves: MoveKind[],
-  observation: Observation,
-  view?: View,
-): Decision {
+export function decisionFor(move: ChosenMove, moves: MoveKind[], observation: Observation, view?: View): Decision {
   const { action, text, explanation: thought } = move;
   if (action === 'answer') return { answer: text ?? '' };
   const inputFrom = moves.find(({ name }) => name === action)?.inputFrom;
   if (inputFrom) return { toolCalls: [{ name: action, input: inputFrom(text ?? '') }], thought };
-  return { actions: [toAction(action as ActionName, move, observation, view)], thought };
+  return { actions: [toAction(move, observation, view)], thought };
 }

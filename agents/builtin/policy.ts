@@ -4,7 +4,7 @@ import type { AgentContext } from '../agent.ts';
 import { GROUND_RULES, outcomeOf, taskParts } from '../prompt.ts';
 import type { Observation } from '../browser/actions.ts';
 import { toolsOf } from '../context/context.ts';
-import { followPolicy, type Policy } from '../loop.ts';
+import { followPolicy } from '../loop.ts';
 import { decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesWithPoints, type MoveKind } from './moves.ts';
 import { describePoints, inModelPoints, type View, viewFor } from './points.ts';
 
@@ -34,13 +34,13 @@ export function screenParts({ title, snapshot, result }: Observation, view: View
   ];
 }
 
-function builtInPolicy(context: AgentContext, instructions: string): Policy {
+export function run(context: AgentContext, instructions: string): Promise<string | undefined> {
   const { model, signal } = context;
   const moves = movesWithPoints(toolsOf(context));
   // Append-only and without old screens: each request starts with the whole of the last, less its screen.
   const transcript: Message[] = [{ role: 'user', parts: taskParts(context), cache: true }];
 
-  return async ({ observation, outcome, stepsLeft }) => {
+  return followPolicy(context, async ({ observation, outcome, stepsLeft }) => {
     const view = await viewFor(model.id, observation);
     const report = outcomeOf(observation);
     const told = outcome.map((part) =>
@@ -49,22 +49,11 @@ function builtInPolicy(context: AgentContext, instructions: string): Policy {
     const latest: Message = { role: 'user', parts: told };
     const screen: Message = { role: 'user', parts: screenParts(observation, view, stepsLeft) };
     const messages = [...transcript, { ...latest, cache: true }, screen];
-    const move = await ask(
-      model,
-      {
-        system: systemPrompt(moves, view, instructions),
-        messages,
-        schema: moveSchema(moves, observation, view),
-        signal,
-      },
-      { aliases: MOVE_ALIASES },
-    );
+    const system = systemPrompt(moves, view, instructions);
+    const schema = moveSchema(moves, observation, view);
+    const move = await ask(model, { system, messages, schema, signal }, { aliases: MOVE_ALIASES });
     transcript.push(latest, { role: 'assistant', parts: [text(JSON.stringify(move))] });
     const explanation = move.note ? `${move.explanation}\nNote: ${move.note}` : move.explanation;
     return decisionFor({ ...move, explanation }, moves, observation, view);
-  };
-}
-
-export function runBuiltInAgent(context: AgentContext, instructions: string): ReturnType<typeof followPolicy> {
-  return followPolicy(context, builtInPolicy(context, instructions));
+  });
 }

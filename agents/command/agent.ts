@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { InputError } from '../../util/errors.ts';
 import type { Agent } from '../agent.ts';
+import type { runCommand } from './conversation.ts';
 
 export interface CommandAgentOptions {
   /** Recorded with every score. */
@@ -32,20 +33,15 @@ function canBeFound(program: string, cwd: string): boolean {
   return folders.some((folder) => endings.some((ending) => existsSync(path.resolve(cwd, folder, program + ending))));
 }
 
-type CommandSettings = z.infer<typeof optionsSchema>;
-
-/** Checks the options that `maker` was given, and gives what every agent that starts a program has. */
-function programAgent(
-  maker: string,
-  options: CommandAgentOptions,
-): Pick<Agent, 'name' | 'version' | 'check'> & { settings: CommandSettings } {
+/** An agent that starts a program, and has `load`'s function talk to it. `maker` is named if the options are wrong. */
+function programAgent(maker: string, options: CommandAgentOptions, load: () => Promise<typeof runCommand>): Agent {
   const { data: settings, error } = optionsSchema.safeParse(options);
   if (!settings) throw new InputError(`The options of ${maker} cannot be used.\n${z.prettifyError(error)}`);
   const { name, version, command, cwd } = settings;
   return {
     name,
     version,
-    settings,
+    run: async (context) => (await load())(settings, context),
     async check() {
       if (!existsSync(cwd)) throw new InputError(`The agent "${name}" has the cwd "${cwd}", which does not exist.`);
       if (canBeFound(command[0], cwd)) return;
@@ -59,20 +55,12 @@ function programAgent(
 
 /** An agent in any language: a command that is started for each task, and talks in lines of JSON. */
 export function commandAgent(options: CommandAgentOptions): Agent {
-  const { settings, ...agent } = programAgent('commandAgent', options);
-  return {
-    ...agent,
-    needsCdp: true,
-    run: async (context) => (await import('./conversation.ts')).runCommand(settings, context),
-  };
+  const agent = programAgent('commandAgent', options, async () => (await import('./conversation.ts')).runCommand);
+  return { ...agent, needsCdp: true };
 }
 
 /** Any MCP client as an agent. Its command is started for each task, with the server's address in `EGO2WEB_MCP_URL`. */
 export function mcpAgent(options: CommandAgentOptions): Agent {
-  const { settings, ...agent } = programAgent('mcpAgent', options);
-  return {
-    ...agent,
-    usesModel: false,
-    run: async (context) => (await import('../mcp/run.ts')).runClient(settings, context),
-  };
+  const agent = programAgent('mcpAgent', options, async () => (await import('../mcp/run.ts')).runClient);
+  return { ...agent, usesModel: false };
 }

@@ -14,8 +14,7 @@ import {
 import { longestCallSeconds, problemOf, providerFailure, superviseCall } from './modelCalls.ts';
 import { Subprocess, type Launch } from './subprocess.ts';
 import type { Part } from '../../models/model.ts';
-import { toolsOf } from '../context/context.ts';
-import { describeSearch } from '../context/history/tool.ts';
+import { toolsOf, describeSearch } from '../context/context.ts';
 import { callTool } from '../context/tool.ts';
 import { FaultError } from '../../data/run/faults.ts';
 import { UnreadableReplyError, type UnreadableKind } from '../../models/errors.ts';
@@ -44,136 +43,116 @@ function asJson(part: Part): ResultPart[] {
 }
 
 /** One task's exchange of lines with a command. */
-class CommandExchange {
-  readonly #child: Subprocess;
-  readonly #context: AgentContext;
-  readonly #silenceSeconds: number;
-  #stepsLeft: number;
+async function untilAnswer(
+  child: Subprocess,
+  context: AgentContext,
+  silenceSeconds: number,
+): Promise<string | undefined> {
+  const { browser } = context;
+  let stepsLeft = context.maxSteps;
   /** What was wrong with the model's last reply, if the command reports its calls. */
-  #replyProblem: UnreadableKind | undefined;
-
-  constructor(child: Subprocess, context: AgentContext, silenceSeconds: number) {
-    this.#child = child;
-    this.#context = context;
-    this.#silenceSeconds = silenceSeconds;
-    this.#stepsLeft = context.maxSteps;
-  }
-
-  async untilAnswer(): Promise<string | undefined> {
-    this.#child.send(await taskLine(this.#context));
-    let message: CommandMessage | undefined;
-    for (;;) {
-      message = await this.#messageAfter(message);
-      this.#context.signal.throwIfAborted();
-      switch (message.type) {
-        case 'step':
-          this.#child.send(await this.#recordStep(message));
-          break;
-        case 'tool':
-          this.#child.send(await this.#callTool(message));
-          break;
-        case 'search_history':
-          this.#child.send(await this.#searchHistory(message));
-          break;
-        case 'usage':
-          this.#countUsage(message);
-          break;
-        case 'wait':
-          this.#context.reportWait?.(message.seconds);
-          break;
-        case 'model_call':
-          break;
-        case 'model_reply':
-          this.#replyProblem = problemOf(message);
-          this.#child.send({ type: 'accepted' });
-          break;
-        case 'model_error':
-          throw providerFailure(this.#context.model.id, message);
-        case 'answer':
-          await ifAnswered(FAREWELL_MS, this.#farewell());
-          if (message.text !== null || !this.#replyProblem) return message.text ?? undefined;
-          throw new UnreadableReplyError(
-            `It gave up after an unusable reply (${this.#replyProblem}).`,
-            '',
-            this.#replyProblem,
-          );
-      }
-    }
-  }
+  let replyProblem: UnreadableKind | undefined;
 
   /** A command may be silent for longer while it waits for its provider. */
-  async #messageAfter(last: CommandMessage | undefined): Promise<CommandMessage> {
-    if (last?.type !== 'model_call') return readMessage(await this.#nextLine(last?.type === 'wait' ? last.seconds : 0));
+  async function messageAfter(last: CommandMessage | undefined): Promise<CommandMessage> {
+    if (last?.type !== 'model_call') return readMessage(await nextLine(last?.type === 'wait' ? last.seconds : 0));
     const next = async (): Promise<CommandMessage> => {
-      const message = readMessage(await this.#nextLine(longestCallSeconds()));
+      const message = readMessage(await nextLine(longestCallSeconds()));
       if (message.type !== 'usage') return message;
-      this.#countUsage(message);
+      countUsage(message);
       return next();
     };
-    return superviseCall(this.#context, { next, retry: () => this.#child.send({ type: 'retry' }) });
+    return superviseCall(context, { next, retry: () => child.send({ type: 'retry' }) });
   }
 
-  async #nextLine(moreSeconds: number): Promise<string> {
+  async function nextLine(moreSeconds: number): Promise<string> {
     const lineOrEnd = async (): Promise<string> => {
-      const line = await this.#child.readLine();
+      const line = await child.readLine();
       if (line !== undefined) return line;
-      const ended = await this.#child.ended;
+      const ended = await child.ended;
       // As in TypeScript, where the same error ends an episode that is then judged.
-      const failedCall = failedCallIn(this.#child.log);
+      const failedCall = failedCallIn(child.log);
       throw failedCall ? new ActionError(failedCall) : new CommandFault(`${ended} before it printed an answer line.`);
     };
-    const line = await within((this.#silenceSeconds + moreSeconds) * 1000, lineOrEnd());
+    const line = await within((silenceSeconds + moreSeconds) * 1000, lineOrEnd());
     if (line !== LATE) return line;
     throw new CommandFault(
-      `printed nothing for ${this.#silenceSeconds} s, so it was ended. It must read its input line by line, as the ` +
+      `printed nothing for ${silenceSeconds} s, so it was ended. It must read its input line by line, as the ` +
         'input stays open, and flush each line that it prints. If it is only slow, raise silenceSeconds and maxSeconds.',
     );
   }
 
-  async #recordStep({ action, thought, url: tabUrl }: MessageOf<'step'>): Promise<ReplyLine> {
-    const { browser } = this.#context;
+  async function recordStep({ action, thought, url: tabUrl }: MessageOf<'step'>): Promise<ReplyLine> {
     const { url, error, notices } = await browser.record(forRecord(action), thoughtOf(thought), tabUrl ?? undefined);
-    return { type: 'recorded', url, error: error ?? null, notices, stepsLeft: --this.#stepsLeft };
+    return { type: 'recorded', url, error: error ?? null, notices, stepsLeft: --stepsLeft };
   }
 
-  async #callTool({ name, input, thought }: MessageOf<'tool'>): Promise<ReplyLine> {
+  async function useTool({ name, input, thought }: MessageOf<'tool'>): Promise<ReplyLine> {
     const call = { name: forRecord(name), input: withoutKeys(input) };
-    const { browser } = this.#context;
-    const result = await callTool({ tools: toolsOf(this.#context), browser }, call, thoughtOf(thought));
-    if (result.observation) this.#stepsLeft--;
-    return {
-      type: 'tool_result',
-      parts: result.parts.flatMap(asJson),
-      error: result.error ?? null,
-      stepsLeft: this.#stepsLeft,
-    };
+    const result = await callTool({ tools: toolsOf(context), browser }, call, thoughtOf(thought));
+    if (result.observation) stepsLeft--;
+    return { type: 'tool_result', parts: result.parts.flatMap(asJson), error: result.error ?? null, stepsLeft };
   }
 
-  async #searchHistory({ query, thought }: MessageOf<'search_history'>): Promise<ReplyLine> {
-    const { stepsLeft } = await this.#recordStep({ type: 'step', action: describeSearch(query), thought });
-    return { type: 'history', records: (await this.#context.history?.search(forRecord(query))) ?? [], stepsLeft };
+  async function searchHistory({ query, thought }: MessageOf<'search_history'>): Promise<ReplyLine> {
+    await recordStep({ type: 'step', action: describeSearch(query), thought });
+    return { type: 'history', records: (await context.history?.search(forRecord(query))) ?? [], stepsLeft };
   }
 
-  #countUsage({ type: _type, model, ...usage }: MessageOf<'usage'>): void {
-    this.#context.reportUsage(model, usage);
+  function countUsage({ type: _type, model, ...usage }: MessageOf<'usage'>): void {
+    context.reportUsage(model, usage);
   }
 
   /** Junk after the answer does no harm, and a bill that comes after it is still counted. */
-  async #farewell(): Promise<void> {
-    this.#child.endInput();
-    for (let line = await this.#child.readLine(); line; line = await this.#child.readLine()) {
+  async function farewell(): Promise<void> {
+    child.endInput();
+    for (let line = await child.readLine(); line; line = await child.readLine()) {
       const message = readMessage(line);
-      if (message.type === 'usage') this.#countUsage(message);
+      if (message.type === 'usage') countUsage(message);
     }
-    await this.#child.ended;
+    await child.ended;
+  }
+
+  child.send(await taskLine(context));
+  let message: CommandMessage | undefined;
+  for (;;) {
+    message = await messageAfter(message);
+    context.signal.throwIfAborted();
+    switch (message.type) {
+      case 'step':
+        child.send(await recordStep(message));
+        break;
+      case 'tool':
+        child.send(await useTool(message));
+        break;
+      case 'search_history':
+        child.send(await searchHistory(message));
+        break;
+      case 'usage':
+        countUsage(message);
+        break;
+      case 'wait':
+        context.reportWait?.(message.seconds);
+        break;
+      case 'model_call':
+        break;
+      case 'model_reply':
+        replyProblem = problemOf(message);
+        child.send({ type: 'accepted' });
+        break;
+      case 'model_error':
+        throw providerFailure(context.model.id, message);
+      case 'answer':
+        await ifAnswered(FAREWELL_MS, farewell());
+        if (message.text !== null || !replyProblem) return message.text ?? undefined;
+        throw new UnreadableReplyError(`It gave up after an unusable reply (${replyProblem}).`, '', replyProblem);
+    }
   }
 }
 
 /** Has a command do one task, in the command protocol. */
 export function runCommand(command: Command, context: AgentContext): Promise<string | undefined> {
-  return withSubprocess(command, context, (child, silence) =>
-    new CommandExchange(child, context, silence).untilAnswer(),
-  );
+  return withSubprocess(command, context, (child, silence) => untilAnswer(child, context, silence));
 }
 
 /** Starts a command for some work, and names it in any fault. However the work ends, the command is gone afterwards. */

@@ -1,29 +1,13 @@
 import { z } from 'zod';
 import { oneLine } from '../../util/names.ts';
 import { redact } from '../../util/secrets.ts';
-import type { AgentContext, VideoView } from '../agent.ts';
+import type { AgentContext } from '../agent.ts';
 import { GROUND_RULES } from '../prompt.ts';
 import { toolsOf } from '../context/context.ts';
 import { inputSchemaOf } from '../context/tool.ts';
 
 /** Goes up only when a field changes its meaning or is removed. */
 const PROTOCOL_VERSION = 1;
-
-/** The first line that a command reads. */
-interface TaskLine {
-  type: 'task';
-  formatVersion: typeof PROTOCOL_VERSION;
-  instruction: string;
-  video: Omit<VideoView, 'parts'> | null;
-  hasHistory: boolean;
-  /** `input` is JSON Schema. */
-  tools: { name: string; description: string; input: object }[];
-  cdpUrl: string;
-  model: string | null;
-  rules: string;
-  maxSteps: number;
-  maxSeconds: number;
-}
 
 /** A tool's result as JSON. `data` is base64. */
 export type ResultPart = { type: 'text'; text: string } | { type: 'image'; mimeType: string; data: string };
@@ -83,7 +67,8 @@ export class CommandFault extends Error {
   override name = 'CommandFault';
 }
 
-export async function taskLine(context: AgentContext): Promise<TaskLine> {
+/** The first line that a command reads. */
+export async function taskLine(context: AgentContext): Promise<object> {
   const { instruction, video, history, browser, model, maxSteps, maxSeconds } = context;
   return {
     type: 'task',
@@ -93,11 +78,7 @@ export async function taskLine(context: AgentContext): Promise<TaskLine> {
       ? { perception: video.perception, path: video.path, frames: video.frames, captions: video.captions }
       : null,
     hasHistory: history !== undefined,
-    tools: toolsOf(context).map((tool) => ({
-      name: tool.name,
-      description: tool.description,
-      input: inputSchemaOf(tool),
-    })),
+    tools: toolsOf(context).map(({ name, description, input }) => ({ name, description, input: inputSchemaOf(input) })),
     cdpUrl: await browser.cdpUrl(),
     model: model.id === 'none' ? null : model.id,
     rules: GROUND_RULES,

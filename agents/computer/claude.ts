@@ -95,28 +95,26 @@ function imageBlock({ data, mimeType }: { data: Buffer; mimeType: string }): Ant
   return { type: 'image', source: { type: 'base64', media_type, data: data.toString('base64') } };
 }
 
-const definitions: ComputerTool['definitions'] = (functions): Anthropic.ToolUnion[] => [
+export const provider = 'anthropic';
+
+export const definitions: ComputerTool['definitions'] = (functions): Anthropic.ToolUnion[] => [
   // Screenshots already hold every pixel, so zooming would show nothing new.
   { type: 'computer_toolset_20260801', configs: { zoom: { enabled: false }, cursor_position: { enabled: false } } },
   ...[NAVIGATE, ...functions].map(({ name, description, schema }) => ({ name, description, input_schema: schema })),
 ];
 
-export const claudeTool: ComputerTool = {
-  provider: 'anthropic',
-  definitions,
-  callsIn: (native) =>
-    (native as Anthropic.ContentBlock[])
-      .filter((block) => block.type === 'tool_use')
-      .map((use) => ({
-        name: use.toolset_name ? `${use.toolset_name}.${use.name}` : use.name,
-        input: use.input,
-        actions: (screen) =>
-          use.name === NAVIGATE.name
-            ? navigation(use.input)
-            : actionsOf(memberSchema.parse({ ...(use.input as object), name: use.name }), screen),
-        result: (outcome) => ({
-          item: resultOf(use, outcome),
-          showsScreen: use.name === 'screenshot' && outcome.status === 'done',
-        }),
-      })),
-};
+export const callsIn: ComputerTool['callsIn'] = (native) =>
+  (native as Anthropic.ContentBlock[])
+    .filter((block) => block.type === 'tool_use')
+    .map((use) => ({
+      name: use.toolset_name ? `${use.toolset_name}.${use.name}` : use.name,
+      input: use.input,
+      actions: (screen) =>
+        use.name === NAVIGATE.name
+          ? navigation(use.input)
+          : actionsOf(memberSchema.parse({ ...(use.input as object), name: use.name }), screen),
+      result: (outcome) => ({
+        item: resultOf(use, outcome),
+        showsScreen: use.name === 'screenshot' && outcome.status === 'done',
+      }),
+    }));

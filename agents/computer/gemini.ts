@@ -3,15 +3,7 @@ import { z } from 'zod';
 import type { Action, Point } from '../browser/actions.ts';
 import { keyNamed, press, typing } from './keys.ts';
 import { pointOn, type Screen, THOUSANDTHS } from './screen.ts';
-import {
-  direction,
-  navigation,
-  scrolling,
-  type ComputerTool,
-  type FunctionDefinition,
-  type Policies,
-  type ProviderCall,
-} from './tool.ts';
+import { direction, navigation, scrolling, type ComputerTool, type ProviderCall } from './tool.ts';
 
 type Arguments = Record<string, unknown>;
 type Translate = (args: Arguments, screen: Screen) => Action[];
@@ -139,20 +131,17 @@ function callOf({ id, name = '', args = {} }: FunctionCall): ProviderCall {
   };
 }
 
-function definitions(functions: FunctionDefinition[], policies?: Policies): Tool[] {
-  const lifted = policies?.allowCookieConsent && {
-    disabledSafetyPolicies: ['USER_CONSENT_MANAGEMENT' as SafetyPolicy],
-  };
+export const provider = 'gemini';
+
+export const definitions: ComputerTool['definitions'] = (functions, { allowCookieConsent }): Tool[] => {
+  const lifted = allowCookieConsent && { disabledSafetyPolicies: ['USER_CONSENT_MANAGEMENT' as SafetyPolicy] };
   const functionDeclarations = functions.map(({ schema, ...named }) => ({ ...named, parametersJsonSchema: schema }));
   return [
     // The enums' values are spelled out so that the SDK is not loaded before the first call.
     { computerUse: { environment: 'ENVIRONMENT_BROWSER' as Environment, ...lifted } },
     ...(functions.length > 0 ? [{ functionDeclarations }] : []),
   ];
-}
-
-export const geminiTool: ComputerTool = {
-  provider: 'gemini',
-  definitions,
-  callsIn: (native) => (native as Part[]).flatMap(({ functionCall }) => (functionCall ? callOf(functionCall) : [])),
 };
+
+export const callsIn: ComputerTool['callsIn'] = (native) =>
+  (native as Part[]).flatMap(({ functionCall }) => (functionCall ? callOf(functionCall) : []));

@@ -95,7 +95,11 @@ function functionCall({ call_id, name, arguments: json }: ResponseFunctionToolCa
   };
 }
 
-const definitions: ComputerTool['definitions'] = (functions): Tool[] => [
+export const provider = 'openai';
+/** Beside this tool OpenAI allows one image in messages, so later screenshots all travel inside results. */
+export const refusesFrames = true;
+
+export const definitions: ComputerTool['definitions'] = (functions): Tool[] => [
   { type: 'computer' },
   ...[NAVIGATE, ...functions].map(({ name, description, schema }): Tool => ({
     type: 'function',
@@ -106,14 +110,8 @@ const definitions: ComputerTool['definitions'] = (functions): Tool[] => [
   })),
 ];
 
-export const gptTool: ComputerTool = {
-  provider: 'openai',
-  definitions,
-  // Beside this tool OpenAI allows one image in messages, so later screenshots all travel inside results.
-  refusesFrames: true,
-  callsIn: (native) =>
-    (native as ResponseOutputItem[]).flatMap((item) => {
-      if (item.type === 'computer_call') return computerCall(item);
-      return item.type === 'function_call' ? functionCall(item) : [];
-    }),
-};
+export const callsIn: ComputerTool['callsIn'] = (native) =>
+  (native as ResponseOutputItem[]).flatMap((item) => {
+    if (item.type === 'computer_call') return computerCall(item);
+    return item.type === 'function_call' ? functionCall(item) : [];
+  });

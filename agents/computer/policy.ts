@@ -4,13 +4,15 @@ import type { ModelReply } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
 import { GROUND_RULES, outcomeOf, taskParts } from '../prompt.ts';
 import { toolsOf } from '../context/context.ts';
-import { inputSchemaOf } from '../context/tool.ts';
-import { followPolicy, type Decision, type Policy } from '../loop.ts';
-import { Batch } from './batch.ts';
+import { inputSchemaOf, type Tool, type ToolResult } from '../context/tool.ts';
+import { followPolicy, type Decision, type Turn } from '../loop.ts';
 import { Conversation } from './conversation.ts';
 import { screenOf, type Screen } from './screen.ts';
-import type { ComputerTool } from './tool.ts';
+import type { ComputerTool, CallOutcome, ProviderCall, ProviderResult } from './tool.ts';
 import { ConfirmationNeededError } from '../episode.ts';
+import { z } from 'zod';
+import { messageOf } from '../../util/errors.ts';
+import type { Action } from '../browser/actions.ts';
 
 const SYSTEM = `${GROUND_RULES}
 
@@ -20,6 +22,61 @@ When you are done, call no tool, and reply with your final answer to the user.`;
 
 /** How many replies in a row may hold no usable action before the attempt ends. */
 const TRIES = 3;
+
+type Status = Pick<CallOutcome, 'status' | 'message' | 'images'>;
+
+function statusOfTool({ parts, error }: ToolResult): Status {
+  const words = parts.flatMap((part) => (part.type === 'text' ? part.text : []));
+  const images = parts.filter((part) => part.type === 'image');
+  return { status: error === undefined ? 'done' : 'failed', message: words.join('\n') || 'Done.', images };
+}
+
+/** The calls of one reply. Those to the browser make one step, and run in order up to the first that fails. */
+class Batch {
+  readonly actions: Action[] = [];
+  /** The calls to a context's tools. */
+  readonly toolCalls: ProviderCall[];
+  readonly #calls: ProviderCall[];
+  readonly #browserCalls: ProviderCall[];
+  /** For each usable call to the browser, how many actions have run once it is done. */
+  readonly #ends: number[] = [];
+  /** Why the call after those cannot be carried out. */
+  readonly problem?: string;
+
+  constructor(calls: ProviderCall[], screen: Screen, tools: Tool[]) {
+    this.#calls = calls;
+    this.toolCalls = calls.filter((call) => tools.some(({ name }) => name === call.name));
+    this.#browserCalls = calls.filter((call) => !this.toolCalls.includes(call));
+    try {
+      for (const call of this.#browserCalls) this.#ends.push(this.actions.push(...call.actions(screen)));
+    } catch (error) {
+      this.problem = error instanceof z.ZodError ? `Bad arguments. ${z.prettifyError(error)}` : messageOf(error);
+    }
+  }
+
+  get usesBrowser(): boolean {
+    return this.#ends.length > 0;
+  }
+
+  /** A result for every call, as providers require. */
+  results({ observation, toolResults }: Turn, screen: Screen, report: string): ProviderResult[] {
+    const { error, completed, url } = observation;
+    const failedInBrowser = this.actions.length > 0 && error !== undefined;
+    const done = this.#ends.filter((end) => !failedInBrowser || end <= completed).length;
+    const statusOf = (call: ProviderCall): Status => {
+      const toolResult = toolResults[this.toolCalls.indexOf(call)];
+      if (toolResult) return statusOfTool(toolResult);
+      const index = this.#browserCalls.indexOf(call);
+      if (index < done) return { status: 'done', message: 'Done.', images: [] };
+      if (index > done)
+        return { status: 'skipped', message: 'Not done, because an earlier action failed.', images: [] };
+      return { status: 'failed', message: (failedInBrowser ? error : this.problem) ?? 'Failed.', images: [] };
+    };
+    return this.#calls.map((call) =>
+      call.result({ ...statusOf(call), screen, url, report, isLast: call === this.#calls.at(-1) }),
+    );
+  }
+}
 
 function requireFit({ model, video }: AgentContext, { provider, refusesFrames }: ComputerTool): void {
   if (refusesFrames && (video?.perception === 'keyframes' || video?.frames)) {
@@ -33,13 +90,13 @@ function requireFit({ model, video }: AgentContext, { provider, refusesFrames }:
 }
 
 /** Lets a model drive the browser through its provider's own computer tool. */
-function computerPolicy(context: AgentContext, tool: ComputerTool): Policy {
+export function run(context: AgentContext, tool: ComputerTool): Promise<string | undefined> {
   requireFit(context, tool);
   const { model, browser, signal } = context;
   const conversation = new Conversation(taskParts(context));
   const tools = toolsOf(context);
   const definitions = tool.definitions(
-    tools.map((each) => ({ name: each.name, description: each.description, schema: inputSchemaOf(each) })),
+    tools.map((each) => ({ name: each.name, description: each.description, schema: inputSchemaOf(each.input) })),
     context,
   );
   /** The calls that still await their results. */
@@ -65,7 +122,7 @@ function computerPolicy(context: AgentContext, tool: ComputerTool): Policy {
     return { toolCalls, actions: usesBrowser ? actions : undefined, thought: thought || undefined };
   }
 
-  return async (turn) => {
+  return followPolicy(context, async (turn) => {
     const { observation, toolResults } = turn;
     const screen = await screenOf(observation);
     const show = (report: string): void => conversation.show(screen, report, batch?.results(turn, screen, report));
@@ -87,9 +144,5 @@ function computerPolicy(context: AgentContext, tool: ComputerTool): Policy {
       maxOutputTokens = nextOutputLimit(model, reply, maxOutputTokens);
       show(`Nothing was done. ${problem}`);
     }
-  };
-}
-
-export function run(context: AgentContext, tool: ComputerTool): Promise<string | undefined> {
-  return followPolicy(context, computerPolicy(context, tool));
+  });
 }

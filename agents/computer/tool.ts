@@ -40,20 +40,18 @@ export interface CallOutcome {
   images: Extract<Part, { type: 'image' }>[];
 }
 
-export interface FunctionDefinition {
+interface FunctionDefinition {
   name: string;
   description: string;
   /** JSON Schema. */
   schema: { type: 'object' } & Record<string, unknown>;
 }
 
-export type Policies = Pick<AgentContext, 'allowCookieConsent'>;
-
-/** What sets one provider's computer tool apart from the others. */
+/** What sets one provider's computer tool apart from the others. Each provider's file exports these. */
 export interface ComputerTool {
   provider: 'anthropic' | 'openai' | 'gemini';
   /** The computer tool and these other functions, in the provider's own format. */
-  definitions(functions: FunctionDefinition[], policies?: Policies): unknown[];
+  definitions(functions: FunctionDefinition[], context: AgentContext): unknown[];
   /** Whether the provider refuses images other than screenshots beside this tool. */
   refusesFrames?: boolean;
   /** The calls in a reply's native items, in order. */

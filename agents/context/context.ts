@@ -1,7 +1,8 @@
 import type { Episode, Retrieval, Step } from '../../data/run/records.ts';
-import type { Agent, AgentContext } from '../agent.ts';
-import { SEARCH_HISTORY, searchHistoryTool } from './history/tool.ts';
+import type { Agent, AgentContext, HistorySearch } from '../agent.ts';
 import type { Tool } from './tool.ts';
+import { z } from 'zod';
+import { text } from '../../models/model.ts';
 
 /** What a task brings besides its instruction, such as a video or a user's history. */
 export interface TaskContext {
@@ -25,6 +26,23 @@ export interface Briefing {
 /** What an agent gets, with a context's view and tools added. */
 export function withContext(context: AgentContext, { tools = [], ...view }: Partial<AgentContext>): AgentContext {
   return { ...context, ...view, tools: [...(context.tools ?? []), ...tools] };
+}
+
+const SEARCH_HISTORY = 'search_history';
+
+export const describeSearch = (query: string): string => `search the user's history for ${JSON.stringify(query)}`;
+
+export function searchHistoryTool(history: HistorySearch): Tool<{ query: string }> {
+  return {
+    name: SEARCH_HISTORY,
+    description: "search the user's browsing history, to learn the sites and preferences that the task leaves unsaid",
+    input: z.object({ query: z.string() }),
+    step: ({ query }) => describeSearch(query),
+    async run({ query }) {
+      const records = await history.search(query);
+      return [text(`From the user's history:\n${records.join('\n') || 'Nothing matched.'}`)];
+    },
+  };
 }
 
 /** The tools to offer. The search follows `history`, because an agent that wraps ours may replace or remove that. */

@@ -36,12 +36,15 @@ export interface ToolResult {
 }
 
 /** A tool's input as JSON Schema. */
-export function inputSchemaOf({ input }: Pick<Tool, 'input'>): {
-  type: 'object';
-  properties: Record<string, { type?: string }>;
-} {
+export function inputSchemaOf(input: z.ZodType): { type: 'object'; properties: Record<string, { type?: string }> } {
   const { $schema: _dialect, properties = {}, ...schema } = z.toJSONSchema(input);
   return { ...schema, type: 'object', properties: properties as Record<string, object> };
+}
+
+export function parseArguments<Input>(tool: string, schema: z.ZodType<Input>, input: unknown): Input {
+  const parsed = schema.safeParse(input);
+  if (!parsed.success) throw new ToolRefusal(`Bad arguments for ${tool}. ${z.prettifyError(parsed.error)}`);
+  return parsed.data;
 }
 
 /** How many calls to free tools may fail in one episode. Each later failure costs a step. */
@@ -75,10 +78,9 @@ export async function callTool(
   let observation: Observation | undefined;
   try {
     if (!tool) throw new ToolRefusal(`This task has no tool "${name}".`);
-    const parsed = tool.input.safeParse(input);
-    if (!parsed.success) throw new ToolRefusal(`Bad arguments for ${name}. ${z.prettifyError(parsed.error)}`);
-    observation = tool.step && (await browser.record(tool.step(parsed.data), thought));
-    return { parts: await tool.run(parsed.data, thought), observation };
+    const given = parseArguments(name, tool.input, input);
+    observation = tool.step && (await browser.record(tool.step(given), thought));
+    return { parts: await tool.run(given, thought), observation };
   } catch (error) {
     if (!(error instanceof ToolRefusal)) return passOn(error);
     observation ??= await chargeForRefusal(browser, name, tool, thought);

@@ -1,18 +1,26 @@
 import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { text, type Message } from '../../models/model.ts';
-import type { Agent, AgentContext } from '../agent.ts';
+import type { AgentContext } from '../agent.ts';
 import { GROUND_RULES, taskParts } from '../prompt.ts';
-import type { Observation } from '../browser/actions.ts';
-import { ALL_MOVES, decisionFor, describeMoves, MOVE_ALIASES, moveSchema, movesFor } from '../builtin/moves.ts';
-import type { AgentMove, MoveKind, MoveName } from '../builtin/moves.ts';
+import {
+  ALL_MOVES,
+  decisionFor,
+  describeMoves,
+  MOVE_ALIASES,
+  moveSchema,
+  movesFor,
+  type MoveKind,
+  type MoveName,
+} from '../builtin/moves.ts';
 import { toolsOf } from '../context/context.ts';
-import { followPolicy, type Policy } from '../loop.ts';
+import { followPolicy } from '../loop.ts';
 import { linesWith, prunedView } from './pageView.ts';
 import { PlanTree } from './planTree.ts';
 
 /** The method drops what a language model uses badly. It has no scrolling either, but our snapshot ends at the screen. */
 const LEFT_OUT: MoveName[] = ['hover', 'press', 'switch_tab', 'wait'];
+const MOVES = ALL_MOVES.filter((name) => !LEFT_OUT.includes(name));
 
 function systemPrompt(moves: MoveKind[]): string {
   return `${GROUND_RULES}
@@ -31,41 +39,20 @@ Actions:
 ${describeMoves(moves)}`;
 }
 
-interface OccamReply {
-  plan: { change: 'branch' | 'prune'; id: number; text: string } | null;
-  keep: string[];
-  move: AgentMove;
-}
-
-function replySchema(moves: MoveKind[], plans: PlanTree, observation: Observation): z.ZodType<OccamReply> {
-  const open = plans.openIds();
-  const id = z.number().refine((given) => open.includes(given), `must be an open plan: ${open.join(', ')}`);
-  return z.object({
-    plan: z.object({ change: z.enum(['branch', 'prune']), id, text: z.string() }).nullable(),
-    keep: z.array(z.string()),
-    move: moveSchema(moves, observation),
-  });
-}
-
 const section = (title: string, lines: readonly string[]): string[] =>
   lines.length > 0 ? [`${title}:\n${lines.join('\n')}`] : [];
 
-/** The reasoning that the episode keeps, for the judge to read. */
-function thoughtOf({ plan, move }: OccamReply): string {
-  const change = plan && `${plan.change === 'branch' ? 'New plan' : `Back to plan ${plan.id}`}: ${plan.text}`;
-  return [change, move.explanation, move.note && `Note: ${move.note}`].filter(Boolean).join('\n');
-}
-
-function occamPolicy(context: AgentContext): Policy {
+/** AgentOccam's method: a pruned text view of the page, few actions, notes, and a tree of plans. It sees no image. */
+export function run(context: AgentContext): Promise<string | undefined> {
   const { model, signal } = context;
-  const moves = movesFor(
-    ALL_MOVES.filter((name) => !LEFT_OUT.includes(name)),
-    toolsOf(context),
-  );
+  const moves = movesFor(MOVES, toolsOf(context));
   const task: Message = { role: 'user', parts: taskParts(context), cache: true };
   const [plans, notes] = [new PlanTree(), new Set<string>()];
 
-  async function decide(observation: Observation, stepsLeft: number): Promise<OccamReply> {
+  return followPolicy(context, async ({ observation, outcome, stepsLeft }) => {
+    plans.record(
+      outcome.map((part) => (part.type === 'text' ? part.text : '(A picture, which you cannot see.)')).join('\n'),
+    );
     const { title, snapshot, result } = observation;
     const view = prunedView(snapshot);
     const state = [
@@ -77,24 +64,22 @@ function occamPolicy(context: AgentContext): Policy {
       stepsLeft > 0 ? `Steps left: ${stepsLeft}. What next?` : 'No steps are left. Answer now.',
     ];
     const messages: Message[] = [task, { role: 'user', parts: [text(state.join('\n\n'))] }];
-    const request = { system: systemPrompt(moves), messages, schema: replySchema(moves, plans, observation), signal };
-    const reply = await ask(model, request, { aliases: MOVE_ALIASES });
-    if (reply.plan) plans[reply.plan.change](reply.plan.id, reply.plan.text);
-    if (reply.move.note) notes.add(reply.move.note);
-    plans.record(
-      [...section('You kept', linesWith(view, reply.keep)), `You said: ${reply.move.explanation}`].join('\n'),
-    );
-    return reply;
-  }
+    const open = plans.openIds();
+    const id = z.number().refine((given) => open.includes(given), `must be an open plan: ${open.join(', ')}`);
+    const schema = z.object({
+      plan: z.object({ change: z.enum(['branch', 'prune']), id, text: z.string() }).nullable(),
+      keep: z.array(z.string()),
+      move: moveSchema(moves, observation),
+    });
+    const request = { system: systemPrompt(moves), messages, schema, signal };
+    const { plan, keep, move } = await ask(model, request, { aliases: MOVE_ALIASES });
+    if (plan) plans[plan.change](plan.id, plan.text);
+    if (move.note) notes.add(move.note);
+    plans.record([...section('You kept', linesWith(view, keep)), `You said: ${move.explanation}`].join('\n'));
 
-  return async ({ observation, outcome, stepsLeft }) => {
-    plans.record(
-      outcome.map((part) => (part.type === 'text' ? part.text : '(A picture, which you cannot see.)')).join('\n'),
-    );
-    const reply = await decide(observation, stepsLeft);
-    return decisionFor({ ...reply.move, explanation: thoughtOf(reply) }, moves, observation);
-  };
+    // The episode keeps this reasoning, for the judge to read.
+    const change = plan && `${plan.change === 'branch' ? 'New plan' : `Back to plan ${plan.id}`}: ${plan.text}`;
+    const explanation = [change, move.explanation, move.note && `Note: ${move.note}`].filter(Boolean).join('\n');
+    return decisionFor({ ...move, explanation }, moves, observation);
+  });
 }
-
-/** AgentOccam's method: a pruned text view of the page, few actions, notes, and a tree of plans. It sees no image. */
-export const run: Agent['run'] = (context) => followPolicy(context, occamPolicy(context));

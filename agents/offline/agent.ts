@@ -1,7 +1,6 @@
 import type { AgentContext } from '../agent.ts';
 import type { AgentBrowser, Observation, PageElement } from '../browser/actions.ts';
-import { leadsFrom, type Lead } from './leads.ts';
-import { bestMatch, keywords, shares, type Weights } from './words.ts';
+import { leadsFrom, type Lead, bestMatch, keywords, shares, type Weights } from './leads.ts';
 
 /** What the user says outweighs any hint, since a hint weighs 1 at most. */
 const ASKED = 3;

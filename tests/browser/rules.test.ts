@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
-import { addressRule } from '../../agents/browser/guards/addresses.ts';
+import { addressRule } from '../../agents/browser/guards/network.ts';
 import { MASK, Passwords } from '../../agents/browser/guards/passwords.ts';
 import { isPurchaseRequest, PURCHASE_LABEL } from '../../agents/browser/guards/purchases.ts';
 import { findWall } from '../../agents/browser/observe/walls.ts';

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { candidateGroups } from '../../agents/seeact/candidates.ts';
+import { candidateGroups } from '../../agents/seeact/agent.ts';
 import { userProject } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider, type Call } from '../support/provider/index.ts';

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { findPython, requireBrowserUse } from '../../agents/browser-use/python.ts';
+import { findPython, requireBrowserUse } from '../../agents/browser-use/agent.ts';
 import { messageOf } from '../../util/errors.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { episodesOf, PAGE_TASK } from '../external/support.ts';

@@ -113,10 +113,8 @@ async function enter(session: BrowserSession, typing: TypedText, text: string, c
   const pasted = characters.splice(0, characters.length - MOST_KEY_PRESSES).join('');
   if (pasted) await page.keyboard.insertText(pasted);
   const delay = start.maxLength > 0 && start.maxLength <= SMALL_BOX.length ? SMALL_BOX.delayMs : undefined;
-  for (const [index, word] of characters
-    .join('')
-    .split(/(?=\s)/)
-    .entries()) {
+  const words = characters.join('').split(/(?=\s)/);
+  for (const [index, word] of words.entries()) {
     // The guard cannot see into another frame or a new page, where a space would press a button.
     const state = index > 0 ? await typing.read({ isLast: false }) : start;
     if (!state) throw new Error('The page changed during the typing, so the rest of the text was not typed.');

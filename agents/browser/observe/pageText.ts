@@ -92,12 +92,8 @@ export function pageTextFrom(entries: OutlineEntry[], find = ''): string {
   const plain = lines.map((line) => `${joined(line.entries, false).toLowerCase()} `.trimStart());
   let offset = plain.join('').indexOf(wanted);
   if (offset < 0) throw new Error(`The page's text does not contain ${quote(find)}.`);
-  let first = wanted
-    ? 0
-    : Math.max(
-        0,
-        lines.findIndex((line) => line.entries.some(({ isOnScreen }) => isOnScreen)),
-      );
+  const top = lines.findIndex((line) => line.entries.some(({ isOnScreen }) => isOnScreen));
+  let first = wanted ? 0 : Math.max(0, top);
   if (wanted) while (offset >= plain[first]!.length) offset -= plain[first++]!.length;
   const texts = lines.map((line) => line.write(true));
   const stretch = texts.slice(first).join('\n');

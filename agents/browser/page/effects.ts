@@ -20,19 +20,10 @@ export function watchEffects(ask: () => void): () => Effects {
   let scrolledAt = 0;
   let onRelease: (() => void) | undefined;
 
-  const on = <K extends keyof WindowEventMap>(
-    type: K,
-    act: (event: WindowEventMap[K], path: Element[]) => void,
-  ): void =>
-    addEventListener(
-      type,
-      (event) =>
-        act(
-          event,
-          event.composedPath().filter((node) => node instanceof Element),
-        ),
-      { capture: true, passive: true },
-    );
+  function on<K extends keyof WindowEventMap>(type: K, act: (event: WindowEventMap[K], path: Element[]) => void): void {
+    const pathOf = (event: Event): Element[] => event.composedPath().filter((node) => node instanceof Element);
+    addEventListener(type, (event) => act(event, pathOf(event)), { capture: true, passive: true });
+  }
 
   function checkLater(kind: string, check: () => Partial<Effects>): void {
     checks.set(kind, check);

@@ -1,10 +1,5 @@
-export interface Identity {
-  role: string;
-  name: string;
-}
-
 /** Runs in the page. Names the control at or around a node, much as the accessibility tree would. */
-export function identifyElement(path: EventTarget[]): Identity & { control?: Element } {
+export function identifyElement(path: EventTarget[]): { role: string; name: string; control?: Element } {
   const CONTROLS = 'a[href], button, input, select, textarea, summary, option, [contenteditable], [onclick]';
   const CONTROL_ROLES = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|combobox|textbox|searchbox)$/;
   const ROLES: Record<string, string> = {

@@ -1,10 +1,20 @@
-import type { identifyElement as IdentifyElement, Identity } from './identify.ts';
+import { z } from 'zod';
+import type { identifyElement as IdentifyElement } from './identify.ts';
 
-/** What a frame sends to the `InputMonitor` when it receives input. */
-export type InputMessage =
-  | ({ kind: 'click' | 'type' | 'key' | 'select' | 'purchase' | 'captcha'; isPassword: boolean } & Identity)
-  | { kind: 'check' }
-  | { kind: 'password'; field: string; value: string };
+/** What a frame sends to the `InputMonitor`. A page can send it too, so it is checked like any other input. */
+export const inputMessageSchema = z.union([
+  z.object({ kind: z.literal('check') }),
+  z.object({ kind: z.literal('password'), field: z.string().max(40), value: z.string().max(1000) }),
+  z.object({
+    kind: z.enum(['click', 'type', 'key', 'select', 'purchase', 'captcha']),
+    role: z
+      .string()
+      .regex(/^[a-z ]{1,20}$/)
+      .catch('generic'),
+    name: z.string().max(300),
+    isPassword: z.boolean(),
+  }),
+]);
 
 interface InputRules {
   /** Absent where purchases are allowed. */
@@ -28,7 +38,7 @@ export function watchInputs(
   rules: InputRules,
   identifyElement: typeof IdentifyElement,
   focused: () => Element,
-  send: (message: InputMessage) => void,
+  send: (message: z.infer<typeof inputMessageSchema>) => void,
 ): InputWatcher {
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
   const PRESSES = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick'];

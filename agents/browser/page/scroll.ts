@@ -53,14 +53,11 @@ export function scrollMainArea(by: { left: number; top: number; areaShare?: numb
 /** Runs in the page. The height of the area that the wheel moves over an element, or 0 where it zooms, as over a map. */
 export function heightOfAreaAround(element: Element): number {
   let node: Element | undefined = element;
-  for (
-    ;
-    node?.matches(':not(html)');
-    node = node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot).host
-  ) {
+  while (node?.matches(':not(html)')) {
     const { overflowY, cursor } = getComputedStyle(node);
     if (node.scrollHeight > node.clientHeight + 1 && /auto|scroll/.test(overflowY)) return node.clientHeight;
     if (node.matches('canvas') || /grab|move/.test(cursor)) return 0;
+    node = node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot).host;
   }
   return innerHeight;
 }

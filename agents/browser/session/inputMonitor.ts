@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import type { BrowserContext, Frame, Page } from '@playwright/test';
-import { z } from 'zod';
 import { ifAnswered } from '../../../util/timeouts.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL, purchaseRefusal } from '../guards/purchases.ts';
@@ -9,7 +8,7 @@ import type { Notices } from './notices.ts';
 import { watchActivity } from '../page/activity.ts';
 import { deepActiveElement } from '../page/element.ts';
 import { identifyElement } from '../page/identify.ts';
-import { type InputMessage, watchInputs } from '../page/inputs.ts';
+import { inputMessageSchema, watchInputs } from '../page/inputs.ts';
 import { drawSelectsInPage } from '../page/selects.ts';
 import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../observe/walls.ts';
 import { nameOf, quote } from '../record/words.ts';
@@ -21,21 +20,6 @@ const MAX_INPUTS = 40;
 const WHEEL_LAG_MS = 30;
 
 export const NOTHING_SCROLLED = 'Nothing scrolled: there is no more in that direction.';
-
-/** A page can call the binding too, so a message is checked like any other input. */
-const messageSchema: z.ZodType<InputMessage> = z.union([
-  z.object({ kind: z.literal('check') }),
-  z.object({ kind: z.literal('password'), field: z.string().max(40), value: z.string().max(1000) }),
-  z.object({
-    kind: z.enum(['click', 'type', 'key', 'select', 'purchase', 'captcha']),
-    role: z
-      .string()
-      .regex(/^[a-z ]{1,20}$/)
-      .catch('generic'),
-    name: z.string().max(300),
-    isPassword: z.boolean(),
-  }),
-]);
 
 /** Says why an action did not take effect, if it did not. */
 type EffectCheck = () => Promise<string | undefined>;
@@ -154,7 +138,7 @@ export class InputMonitor {
   }
 
   #receive(frame: Frame, sent: unknown): void {
-    const message = messageSchema.safeParse(sent).data;
+    const message = inputMessageSchema.safeParse(sent).data;
     if (!message) return;
     if (message.kind === 'check') return void this.#framesToCheck.add(frame);
     if (message.kind === 'password') return this.#passwords.update(message.field, message.value);

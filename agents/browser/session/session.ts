@@ -1,4 +1,4 @@
-import type { AddressRule } from '../guards/addresses.ts';
+import type { AddressRule } from '../guards/network.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import type { Notices } from './notices.ts';
 import type { Tabs } from './tabs.ts';

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import { ask } from '../../../models/ask.ts';
 import { text } from '../../../models/model.ts';
 import type { AgentContext, HistorySearch } from '../../agent.ts';
-import { withContext } from '../context.ts';
-import { searchHistoryTool } from './tool.ts';
+import { withContext, searchHistoryTool } from '../context.ts';
 
 /** How an agent learns about its user. */
 export const SCHEMES = ['no-history', 'on-demand', 'pre-execution', 'explicit-profile'] as const;

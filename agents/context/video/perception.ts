@@ -12,37 +12,28 @@ interface PerceptionOptions {
   signal: AbortSignal;
 }
 
-async function asRawVideo(video: Video): Promise<VideoView> {
-  const { path, hash } = await video.clip();
-  const parts = [text('The video:'), { type: 'video' as const, path, hash, mimeType: 'video/mp4' }];
-  return { perception: 'video', path, parts };
-}
-
-async function asKeyframes(video: Video, count: number): Promise<VideoView> {
-  const frames = await video.frames(count);
-  const shown = await Promise.all(
-    frames.map(async ({ seconds, path }) => [text(`At ${seconds.toFixed(1)} s:`), image(await readFile(path))]),
-  );
-  return { perception: 'keyframes', frames, parts: [text('Frames of the video, in order.'), ...shown.flat()] };
-}
-
-async function asCaptions(video: Video, { captionModel, signal }: PerceptionOptions): Promise<VideoView> {
-  if (!captionModel) throw new InputError('The captions perception needs a model. Set EGO2WEB_CAPTION_MODEL.');
-  const { captionsOf, profileVideo } = await import('../../../data/video/captions.ts');
-  const captions = captionsOf(await profileVideo(video, captionModel, signal));
-  return { perception: 'captions', captions, parts: [text(`Captions of the video:\n${captions}`)] };
-}
-
 /** Shows an agent the whole video. It takes no task, so it cannot give the clue span away. */
 export async function perceive(video: Video, options: PerceptionOptions): Promise<VideoView> {
-  switch (options.perception) {
-    case 'video':
-      return asRawVideo(video);
-    case 'keyframes':
-      return asKeyframes(video, options.keyframes);
-    case 'captions':
-      return asCaptions(video, options);
+  const { perception, keyframes, captionModel, signal } = options;
+  switch (perception) {
+    case 'video': {
+      const { path, hash } = await video.clip();
+      return { perception, path, parts: [text('The video:'), { type: 'video', path, hash, mimeType: 'video/mp4' }] };
+    }
+    case 'keyframes': {
+      const frames = await video.frames(keyframes);
+      const shown = await Promise.all(
+        frames.map(async ({ seconds, path }) => [text(`At ${seconds.toFixed(1)} s:`), image(await readFile(path))]),
+      );
+      return { perception, frames, parts: [text('Frames of the video, in order.'), ...shown.flat()] };
+    }
+    case 'captions': {
+      if (!captionModel) throw new InputError('The captions perception needs a model. Set EGO2WEB_CAPTION_MODEL.');
+      const { captionsOf, profileVideo } = await import('../../../data/video/captions.ts');
+      const captions = captionsOf(await profileVideo(video, captionModel, signal));
+      return { perception, captions, parts: [text(`Captions of the video:\n${captions}`)] };
+    }
     case 'none':
-      return { perception: 'none', parts: [text('The video is not available. Do your best without it.')] };
+      return { perception, parts: [text('The video is not available. Do your best without it.')] };
   }
 }

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { z } from 'zod';
+import type { z } from 'zod';
 import { machineFault } from '../../../data/run/faults.ts';
 import { inSeconds, watchSchema, zoomSchema } from '../../../data/run/looks.ts';
 import type { LookRequest, WatchRequest, ZoomRequest } from '../../../data/run/looks.ts';
@@ -8,7 +8,7 @@ import { codeOf, messageOf } from '../../../util/errors.ts';
 import { spreadOver } from '../../../data/video/spans.ts';
 import type { Frame, Video } from '../../../data/video/video.ts';
 import { image, text, type Part } from '../../../models/model.ts';
-import { ToolRefusal, type Tool } from '../tool.ts';
+import { parseArguments, ToolRefusal, type Tool } from '../tool.ts';
 
 const FRAMES_PER_WATCH = 8;
 /** Pictures stay in the conversation. With 16 keyframes, these keep it within 100 images and 20 MB a request. */
@@ -59,12 +59,8 @@ export class Rewatch {
     }
     const box = { x, y, width: Math.min(width, 1 - x), height: Math.min(height, 1 - y) };
     const at = Math.min(seconds, this.#video.seconds);
-    const [frame] = await this.#look(
-      { tool: 'zoom', seconds: at, ...box },
-      thought,
-      async (signal) => [await this.#video.zoom(at, box, signal)] as const,
-    );
-    return frame;
+    const decode = async (signal: AbortSignal): Promise<Frame[]> => [await this.#video.zoom(at, box, signal)];
+    return (await this.#look({ tool: 'zoom', seconds: at, ...box }, thought, decode))[0]!;
   }
 
   tools(): [Tool<WatchRequest>, Tool<ZoomRequest>] {
@@ -111,16 +107,14 @@ export class Rewatch {
     // An agent that retries a refusal in a loop must not keep the time limit's timer from firing.
     await nextTurn();
     this.#options.signal.throwIfAborted();
-    const parsed = schema.safeParse(input);
-    if (!parsed.success) throw new ToolRefusal(`Bad arguments for ${tool}. ${z.prettifyError(parsed.error)}`);
-    return parsed.data;
+    return parseArguments(tool, schema, input);
   }
 
-  async #look<Frames extends readonly Frame[]>(
+  async #look(
     request: LookRequest,
     thought: string | undefined,
-    decode: (signal: AbortSignal) => Promise<Frames>,
-  ): Promise<Frames> {
+    decode: (signal: AbortSignal) => Promise<Frame[]>,
+  ): Promise<Frame[]> {
     if (this.#looksLeft <= 0) throw new ToolRefusal('No looks at the video are left. Go on with what you have seen.');
     this.#looks++;
     const { signal } = this.#options;

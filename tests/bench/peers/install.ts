@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { findPython, requireBrowserUse } from '../../../agents/browser-use/python.ts';
+import { findPython, requireBrowserUse } from '../../../agents/browser-use/agent.ts';
 import { readJson, ROOT } from '../../support/commands.ts';
 
 const HOME = path.join(tmpdir(), 'ego2web-peers');
