@@ -1,13 +1,12 @@
 import { hashOf } from '../util/names.ts';
 import type { Judgement } from '../data/run/records.ts';
 import type { Judge, JudgeInput } from './judge.ts';
-import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
+import { askVerdict, FAILURE_TYPE_PROMPT } from './parts/verdict.ts';
 import { findKeyPoints, KEY_POINTS_PROMPT, keyPointsPart } from './parts/keyPoints.ts';
 import { excerptLimits, IMAGE_LIMITS, imageLimits, type ImageLimits } from './parts/limits.ts';
 import { KEEP_FROM_SCORE, keepRelevant, RELEVANCE_PROMPT, scoreScreenshots } from './parts/relevance.ts';
 import { loadScreenshots, screenshotParts } from './parts/screenshots.ts';
 import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from './parts/episodeText.ts';
-import { askVerdict } from './parts/verdict.ts';
 import { videoParts } from './parts/video.ts';
 
 /** The settings in which three-stage judges differ. All of them go into the prompt hash. */

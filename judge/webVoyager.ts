@@ -1,10 +1,9 @@
 import { hashOf } from '../util/names.ts';
 import type { Judge } from './judge.ts';
-import { FAILURE_TYPE_PROMPT } from './parts/failureType.ts';
+import { askVerdict, FAILURE_TYPE_PROMPT, replyFormat } from './parts/verdict.ts';
 import { IMAGE_LIMITS } from './parts/limits.ts';
 import { lastScreenshots } from './parts/screenshots.ts';
 import { answerPart, instructionPart } from './parts/episodeText.ts';
-import { askVerdict, replyFormat } from './parts/verdict.ts';
 
 const LAST_SCREENSHOTS = 15;
 

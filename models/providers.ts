@@ -2,8 +2,7 @@ import type { Remember } from '../util/cache.ts';
 import { connectionFor, isSetUp, parseModelId, readVariable, type Connection, type Provider } from './connection.ts';
 import { DEFAULT_MODELS } from './defaults.ts';
 import { FatalModelError } from './errors.ts';
-import { withoutRejectedExtras, type SentRequest } from './calls/extras.ts';
-import { FlexTries } from './calls/flex.ts';
+import { FlexTries, withoutRejectedExtras, type SentRequest } from './calls/extras.ts';
 import type { Model, ModelReply, ModelRequest } from './model.ts';
 import { withRetries } from './calls/retry.ts';
 

@@ -1,13 +1,14 @@
 import { Console } from 'node:console';
+import fs from 'node:fs';
+import path from 'node:path';
 import type { Command } from 'commander';
 import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
-import type { RunFolder } from '../../data/run/runFolder.ts';
-import { EXAM_PROJECT } from '../../data/sample/exam/key.ts';
+import { EXAM_FILE, RunFolder, RUNS_DIR } from '../../data/run/runFolder.ts';
+import { EXAM_PROJECT, readExamKey, type ExamKey } from '../../data/sample/exam/key.ts';
+import { drawScripts, type Script } from '../../data/sample/exam/scripts.ts';
 import { readSettings } from '../../data/settings.ts';
 import type { Task } from '../../data/tasks/task.ts';
-import { InputError } from '../../util/errors.ts';
-import { displayPath } from '../../util/files.ts';
 import { goalJudge } from '../../judge/goal.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { identityOf } from '../../judge/judgeEpisode.ts';
@@ -20,7 +21,11 @@ import { markExam, renderExam } from '../../reporters/exam.ts';
 import { plural } from '../../reporters/format.ts';
 import { describeEstimate } from '../../reporters/text/estimate.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
-import { findExam, prepareExam } from '../exam/folder.ts';
+import { InputError } from '../../util/errors.ts';
+import { displayPath, FORMAT_VERSION, writeRecord } from '../../util/files.ts';
+import { withLock } from '../../util/lock.ts';
+import { hashOf } from '../../util/names.ts';
+import { cachePath } from '../../util/paths.ts';
 import { addJudgingOptions, finishJudging, judgeAll, type JudgingOptions } from '../judging.ts';
 import { wholeNumber } from '../options.ts';
 import { requireModels } from '../spending.ts';
@@ -34,6 +39,57 @@ interface Options extends JudgingOptions {
   seed?: number;
   out?: string;
   json?: boolean;
+}
+
+const DEFAULT_SEED = 1;
+
+/** An exam's folder, which may be yet to be made. */
+interface Exam {
+  run: RunFolder;
+  key: ExamKey;
+  /** Absent once the folder holds the exam. */
+  scripts?: Script[];
+}
+
+/** Raise this when the same scripts would be recorded differently. Until then, an exam carries on after an upgrade. */
+const RECORDED_AS_IN = '0.2.0';
+
+const folderName = ({ seed, edition }: ExamKey): string => `seed-${seed}-${edition}`;
+
+function keyFor(seed: number, scripts: Script[]): ExamKey {
+  const kinds = Object.fromEntries(scripts.map(({ task, kind }) => [task.id, kind]));
+  return { formatVersion: FORMAT_VERSION, seed, edition: hashOf([RECORDED_AS_IN, scripts]).slice(0, 8), kinds };
+}
+
+/** Writes nothing. An exam that `out` already holds is used as it is, even one from an earlier version. */
+function findExam({ seed, out }: { seed?: number; out?: string }): Exam {
+  const scripts = drawScripts(seed ?? DEFAULT_SEED);
+  const key = keyFor(seed ?? DEFAULT_SEED, scripts);
+  const run = new RunFolder(out ?? path.join(RUNS_DIR, 'exams', folderName(key)));
+  const found = fs.statSync(run.dir, { throwIfNoEntry: false });
+  if (!found || (found.isDirectory() && fs.readdirSync(run.dir).length === 0)) return { run, key, scripts };
+  const stored = found.isDirectory() ? readExamKey(run) : undefined;
+  if (stored && stored.seed === (seed ?? stored.seed)) return { run, key: stored };
+  const problem = stored ? `holds the exam of seed ${stored.seed}` : 'is in use, and holds no exam';
+  throw new InputError(`${displayPath(run.dir)} ${problem}. Give --out a new or empty folder.`);
+}
+
+/** Episodes are recorded in the cache and copied out, so that emptying the cache loses no paid verdict. */
+async function prepareExam({ run, key, scripts }: Exam): Promise<void> {
+  if (!scripts) return;
+  const { buildExam } = await import('../exam/build.ts');
+  const cached = new RunFolder(cachePath('exams', folderName(key)));
+  await withLock(cached.dir, async () => {
+    if (readExamKey(run)) return;
+    await buildExam(cached, key.seed, scripts);
+    // The folder appears whole or not at all.
+    const copy = path.join(path.dirname(run.dir), `.${path.basename(run.dir)}.tmp`);
+    fs.rmSync(copy, { recursive: true, force: true });
+    fs.cpSync(cached.dir, copy, { recursive: true, mode: fs.constants.COPYFILE_FICLONE });
+    writeRecord(path.join(copy, EXAM_FILE), key);
+    if (fs.existsSync(run.dir)) fs.rmdirSync(run.dir);
+    fs.renameSync(copy, run.dir);
+  });
 }
 
 /** Hides the goal from the judge. Tasks on live sites have none, so a judge that used it would score too well here. */

@@ -3,8 +3,7 @@ import { displayPath } from '../../util/files.ts';
 import { EXPORT_FORMATS, exportRun, type ExportFormat } from '../../data/run/import/exportRun.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { plural } from '../../reporters/format.ts';
-import { chooseProjects } from '../chooseProjects.ts';
-import { folderToWrite } from '../options.ts';
+import { chooseProjects, folderToWrite } from '../options.ts';
 
 export function define(command: Command): void {
   command

@@ -3,12 +3,11 @@ import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
-import { assignJudge, bindToOwnJudge, changeOfPrompt } from '../../judge/assign.ts';
-import { listJobs } from '../../judge/judgeRun.ts';
+import { assignJudge, bindToOwnJudge, changeOfPrompt, listJobs } from '../../judge/judgeRun.ts';
 import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
-import { chooseProjects } from '../chooseProjects.ts';
+import { chooseProjects } from '../options.ts';
 import { addJudgingOptions, finishJudging, judgeAll, type JudgingOptions } from '../judging.ts';
 
 interface Options extends JudgingOptions {

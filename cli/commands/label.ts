@@ -9,8 +9,7 @@ import { damagedFileWarning } from '../../reporters/summary/labelProblems.ts';
 import { labelFromTable } from '../../review/label/fromTable.ts';
 import { labelBackend, type LabelOptions } from '../../review/label/backend.ts';
 import { labelProgress } from '../../review/label/episodes.ts';
-import { chooseProjects } from '../chooseProjects.ts';
-import { wholeNumber } from '../options.ts';
+import { chooseProjects, wholeNumber } from '../options.ts';
 import { personOf, showPage, withPageOptions, type PageOptions } from '../reviewPage.ts';
 
 interface Options extends PageOptions, Pick<LabelOptions, 'seed' | 'first'> {

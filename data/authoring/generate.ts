@@ -5,7 +5,7 @@ import type { Model } from '../../models/model.ts';
 import { rememberIn } from '../../util/cache.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
 import { copyAtomically } from '../../util/copy.ts';
-import type { Domain } from '../tasks/ego2web/domains.ts';
+import type { Domain } from '../tasks/ego2web/sites.ts';
 import { videoFile } from '../tasks/ego2web/fileNames.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';

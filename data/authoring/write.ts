@@ -3,7 +3,7 @@ import { guided } from '../../models/guide.ts';
 import type { Model } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
 import { formatTime, parseSpans } from '../tasks/ego2web/clues.ts';
-import type { Domain } from '../tasks/ego2web/domains.ts';
+import type { Domain } from '../tasks/ego2web/sites.ts';
 import { InputError } from '../../util/errors.ts';
 import { DOMAINS, type Span } from '../tasks/task.ts';
 import type { TaskPlan } from './taskPlan.ts';

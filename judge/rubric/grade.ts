@@ -5,10 +5,9 @@ import type { Episode, Judgement } from '../../data/run/records.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
-import { FAILURE_TYPE_LIST } from '../parts/failureType.ts';
 import { PAGE_TEXT_RULE } from '../parts/episodeText.ts';
-import { unescaped, UNTRUSTED_RULE } from '../parts/untrusted.ts';
-import { isQuoteOf } from './quotes.ts';
+import { FAILURE_TYPE_LIST } from '../parts/verdict.ts';
+import { unescaped, UNTRUSTED_RULE, visible } from '../parts/untrusted.ts';
 
 export const GRADE_PROMPT = `You grade a web agent's attempt at a task, one criterion at a time. You get the instruction, \
 an account of the user's video by someone who never saw the attempt (if the task has a video), the agent's actions, some \
@@ -45,6 +44,19 @@ interface GradingQuestion {
   criteria: string[];
   /** The steps whose screenshots are among `parts`. */
   shownSteps: number[];
+}
+
+/** Lower-case words with one space around each. Models do not copy spacing, case or punctuation faithfully. */
+function spaced(text: string): string {
+  const unspaced = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}`;
+  const word = new RegExp(String.raw`\d+(?:[.,:]\d+)*|[${unspaced}]|(?:(?![${unspaced}])[\p{L}\p{M}])+`, 'gu');
+  return ` ${(visible(text).toLowerCase().match(word) ?? []).join(' ')} `;
+}
+
+/** Whether one of the texts has these whole words in this order. `12` does not match `120` or `12.50`. */
+export function isQuoteOf(words: string, texts: string[]): boolean {
+  const wanted = spaced(words);
+  return wanted.trim() !== '' && texts.some((text) => spaced(text).includes(wanted));
 }
 
 /**

@@ -5,10 +5,8 @@ import { keyPointsPart } from '../parts/keyPoints.ts';
 import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
 import { videoParts } from '../parts/video.ts';
-import { CLIP_PROMPT, describeClip } from './clip.ts';
-import { CRITERIA_PROMPT, findCriteria } from './criteria.ts';
+import { chooseScreenshots, describeClip, findCriteria, PREPARATION_PROMPTS } from './prepare.ts';
 import { grade, GRADE_PROMPT } from './grade.ts';
-import { chooseScreenshots, SCREENS_PROMPT } from './screens.ts';
 
 const SCREENSHOTS = 5;
 
@@ -17,7 +15,7 @@ const SCREENSHOTS = 5;
  */
 export const rubricJudge: Judge = {
   name: 'rubric',
-  promptHash: hashOf([CRITERIA_PROMPT, CLIP_PROMPT, SCREENS_PROMPT, GRADE_PROMPT, SCREENSHOTS, IMAGE_LIMITS]),
+  promptHash: hashOf([...PREPARATION_PROMPTS, GRADE_PROMPT, SCREENSHOTS, IMAGE_LIMITS]),
   async judge(input) {
     const { episode, model } = input;
     // Everything is read first, so that a missing file costs no call.

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Remember } from '../../util/cache.ts';
 import { accountOf, type Connection } from '../connection.ts';
-import { diagnose } from './diagnose.ts';
 import { FatalModelError } from '../errors.ts';
-import { errorBodyIn } from './http.ts';
 import type { ModelReply, ModelRequest } from '../model.ts';
+import { diagnose } from './diagnose.ts';
+import { errorBodyIn, failureIn, HttpFailure, providerFetch } from './http.ts';
 
 /** A request as an SDK file gets it. `cacheControl` says that we may tell OpenAI what to cache. */
 export type SentRequest = ModelRequest & { cacheControl?: boolean };
@@ -78,6 +78,38 @@ export async function withoutRejectedExtras(
       const suspects = suspectsIn(error, sent, connection);
       if (suspects.length === 0) throw error;
       dropped.push(...suspects);
+    }
+  }
+}
+
+/** Google aims to answer a flex call within 15 minutes, and OpenAI advises the same timeout. */
+export const FLEX_TIMEOUT_SECONDS = 900;
+const MOST_TURNED_AWAY = 3;
+const TICK_MS = 30_000;
+const NO_CAPACITY = /resource.unavailable|capacity|flex/i;
+
+export const fetchFor = (tier: ModelRequest['tier']): typeof providerFetch =>
+  tier === 'flex' ? (input, init) => providerFetch(input, init, FLEX_TIMEOUT_SECONDS) : providerFetch;
+
+/** The tries of one call. They go at the flex tier until that has proved to have no room, and then at the usual one. */
+export class FlexTries {
+  #turnedAway = 0;
+
+  async send<R extends ModelRequest, T>(request: R, send: (request: R) => Promise<T>): Promise<T> {
+    if (!request.tier || this.#turnedAway >= MOST_TURNED_AWAY) return send({ ...request, tier: undefined });
+    // The wait is reported while it goes on. Otherwise the test's own timeout could end it.
+    const ticker = setInterval(() => request.onWait?.(TICK_MS, true), TICK_MS);
+    try {
+      return await send(request);
+    } catch (error) {
+      const failure = failureIn(error);
+      if (failure instanceof HttpFailure) {
+        if (failure.status >= 500 || failure.status === 408 || NO_CAPACITY.test(failure.body)) this.#turnedAway++;
+      } else if (failure?.kind === 'late') this.#turnedAway = MOST_TURNED_AWAY;
+      else if (failure?.kind === 'dropped') this.#turnedAway++;
+      throw error;
+    } finally {
+      clearInterval(ticker);
     }
   }
 }

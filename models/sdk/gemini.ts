@@ -5,7 +5,7 @@ import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
-import { fetchFor, FLEX_TIMEOUT_SECONDS } from '../calls/flex.ts';
+import { fetchFor, FLEX_TIMEOUT_SECONDS } from '../calls/extras.ts';
 import { NO_USAGE } from '../model.ts';
 import type { Embeddings, EmbedOptions, Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { jsonSchemaOf, withoutBlanks } from './content.ts';

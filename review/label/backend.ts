@@ -10,9 +10,8 @@ import type { Episode } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import type { BlindEpisode, ItemState, ReviewDecision, LabelForm } from '../protocol.ts';
 import { fileWithin, orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';
-import { blindEpisode } from './blind.ts';
+import { blindEpisode, namePatterns } from './blind.ts';
 import { finishedEpisodes, type EpisodeRef } from './episodes.ts';
-import { namePatterns } from './names.ts';
 
 export interface LabelOptions {
   person: string;

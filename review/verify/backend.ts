@@ -4,7 +4,7 @@ import { currentRow, publishedRows } from '../../data/authoring/publish.ts';
 import { reviewSchema, type Draft, type NewReview, type Review } from '../../data/authoring/records.ts';
 import { saveReview, type DraftAndRow } from '../../data/authoring/reviews.ts';
 import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
-import { domainNamed } from '../../data/tasks/ego2web/domains.ts';
+import { domainNamed } from '../../data/tasks/ego2web/sites.ts';
 import { TASK_FILE } from '../../data/tasks/ego2web/fileNames.ts';
 import { personKey } from '../../data/run/labels/label.ts';
 import { InputError, messageOf } from '../../util/errors.ts';

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import { ego2webJudge } from '../../judge/ego2web.ts';
 import { rubricJudge } from '../../judge/rubric/index.ts';
-import { isQuoteOf } from '../../judge/rubric/quotes.ts';
+import { isQuoteOf } from '../../judge/rubric/grade.ts';
 import { ego2web, readJson } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider } from '../support/provider/index.ts';

@@ -12,8 +12,7 @@ import { isDiskFull, messageOf } from '../../../util/errors.ts';
 import { appendRecord, FORMAT_VERSION, storedForm, writeAtomically, writeRecord } from '../../../util/files.ts';
 import { LOG_FILE, replyFactsSchema, TRANSCRIPT_DIR, type Call } from './format.ts';
 import { Packer, type Clean } from './packing.ts';
-import { Pictures, SMALL_COPY, THUMBNAIL } from './pictures.ts';
-import { PieceMaker } from './pieces.ts';
+import { Pictures, PieceMaker, SMALL_COPY, THUMBNAIL } from './pieces.ts';
 
 const LOG_SAVED_EVERY_MS = 500;
 

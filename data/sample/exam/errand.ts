@@ -1,8 +1,7 @@
 import type { Goal, Task } from '../../tasks/task.ts';
 import { hashOf, slug } from '../../../util/names.ts';
 import { type Catalogue, type SiteEntry, entryPath, type SampleSite, type SiteKind } from '../catalogue.ts';
-import type { Sample } from '../draw/sample.ts';
-import type { SampleClip } from '../draw/tasks.ts';
+import type { Sample, SampleClip } from '../draw/sample.ts';
 
 /** An errand is one of the sample's tasks, with the sites that its episodes see and the entry that it asks for. */
 export interface Errand {

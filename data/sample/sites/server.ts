@@ -6,8 +6,7 @@ import type { Markup } from '../../../util/markup.ts';
 import { CART_ROUTE } from '../cart.ts';
 import { type Catalogue, type SiteEntry, type SampleSite, sitePath } from '../catalogue.ts';
 import { notFoundPage, portalPage, type SiteView } from './pageTemplate.ts';
-import { detailPage, homePage, resultsPage } from './pages.ts';
-import { SHOP_PAGES } from './shop.ts';
+import { detailPage, homePage, resultsPage, SHOP_PAGES } from './pages.ts';
 
 const CART_COOKIE = 'cart';
 const HEADERS = {

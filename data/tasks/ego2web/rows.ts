@@ -5,9 +5,8 @@ import { describeIssue, listProblems, MAX_TEXT, optionalColumns, textSchema as t
 import { quoted, readTable, type TableRow } from '../table/index.ts';
 import { DOMAINS, type Span, type Task } from '../task.ts';
 import { readSpans } from './clues.ts';
-import { domainNamed } from './domains.ts';
+import { detectSites, domainNamed, siteTag } from './sites.ts';
 import { VIDEO_FOLDER } from './fileNames.ts';
-import { detectSites, siteTag } from './sites.ts';
 
 const COLUMNS = ['id', 'vid', 'instruction', 'domain', 'visual_clues'];
 const MAX_TASKS = 100_000;
