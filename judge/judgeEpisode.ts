@@ -1,33 +1,26 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { readSettings } from '../data/settings.ts';
-import { InputError } from '../util/errors.ts';
-import { FORMAT_VERSION } from '../util/files.ts';
-import { judgeKey, type Attempt } from '../data/run/attempt.ts';
+import { judgeKey } from '../data/run/attempt.ts';
 import { intactEvidence } from '../data/run/evidence.ts';
 import { judgementSchema } from '../data/run/records.ts';
 import type { Episode, JudgeIdentity, Judgement, Verdict } from '../data/run/records.ts';
-import type { RunFolder } from '../data/run/runFolder.ts';
-import { TranscriptWriter } from '../data/run/transcript/writer.ts';
+import { TranscriptWriter, type TranscriptOptions } from '../data/run/transcript/writer.ts';
+import { readSettings } from '../data/settings.ts';
 import { UnreadableReplyError } from '../models/errors.ts';
 import type { Meter } from '../models/meter.ts';
 import { withOptions, type Model } from '../models/model.ts';
-import type { Prices } from '../models/prices.ts';
+import { InputError } from '../util/errors.ts';
+import { FORMAT_VERSION } from '../util/files.ts';
 import { MissingEvidenceError, type Judge, type JudgeInput } from './judge.ts';
 
-interface JudgeRequest {
-  run: RunFolder;
-  attempt: Attempt;
+/** `prices` are the meter's own, and `scrub` masks the passwords that the agent typed, if it ran in this process. */
+interface JudgeRequest extends Pick<TranscriptOptions, 'run' | 'attempt' | 'scrub' | 'prices'> {
   episode: Episode;
   judge: Judge;
   /** The model, not yet wrapped by the meter. A judge that calls no model needs none. */
   model?: Model;
   meter: Meter;
   signal: AbortSignal;
-  /** Masks in the transcript the passwords that the agent typed, if it ran in this process. */
-  scrub?: (text: string) => string;
-  /** The meter's own, so that the transcript gives the same costs. */
-  prices?: Prices;
 }
 
 export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { tryOrUndefined } from '../util/tryOrUndefined.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS, LOCAL_MAX_OUTPUT_TOKENS } from './defaults.ts';
 import { UnreadableReplyError, type UnreadableKind } from './errors.ts';
 import { text, type Message, type Model, type ModelReply, type ModelRequest } from './model.ts';
@@ -41,13 +42,7 @@ export function nextOutputLimit({ id }: Model, reply: ModelReply, limit: number 
 export const whyIncomplete = (reply: ModelReply): string => PROBLEMS[unreadableKind(reply)];
 
 /** The value in a model's JSON, or undefined if it is not JSON. */
-export function jsonIn(json: string): unknown {
-  try {
-    return JSON.parse(json);
-  } catch {
-    return undefined;
-  }
-}
+export const jsonIn = (json: string): unknown => tryOrUndefined(() => JSON.parse(json));
 
 function renamed(value: unknown, aliases: Map<string, string>): unknown {
   if (aliases.size === 0 || !value || typeof value !== 'object' || Array.isArray(value)) return value;

@@ -1,7 +1,8 @@
 import { createRequire } from 'node:module';
+import { proxiedFetch } from '../util/proxy.ts';
+import { tryOrUndefined } from '../util/tryOrUndefined.ts';
 import type { Embedder } from './embeddings.ts';
 import { FatalModelError } from './errors.ts';
-import { proxiedFetch } from '../util/proxy.ts';
 
 /** An optional peer dependency: with its runtime it takes several hundred megabytes. */
 const PACKAGE = '@huggingface/transformers';
@@ -22,11 +23,7 @@ interface Transformers {
 export const isLocalEmbedder = (id: string): boolean => id.startsWith(PREFIX);
 
 export function canEmbedLocally(): boolean {
-  try {
-    return Boolean(createRequire(import.meta.url).resolve(PACKAGE));
-  } catch {
-    return false;
-  }
+  return Boolean(tryOrUndefined(() => createRequire(import.meta.url).resolve(PACKAGE)));
 }
 
 async function load(name: string, cacheDir: string): Promise<Extractor> {

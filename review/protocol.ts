@@ -1,7 +1,7 @@
 // What the server and its pages say to each other.
 import type { Draft, NewReview } from '../data/authoring/records.ts';
 import type { ScoreName, Scores } from '../data/run/labels/label.ts';
-import type { Episode } from '../data/run/records.ts';
+import type { Episode, Step } from '../data/run/records.ts';
 
 /** Success or failure for an episode, accept or reject for a draft, with whatever else the person filled in. */
 export interface ReviewDecision<Form> {
@@ -34,12 +34,9 @@ export interface Scale<Name extends string> {
   grades: { value: number; title: string }[];
 }
 
-export interface BlindStep {
-  action: string;
+export interface BlindStep extends Pick<Step, 'action' | 'url' | 'title'> {
   /** Errors, dialogs, new tabs and the like. */
   remarks: string[];
-  url: string;
-  title: string;
   screenshotUrl?: string;
 }
 

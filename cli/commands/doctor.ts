@@ -28,7 +28,7 @@ import { messageOf } from '../../util/errors.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 import { browserVersion } from '../machine.ts';
 
-// One step of the real agent and one verdict of the real judge, on a made-up page, for `ego2web doctor`.
+// One step of the real agent and one verdict of the real judge, on a made-up page.
 
 const SPAN = { start: 0, end: 2 };
 const TASK: Task = {

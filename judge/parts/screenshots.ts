@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import { imageSize } from 'image-size';
-import { displayPath } from '../../util/files.ts';
-import { hashOf } from '../../util/names.ts';
 import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from '../../data/video/mediaCache.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';
+import { displayPath } from '../../util/files.ts';
+import { hashOf } from '../../util/names.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import { MissingEvidenceError, type JudgeInput } from '../judge.ts';
 import { imageLimits } from './limits.ts';
 
@@ -29,12 +30,8 @@ export function readImage(file: string): Buffer {
 
 /** The longer side of an image in pixels, or undefined if its header cannot be read. */
 export function longerSide(data: Buffer): number | undefined {
-  try {
-    const { width, height } = imageSize(data);
-    return Math.max(width, height);
-  } catch {
-    return undefined;
-  }
+  const size = tryOrUndefined(() => imageSize(data));
+  return size && Math.max(size.width, size.height);
 }
 
 /** A JPEG within every provider's limits. Full-page and high-density captures from other tools exceed them. */

@@ -2,20 +2,14 @@ import { personKey } from '../../data/run/labels/label.ts';
 import { majority } from '../../data/run/labels/majority.ts';
 import { readLabels } from '../../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
+import { type Episode } from '../../data/run/records.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { quoted } from '../../data/tasks/table/index.ts';
-import type { Task } from '../../data/tasks/task.ts';
 import { groupBy } from '../../reporters/stats/basics.ts';
 
 /** Enough to find an episode again. Its steps stay on disk until it is shown. */
-export interface EpisodeRef {
-  id: string;
-  project: string;
-  task: Task;
-  repeat: number;
-  reportedModels: string[];
-}
+export type EpisodeRef = Pick<Episode, 'id' | 'project' | 'task' | 'repeat' | 'reportedModels'>;
 
 /** Every finished episode, judged or not: what is offered must not depend on a verdict. */
 export function finishedEpisodes(run: RunFolder, projects: PlannedProject[]): EpisodeRef[] {

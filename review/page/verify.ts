@@ -1,5 +1,6 @@
 import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
 import type { Span } from '../../data/tasks/task.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import type { DraftForm, DraftItem, Scale } from '../protocol.ts';
 import { el, list, noteField, scrollPage, section, set, togglePlay } from './dom.ts';
 import type { Shortcut, Widget } from './keys.ts';
@@ -21,13 +22,8 @@ const SCALE: Scale<keyof DraftForm['ratings']> = {
 };
 
 /** Half-typed text has no spans yet. The server says what is wrong with it if it is saved that way. */
-function spansIn(text: string): Span[] {
-  try {
-    return parseSpans(text).sort((a, b) => a.start - b.start);
-  } catch {
-    return [];
-  }
-}
+const spansIn = (text: string): Span[] =>
+  tryOrUndefined(() => parseSpans(text).sort((a, b) => a.start - b.start)) ?? [];
 
 /** Moves the start or end of the nearest span to `time`. The other end moves only if the two would cross. */
 function withEdgeAt(spans: Span[], edge: keyof Span, time: number): Span[] {

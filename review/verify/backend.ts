@@ -3,17 +3,18 @@ import { readDrafts } from '../../data/authoring/drafts.ts';
 import { currentRow, publishedRows } from '../../data/authoring/publish.ts';
 import { reviewSchema, type Draft, type NewReview, type Review } from '../../data/authoring/records.ts';
 import { saveReview, type DraftAndRow } from '../../data/authoring/reviews.ts';
-import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
-import { domainNamed } from '../../data/tasks/ego2web/sites.ts';
-import { TASK_FILE } from '../../data/tasks/ego2web/fileNames.ts';
 import { personKey } from '../../data/run/labels/label.ts';
+import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import { TASK_FILE } from '../../data/tasks/ego2web/fileNames.ts';
+import { domainNamed } from '../../data/tasks/ego2web/sites.ts';
+import type { TableRow } from '../../data/tasks/table/index.ts';
+import { DOMAINS, type Span } from '../../data/tasks/task.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
-import type { TableRow } from '../../data/tasks/table/index.ts';
-import { DOMAINS, type Span } from '../../data/tasks/task.ts';
-import type { DraftForm, DraftItem, ItemState } from '../protocol.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import { fileWithin, orNotFound, HttpError, requireVersion, sessionOf, type ReviewBackend } from '../backend.ts';
+import type { DraftForm, DraftItem, ItemState } from '../protocol.ts';
 
 const decisionSchema = z.object({
   yes: z.boolean(),
@@ -70,13 +71,7 @@ function originOf({ source, models, review }: Draft): string[] {
 }
 
 /** Drafts can still be looked at while the task file has a mistake in it. A save then fails, and names the mistake. */
-function rowsIfReadable(dir: string): TableRow[] {
-  try {
-    return publishedRows(dir);
-  } catch {
-    return [];
-  }
-}
+const rowsIfReadable = (dir: string): TableRow[] => tryOrUndefined(() => publishedRows(dir)) ?? [];
 
 /** A bad span may be the reason for a rejection, so a rejected draft keeps its own if the text cannot be read. */
 function cluesOf(text: string, draft: Draft, isAccepted: boolean): Span[] {

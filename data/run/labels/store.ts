@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { FORMAT_VERSION, formatVersion, listFolder, parseRecord, writeRecord } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import type { RunFolder } from '../runFolder.ts';
 import { labelKey, labelSourceSchema, opinionSchema, type Label } from './label.ts';
 
@@ -62,12 +63,8 @@ function newestEntries(all: LabelEntry[]): LabelEntry[] {
 
 /** Gives nothing for a damaged file. A file from a newer release is not damaged, so that is an error. */
 function entriesIn(file: string): LabelEntry[] | undefined {
-  let stored;
-  try {
-    stored = versionSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8')));
-  } catch {
-    return undefined;
-  }
+  const stored = tryOrUndefined(() => versionSchema.parse(JSON.parse(fs.readFileSync(file, 'utf8'))));
+  if (!stored) return undefined;
   if (stored.formatVersion > FORMAT_VERSION) parseRecord(JSON.stringify(stored), fileSchema, file);
   return fileSchema.safeParse(stored).data?.entries;
 }

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import type { ModelReply, ModelRequest, Part } from '../../../models/model.ts';
 import { listFolder, writeAtomically } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import type { Task } from '../../tasks/task.ts';
 import { fitWithin } from '../../video/ffmpeg.ts';
 import { rescale } from '../../video/rescale.ts';
@@ -24,14 +25,6 @@ export const SMALL_COPY: CopySize = { bytes: 12_000, side: 640 };
 export const THUMBNAIL: CopySize = { bytes: 5000, side: 224 };
 const COPY_QUALITY = 10;
 
-function measure(data: Buffer): { width?: number; height?: number; type?: string } {
-  try {
-    return imageSize(data);
-  } catch {
-    return {};
-  }
-}
-
 /** Finds the file that holds a picture which a model was sent, and makes one only if the run folder has none. */
 export class Pictures {
   readonly #run: RunFolder;
@@ -50,7 +43,7 @@ export class Pictures {
 
   picture(data: Buffer, { bytes, side }: CopySize): Media {
     const hash = hashOf(data);
-    const { width, height, type = 'jpg' } = measure(data);
+    const { width, height, type = 'jpg' } = tryOrUndefined(() => imageSize(data)) ?? {};
     const sent = { type: 'picture', hash, width, height } as const;
     if (!this.#held.has(hash)) this.#hashNewFiles();
     const held = this.#held.get(hash);
@@ -106,55 +99,47 @@ const DATA_URL = /^data:image\/[\w.+-]+;base64,/;
 
 const itemSchema = z.object({ type: z.unknown(), mimeType: z.unknown(), media_type: z.unknown() }).partial();
 
-/** Turns what a model was sent, and what it replied, into the pieces that a transcript stores. */
-export class PieceMaker {
-  readonly #pictures: Pictures;
-  readonly #size: CopySize;
+type SentPieces = Pick<Call, 'messages' | 'schema' | 'tools' | 'options'>;
 
-  constructor(pictures: Pictures, size: CopySize) {
-    this.#pictures = pictures;
-    this.#size = size;
-  }
-
-  request(request: ModelRequest): Pick<Call, 'messages' | 'schema' | 'tools' | 'options'> {
-    const { system, schema, tools, effort, videoResolution, tier, maxOutputTokens } = request;
-    const messages = request.messages.map(({ role, native = [], parts }): SentMessage => ({
-      role,
-      pieces: [...native.flatMap((item) => this.#json(item)), ...parts.map((part) => this.#part(part))],
-    }));
-    const options = Object.entries({ effort, videoResolution, tier, maxOutputTokens });
-    return {
-      messages: system ? [{ role: 'system', pieces: [{ type: 'text', text: system }] }, ...messages] : messages,
-      schema: schema ? this.#json(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' })) : [],
-      tools: tools ? this.#json(tools) : [],
-      options: Object.fromEntries(options.flatMap(([name, value]) => (value ? [[name, String(value)]] : []))),
-    };
-  }
-
-  reply({ text, native = [] }: ModelReply): Piece[] {
-    return [{ type: 'text', text: text ?? '' }, ...native.flatMap((item) => this.#json(item))];
-  }
-
-  #part(part: Part): Piece {
+/** Turns what a model was sent into the pieces that a transcript stores. */
+export function requestPieces(request: ModelRequest, pictures: Pictures, size: CopySize): SentPieces {
+  const json = (item: unknown): Piece[] => jsonPieces(item, pictures, size);
+  const pieceOf = (part: Part): Piece => {
     if (part.type === 'text') return { type: 'text', text: part.text };
-    return part.type === 'image' ? this.#pictures.picture(part.data, this.#size) : this.#pictures.video(part.hash);
-  }
+    return part.type === 'image' ? pictures.picture(part.data, size) : pictures.video(part.hash);
+  };
+  const { system, schema, tools, effort, videoResolution, tier, maxOutputTokens } = request;
+  const messages = request.messages.map(({ role, native = [], parts }): SentMessage => ({
+    role,
+    pieces: [...native.flatMap(json), ...parts.map(pieceOf)],
+  }));
+  const options = Object.entries({ effort, videoResolution, tier, maxOutputTokens });
+  return {
+    messages: system ? [{ role: 'system', pieces: [{ type: 'text', text: system }] }, ...messages] : messages,
+    schema: schema ? json(z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' })) : [],
+    tools: tools ? json(tools) : [],
+    options: Object.fromEntries(options.flatMap(([name, value]) => (value ? [[name, String(value)]] : []))),
+  };
+}
 
-  /** An item without its pictures, and then those pictures. */
-  #json(item: unknown): Piece[] {
-    const pictures: Piece[] = [];
-    const lift = (base64: string): string => {
-      pictures.push(this.#pictures.picture(Buffer.from(base64, 'base64'), this.#size));
-      return `[picture ${pictures.length}]`;
-    };
-    const text = JSON.stringify(item ?? null, function (this: unknown, name, value: unknown) {
-      if (typeof value !== 'string') return value;
-      if (DATA_URL.test(value)) return lift(value.replace(DATA_URL, ''));
-      const owner = name === 'data' ? itemSchema.safeParse(this).data : undefined;
-      if (owner && String(owner.mimeType ?? owner.media_type).startsWith('image/')) return lift(value);
-      const isEncrypted = ENCRYPTED.test(name) || owner?.type === 'redacted_thinking';
-      return isEncrypted ? `[${value.length} encrypted characters]` : value;
-    });
-    return [{ type: 'json', text }, ...pictures];
-  }
+export function replyPieces({ text, native = [] }: ModelReply, pictures: Pictures, size: CopySize): Piece[] {
+  return [{ type: 'text', text: text ?? '' }, ...native.flatMap((item) => jsonPieces(item, pictures, size))];
+}
+
+/** An item without its pictures, and then those pictures. */
+function jsonPieces(item: unknown, pictures: Pictures, size: CopySize): Piece[] {
+  const lifted: Piece[] = [];
+  const lift = (base64: string): string => {
+    lifted.push(pictures.picture(Buffer.from(base64, 'base64'), size));
+    return `[picture ${lifted.length}]`;
+  };
+  const text = JSON.stringify(item ?? null, function (this: unknown, name, value: unknown) {
+    if (typeof value !== 'string') return value;
+    if (DATA_URL.test(value)) return lift(value.replace(DATA_URL, ''));
+    const owner = name === 'data' ? itemSchema.safeParse(this).data : undefined;
+    if (owner && String(owner.mimeType ?? owner.media_type).startsWith('image/')) return lift(value);
+    const isEncrypted = ENCRYPTED.test(name) || owner?.type === 'redacted_thinking';
+    return isEncrypted ? `[${value.length} encrypted characters]` : value;
+  });
+  return [{ type: 'json', text }, ...lifted];
 }

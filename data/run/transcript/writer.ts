@@ -12,7 +12,7 @@ import { isDiskFull, messageOf } from '../../../util/errors.ts';
 import { appendRecord, FORMAT_VERSION, storedForm, writeAtomically, writeRecord } from '../../../util/files.ts';
 import { LOG_FILE, replyFactsSchema, TRANSCRIPT_DIR, type Call } from './format.ts';
 import { Packer, type Clean } from './packing.ts';
-import { Pictures, PieceMaker, SMALL_COPY, THUMBNAIL } from './pieces.ts';
+import { Pictures, replyPieces, requestPieces, SMALL_COPY, THUMBNAIL } from './pieces.ts';
 
 const LOG_SAVED_EVERY_MS = 500;
 
@@ -107,8 +107,8 @@ export class TranscriptWriter {
   }
 
   async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
-    const maker = new PieceMaker(this.#pictures, purpose === 'video' ? THUMBNAIL : SMALL_COPY);
-    const sent = this.#orWarn(() => maker.request(request));
+    const size = purpose === 'video' ? THUMBNAIL : SMALL_COPY;
+    const sent = this.#orWarn(() => requestPieces(request, this.#pictures, size));
     // Beside the call, which nearly always takes longer.
     const storing = this.#storePictures();
     const [started, afterStep, failedTries] = [new Date(), this.afterStep, [] as string[]];
@@ -126,7 +126,7 @@ export class TranscriptWriter {
     };
     try {
       const reply = await model.generate({ ...request, onFailedTry });
-      keep(() => ({ reply: maker.reply(reply), outcome: this.#outcomeOf(model, reply) }));
+      keep(() => ({ reply: replyPieces(reply, this.#pictures, size), outcome: this.#outcomeOf(model, reply) }));
       return reply;
     } catch (error) {
       keep(() => ({ reply: [], error: messageOf(error) }));

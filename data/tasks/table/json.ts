@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type * as Jsonc from 'jsonc-parser';
 import { InputError } from '../../../util/errors.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 
 const MAX_NESTING = 64;
 
@@ -62,11 +63,7 @@ export function parseJsonItems(text: string, name: string): { place: string; val
 /** A cell of a table holds a nested value as JSON text. */
 export function nestedValue(cell: unknown): unknown {
   if (typeof cell !== 'string' || !/^[[{]/.test(cell)) return cell;
-  try {
-    return JSON.parse(cell);
-  } catch {
-    return cell;
-  }
+  return tryOrUndefined(() => JSON.parse(cell)) ?? cell;
 }
 
 /** `{ "size": "32x32" }` becomes `size: 32x32`. */
