@@ -16,7 +16,7 @@ import { Tabs } from './session/tabs.ts';
 import { InputMonitor } from './session/inputMonitor.ts';
 import { reasonOf } from './record/words.ts';
 import { Health } from './session/health.ts';
-import type { NeededSite } from '../../data/tasks/ego2web/neededSites.ts';
+import type { NeededSite } from '../../data/tasks/dataset/neededSites.ts';
 import type { Fault } from '../../data/run/faults.ts';
 
 export interface BrowserOptions extends RecorderOptions {

@@ -11,7 +11,7 @@ import { perceive } from '../../agents/context/video/perception.ts';
 import { openLedger, readUsage, totalUsage } from '../../data/run/ledger.ts';
 import type { Episode } from '../../data/run/records.ts';
 import { readSettings, type Settings } from '../../data/settings.ts';
-import { downloadedDataset, loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { downloadedDataset, loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo, type Video } from '../../data/video/video.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, type Command } from 'commander';
-import { downloadFolder, loadDataset, requireVideos } from '../../data/tasks/ego2web/index.ts';
-import { TASK_FILE, VIDEO_EXTENSION, VIDEO_FOLDER } from '../../data/tasks/ego2web/fileNames.ts';
+import { downloadFolder, loadDataset, requireVideos } from '../../data/tasks/dataset/index.ts';
+import { TASK_FILE, VIDEO_EXTENSION, VIDEO_FOLDER } from '../../data/tasks/dataset/fileNames.ts';
 import { downloadDataset, type Download, type DownloadProgress } from '../../data/tasks/download/index.ts';
 import { messageOf } from '../../util/errors.ts';
 import { displayPath, listFolder } from '../../util/files.ts';

@@ -8,7 +8,7 @@ import { REJECTION_RULES, type VideoDrafts } from '../../data/authoring/records.
 import { readTaskPlan } from '../../data/authoring/taskPlan.ts';
 import { openLedger, readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { readSettings } from '../../data/settings.ts';
-import { formatTime } from '../../data/tasks/ego2web/clues.ts';
+import { formatTime } from '../../data/tasks/dataset/clues.ts';
 import { DOMAINS } from '../../data/tasks/task.ts';
 import { connectionFor } from '../../models/connection.ts';
 import { Meter } from '../../models/meter.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { downloadedDataset, loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { downloadedDataset, loadDataset } from '../../data/tasks/dataset/index.ts';
 import { displayPath } from '../../util/files.ts';
 import { importRun, type Imported, type ImportOptions } from '../../data/run/import/importRun.ts';
 import { oneLine, shellWord } from '../../util/names.ts';

@@ -9,7 +9,7 @@ import { CATALOGUE_FILE } from '../../data/sample/catalogue.ts';
 import { CLIP_SECONDS, frameSvg, type Scene } from '../../data/sample/draw/scene.ts';
 import { writePersonaSample } from '../../data/sample/draw/personas.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';
-import { TASK_FILE, videoFile } from '../../data/tasks/ego2web/fileNames.ts';
+import { TASK_FILE, videoFile } from '../../data/tasks/dataset/fileNames.ts';
 import { ffmpeg, requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { withChromium } from '../machine.ts';
 import { folderToWrite, wholeNumber } from '../options.ts';

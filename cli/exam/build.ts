@@ -14,7 +14,7 @@ import { isSuccess } from '../../data/sample/exam/kinds.ts';
 import type { Script } from '../../data/sample/exam/scripts.ts';
 import type { ScriptStep } from '../../data/sample/exam/twins.ts';
 import { serveSites } from '../../data/sample/sites/server.ts';
-import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { judgeGoal } from '../../judge/goal.ts';

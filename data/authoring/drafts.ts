@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { withLock } from '../../util/lock.ts';
-import { formatSpan, formatTime } from '../tasks/ego2web/clues.ts';
-import { videoFile } from '../tasks/ego2web/fileNames.ts';
+import { formatSpan, formatTime } from '../tasks/dataset/clues.ts';
+import { videoFile } from '../tasks/dataset/fileNames.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, readRecord, readRecordLines, writeRecord } from '../../util/files.ts';
 import type { Span } from '../tasks/task.ts';

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { formatSpan } from '../tasks/ego2web/clues.ts';
-import { TASK_FILE, UNVERIFIED_FILE } from '../tasks/ego2web/fileNames.ts';
-import { detectSites, siteTag } from '../tasks/ego2web/sites.ts';
+import { formatSpan } from '../tasks/dataset/clues.ts';
+import { TASK_FILE, UNVERIFIED_FILE } from '../tasks/dataset/fileNames.ts';
+import { detectSites, siteTag } from '../tasks/dataset/sites.ts';
 import { writeJsonAsGiven } from '../../util/files.ts';
 import { columnKey, readTable, type TableRow } from '../tasks/table/index.ts';
 import type { Draft, TaskColumns } from './records.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { VIDEO_EXTENSION } from '../tasks/ego2web/fileNames.ts';
+import { VIDEO_EXTENSION } from '../tasks/dataset/fileNames.ts';
 import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath, listFolder } from '../../util/files.ts';
 import { slug } from '../../util/names.ts';

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { UnreadableReplyError } from '../../models/errors.ts';
 import type { Model } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
-import { detectSites, siteTag } from '../tasks/ego2web/sites.ts';
+import { detectSites, siteTag } from '../tasks/dataset/sites.ts';
 import type { Video } from '../video/video.ts';
 import type { TaskPlan } from './taskPlan.ts';
 import { spanProblem } from './drafts.ts';

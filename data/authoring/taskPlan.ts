@@ -1,4 +1,4 @@
-import { domainNamed, PAPER_SITES, siteTag, type Domain } from '../tasks/ego2web/sites.ts';
+import { domainNamed, PAPER_SITES, siteTag, type Domain } from '../tasks/dataset/sites.ts';
 import { InputError } from '../../util/errors.ts';
 import { quoted } from '../tasks/table/index.ts';
 import { DOMAINS } from '../tasks/task.ts';

@@ -1,4 +1,4 @@
-import { detectSites, siteTag } from '../tasks/ego2web/sites.ts';
+import { detectSites, siteTag } from '../tasks/dataset/sites.ts';
 
 const FILLER = new Set(
   'a an and are as at be by find for from in is it its of on or same shown that the this to video with'.split(' '),

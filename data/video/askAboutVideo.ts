@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { ask } from '../../models/ask.ts';
 import { image, text, type Model, type Part } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
-import { formatTime } from '../tasks/ego2web/clues.ts';
+import { formatTime } from '../tasks/dataset/clues.ts';
 import type { Span } from '../tasks/task.ts';
 import { MEDIA_VERSION } from './mediaCache.ts';
 import type { Video } from './video.ts';

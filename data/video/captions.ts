@@ -5,7 +5,7 @@ import { withOptions, type Model } from '../../models/model.ts';
 import { readSettings } from '../settings.ts';
 import { rememberIn } from '../../util/cache.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
-import { formatSpan } from '../tasks/ego2web/clues.ts';
+import { formatSpan } from '../tasks/dataset/clues.ts';
 import { cachePath } from '../../util/paths.ts';
 import type { Span } from '../tasks/task.ts';
 import type { Video } from './video.ts';

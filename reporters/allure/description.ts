@@ -1,6 +1,6 @@
 // The top of a task's page: all that it takes to understand a failure without a click.
 import fs from 'node:fs';
-import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';

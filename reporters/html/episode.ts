@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import type { Label } from '../../data/run/labels/store.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
 import { hashOf } from '../../util/names.ts';

@@ -3,7 +3,7 @@ import type { ScoreName } from '../../data/run/labels/label.ts';
 import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Episode, Step } from '../../data/run/records.ts';
-import { formatSpan } from '../../data/tasks/ego2web/clues.ts';
+import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import type { BlindEpisode, BlindStep, Scale } from '../protocol.ts';
 import type { EpisodeRef } from './episodes.ts';
 

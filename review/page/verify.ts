@@ -1,4 +1,4 @@
-import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
+import { formatSpan, parseSpans } from '../../data/tasks/dataset/clues.ts';
 import type { Span } from '../../data/tasks/task.ts';
 import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import type { DraftForm, DraftItem, Scale } from '../protocol.ts';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH } from '../../data/tasks/dataset/index.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
 import { userProject } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';

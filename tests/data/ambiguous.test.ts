@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { parseSpans } from '../../data/tasks/ego2web/clues.ts';
-import { loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { parseSpans } from '../../data/tasks/dataset/clues.ts';
+import { loadDataset } from '../../data/tasks/dataset/index.ts';
 import { loadDotEnv } from '../../data/env.ts';
 import { readLabelTable } from '../../data/run/labels/table.ts';
 import { readTable } from '../../data/tasks/table/index.ts';

@@ -2,9 +2,9 @@ import path from 'node:path';
 import { stringify } from 'csv-stringify/sync';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
-import { formatSpan, parseSpans } from '../../data/tasks/ego2web/clues.ts';
-import { detectSites } from '../../data/tasks/ego2web/sites.ts';
+import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
+import { formatSpan, parseSpans } from '../../data/tasks/dataset/clues.ts';
+import { detectSites } from '../../data/tasks/dataset/sites.ts';
 import { readTable } from '../../data/tasks/table/index.ts';
 import { scratch } from '../support/commands.ts';
 

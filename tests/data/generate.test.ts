@@ -4,7 +4,7 @@ import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { readDrafts } from '../../data/authoring/drafts.ts';
 import type { NewReview } from '../../data/authoring/records.ts';
 import { saveReview } from '../../data/authoring/reviews.ts';
-import { loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset } from '../../data/tasks/dataset/index.ts';
 import { authoringReply, WRITTEN_TASKS } from '../support/authoringReplies.ts';
 import { ego2web, readJson, scratch, type Env, type Result } from '../support/commands.ts';
 import { startProvider } from '../support/provider/index.ts';

@@ -2,8 +2,8 @@ import { expect, test } from 'vitest';
 import { findOutage } from '../../agents/browser/session/health.ts';
 import type { Visit } from '../../agents/browser/session/visits.ts';
 import { failedCallIn } from '../../agents/failedCall.ts';
-import { neededSites } from '../../data/tasks/ego2web/neededSites.ts';
-import { detectSites } from '../../data/tasks/ego2web/sites.ts';
+import { neededSites } from '../../data/tasks/dataset/neededSites.ts';
+import { detectSites } from '../../data/tasks/dataset/sites.ts';
 
 const [NO_NAME, REFUSED] = ['net::ERR_NAME_NOT_RESOLVED', 'net::ERR_CONNECTION_REFUSED'];
 const visit = (url: string, failure?: string, more: Partial<Visit> = {}): Visit => {

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
-import { readSpecTask, withSpecTasks } from '../../data/tasks/ego2web/specTasks.ts';
+import { loadDataset, requireVideos, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
+import { readSpecTask, withSpecTasks } from '../../data/tasks/dataset/specTasks.ts';
 import { taskKey } from '../../data/tasks/task.ts';
 import { scratch } from '../support/commands.ts';
 

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH } from '../../data/tasks/dataset/index.ts';
 import { importRun, joinerFor, type ImportOptions } from '../../data/run/import/importRun.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';

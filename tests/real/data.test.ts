@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
-import { loadDataset, requireVideos } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, requireVideos } from '../../data/tasks/dataset/index.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { greys, runFfmpeg, sizeOf } from '../data/videos.ts';
 import { NO_REAL, REAL, scratch } from '../support/commands.ts';

@@ -4,7 +4,7 @@ import { pathToFileURL } from 'node:url';
 import { chromium, expect as baseExpect, type Browser } from '@playwright/test';
 import { afterAll, beforeAll, test, vi } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
-import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
 import { saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeRecord } from '../../util/files.ts';

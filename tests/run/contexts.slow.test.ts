@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { loadDataset } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset } from '../../data/tasks/dataset/index.ts';
 import { readHistory } from '../../data/tasks/history.ts';
 import { episodesOf } from '../external/support.ts';
 import { configWith, datasetFiles, isAgentCall, move, rows, taskOf } from '../support/benchmark.ts';

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { episodesOf } from '../external/support.ts';
 import { scriptedProvider } from '../released/support.ts';
 import { datasetFiles, isAgentCall, move, rows } from '../support/benchmark.ts';
-import { ROOT, start, userProject } from '../support/commands.ts';
+import { installCopy, ROOT, start, userProject } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 
 const doc = readFileSync(path.join(ROOT, 'docs/extending.md'), 'utf8');
@@ -14,25 +14,30 @@ const compilerOptions = {
   strict: true,
   module: 'nodenext',
   declaration: true,
+  preserveSymlinks: true,
   noEmit: true,
   skipLibCheck: true,
   types: ['node'],
 };
-const project = userProject({
+const projectFiles = {
   ...datasetFiles(rows(1)),
   ...Object.fromEntries(files),
   'tsconfig.json': JSON.stringify({ compilerOptions, files: files.map(([name]) => name) }),
-});
+};
 
 test("the docs' tool and context compile from the package's exports alone", async () => {
   expect(files.map(([name]) => name)).toEqual(['tests/fixtures.ts', 'tests/ego2web.spec.ts']);
-  for (const name of ['node_modules/@types', 'node_modules/playwright'])
-    symlinkSync(path.join(ROOT, name), path.join(project.dir, name));
+  const project = userProject(projectFiles);
+  installCopy(project.dir, []);
+  for (const name of ['@types', 'playwright', 'playwright-core']) {
+    symlinkSync(path.join(ROOT, 'node_modules', name), path.join(project.dir, 'node_modules', name));
+  }
   const compiler = path.join(ROOT, 'node_modules/typescript/bin/tsc');
   expect(await start(process.execPath, [compiler], { cwd: project.dir })).toMatchObject({ code: 0, output: '' });
 });
 
 test('the built-in agent offers that tool, is told of a refusal, and has each call recorded', async () => {
+  const project = userProject(projectFiles);
   const moves = [
     move('read_list', { text: 'books' }),
     move('read_list', { text: 'groceries' }),

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH, videoOf } from '../../data/tasks/dataset/index.ts';
 import { loadPersonaDataset, PERSONA_SAMPLE_PATH } from '../../data/tasks/persona2web/dataset.ts';
 import { readHistory } from '../../data/tasks/history.ts';
 import { type Catalogue, readCatalogue } from '../../data/sample/catalogue.ts';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { leadsFromHistory, leadsFromVideo } from '../../agents/offline/leads.ts';
 import { readCatalogue } from '../../data/sample/catalogue.ts';
-import { SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
+import { SAMPLE_PATH } from '../../data/tasks/dataset/index.ts';
 import { ROOT, userProject } from '../support/commands.ts';
 
 describe('reading a clip', () => {

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
-import { loadDataset, SAMPLE_PATH } from '../../data/tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH } from '../../data/tasks/dataset/index.ts';
 import { readCart } from '../../data/sample/cart.ts';
 import { entryPath, readCatalogue } from '../../data/sample/catalogue.ts';
 import { drawSample } from '../../data/sample/draw/sample.ts';

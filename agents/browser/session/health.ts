@@ -1,5 +1,5 @@
 import type { BrowserContext, CDPSession, Page } from '@playwright/test';
-import { type NeededSite, homesOf, REFERENCE_SITE } from '../../../data/tasks/ego2web/neededSites.ts';
+import { type NeededSite, homesOf, REFERENCE_SITE } from '../../../data/tasks/dataset/neededSites.ts';
 import { FaultError, machineFault, type Fault } from '../../../data/run/faults.ts';
 import { suspendedMs } from '../../../util/awakeClock.ts';
 import { ignore } from '../../../util/timeouts.ts';

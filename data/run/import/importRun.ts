@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { displayPath, listFolder } from '../../../util/files.ts';
-import { videoOf } from '../../tasks/ego2web/index.ts';
+import { videoOf } from '../../tasks/dataset/index.ts';
 import { datasetInfoSchema, type Dataset, type Task } from '../../tasks/task.ts';
 import { openVideo } from '../../video/video.ts';
 import { saveEvidence } from '../evidence.ts';

@@ -1,7 +1,7 @@
 import { FORMAT_VERSION } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
 import { seededRandom } from '../../../util/random.ts';
-import { formatSpan } from '../../tasks/ego2web/clues.ts';
+import { formatSpan } from '../../tasks/dataset/clues.ts';
 import type { DOMAINS, Goal, Span } from '../../tasks/task.ts';
 import { entryPath, type Catalogue, type SampleSite, type SiteEntry, type SiteKind, type Thing } from '../catalogue.ts';
 import { cyclic } from './chance.ts';

@@ -1,4 +1,4 @@
-import { loadDataset, SAMPLE_PATH } from '../../tasks/ego2web/index.ts';
+import { loadDataset, SAMPLE_PATH } from '../../tasks/dataset/index.ts';
 import type { Task } from '../../tasks/task.ts';
 import { seededRandom, shuffled } from '../../../util/random.ts';
 import type { Catalogue } from '../catalogue.ts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { withLock } from '../../../util/lock.ts';
 import { mapConcurrently } from '../../../util/concurrently.ts';
-import { VIDEO_EXTENSION } from '../ego2web/fileNames.ts';
+import { VIDEO_EXTENSION } from '../dataset/fileNames.ts';
 import { fetchFile, listHubFiles, matchesChecksum, type HubFile, type OnWait } from './hub.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';

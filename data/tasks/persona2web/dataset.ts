@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { listProblems } from '../columns.ts';
-import { siteTag } from '../ego2web/sites.ts';
+import { siteTag } from '../dataset/sites.ts';
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { packagePath } from '../../../util/paths.ts';
