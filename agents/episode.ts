@@ -7,6 +7,7 @@ import { ActionError, StepLimitError, type AgentBrowser } from './browser/action
 import type { Deadline } from './deadline.ts';
 import { FaultError } from '../data/run/faults.ts';
 import { InputError, isDiskFull, messageOf } from '../util/errors.ts';
+import { untilAborted } from '../util/timeouts.ts';
 import { failedCallIn } from './failedCall.ts';
 import { passOn, wasThrownByUs } from './thrownByUs.ts';
 
@@ -47,10 +48,6 @@ function watched(browser: AgentBrowser): AgentBrowser {
   };
 }
 
-function rejectOnAbort(signal: AbortSignal): Promise<never> {
-  return new Promise((_, reject) => signal.addEventListener('abort', () => reject(signal.reason), { once: true }));
-}
-
 /** Lets an agent work until it answers or meets a limit. Anything else is thrown; its own crash as a `FaultError`. */
 export async function playEpisode(agent: Agent, context: AgentContext, deadline: Deadline): Promise<Ending> {
   let providerFailure: unknown;
@@ -80,9 +77,9 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
   const browser = watched(context.browser);
   try {
     context.signal.throwIfAborted();
-    // The race holds the limit against an agent that ignores its signal.
+    // This holds the limit against an agent that ignores its signal.
     const run = agent.run({ ...context, browser, model, reportUsage });
-    const answer = await Promise.race([run, rejectOnAbort(context.signal)]);
+    const answer = await untilAborted(context.signal, Promise.resolve(run));
     if (providerFailure) throw providerFailure;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {

@@ -6,6 +6,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from './errors.ts';
 import { listFolder } from './files.ts';
 import { hashOf } from './names.ts';
+import { tryOrUndefined } from './tryOrUndefined.ts';
 
 // A lock is a folder with one empty file, whose name says who holds it. Renaming onto a folder fails unless that folder
 // is empty, so only one process can take the lock. A dead holder's file is removed by its name, so the file of a newer
@@ -16,28 +17,19 @@ const LONGEST_POLL_MS = 250;
 /** After this long without a heartbeat, a holder whose process cannot be looked up counts as dead. */
 const SILENCE_MS = 15_000;
 
-function unlessFailing(read: () => string): string {
-  try {
-    return read();
-  } catch {
-    return '';
-  }
-}
-
 /** This value is equal for processes that share process ids and the folder. It differs in a container or a copy. */
 function scopeOf(dir: string): string {
   return hashOf([
     hostname(),
-    unlessFailing(() => fs.readlinkSync('/proc/self/ns/pid')),
+    tryOrUndefined(() => fs.readlinkSync('/proc/self/ns/pid')) ?? '',
     fs.realpathSync(path.dirname(dir)),
   ]);
 }
 
 /** On Linux, when a living process started, which tells it from a later one with its id. Elsewhere it is empty. */
 function startOf(pid: number): string {
-  const fields = unlessFailing(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8'))
-    .replace(/^.*\) /s, '')
-    .split(' ');
+  const stat = tryOrUndefined(() => fs.readFileSync(`/proc/${pid}/stat`, 'utf8')) ?? '';
+  const fields = stat.replace(/^.*\) /s, '').split(' ');
   return fields[0] === 'Z' ? 'ended' : (fields[19] ?? '');
 }
 

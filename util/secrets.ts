@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { unescape as percentDecoded } from 'node:querystring';
 
-export const REDACTED = '[redacted]';
+const REDACTED = '[redacted]';
 
 const SECRET_NAME = /(^|_)(API_?KEY|KEY|TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?)(_|$)/i;
 const PASSWORD_IN_URL = /^\w+:\/\/([^/:@]*):([^/]+)@/;

@@ -3,7 +3,7 @@ const STRING = String.raw`(["'\`])(?:\\[^]|(?!\1)[^\\])*\1`;
 const REGEXP = String.raw`\/(?<=[(,:=[!&|?]\s*\/)(?:\\.|\[(?:\\.|[^\]\n\\])*\]|[^/\n\\[])+\/`;
 const TOKEN = new RegExp([COMMENT, STRING, REGEXP, String.raw`\.\.\.|[\w$]+|\S`].join('|'), 'g');
 
-export interface Token {
+interface Token {
   text: string;
   start: number;
   end: number;
