@@ -159,6 +159,6 @@ test("a client attached over CDP finds the test's page, and its own tab is follo
 });
 
 test("a password that the agent fills in stays out of Playwright's own reports", () => {
-  expect(stepTitles).toMatch(/^Step \d+: .*"Password"/m);
+  expect(stepTitles).toMatch(/^Step \d+: type text into getByLabel\('Password'\)/m);
   expect(stepTitles).not.toContain('zebra');
 });
