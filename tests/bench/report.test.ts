@@ -69,10 +69,10 @@ test('a report of 5,000 episodes takes at most 12 times the time and 3 times the
   expect(memory).toBeLessThanOrEqual(3);
 });
 
-test("a second report of 5,000 unchanged episodes takes at most a third of the first one's CPU time", async () => {
+test("a second report of 5,000 unchanged episodes takes at most a third of the first one's time", async () => {
   const summary = readJson(largeRun, 'summary.json');
   const second = await measure(largeRun);
-  const share = second.cpuSeconds / large.cpuSeconds;
+  const share = second.seconds / large.seconds;
   console.log(`Second report of 5,000: ${inWords(second)}, which is ${share.toFixed(2)} of the first (target 0.33).`);
   expect(readJson(largeRun, 'summary.json')).toEqual(summary);
   expect(share).toBeLessThanOrEqual(1 / 3);

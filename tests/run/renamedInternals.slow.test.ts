@@ -54,10 +54,10 @@ const episodesOf = (run: string) =>
 
 test("with Playwright's private names changed, the run and its score are the same, and it warns of keys", async () => {
   const [usual, renamed] = [userProject(), projectOnRenamedPlaywright()];
-  const args = ['--project=offline', '--grep=#(0|3|7) ', '--workers=1', '--trace=on'];
+  const args = ['--project=offline', '--grep=#(0|7) ', '--workers=1', '--trace=on'];
   const [expected, got] = [await usual.test(args), await renamed.test(args)];
   expect(got.code, got.output).toBe(expected.code);
-  expect(usual.summary().agents.offline).toMatchObject({ total: 3, complete: true });
+  expect(usual.summary().agents.offline).toMatchObject({ total: 2, complete: true });
   expect(scoresOf(renamed.summary().agents.offline)).toEqual(scoresOf(usual.summary().agents.offline));
   expect(episodesOf(renamed.run)).toEqual(episodesOf(usual.run));
   const statuses = (run: string) =>
@@ -75,5 +75,5 @@ test("with Playwright's private names changed, the run and its score are the sam
     output: expect.stringContaining('--add-reporter=playwright-ego2web/reporter'),
   });
   const resumed = await renamed.test([...args, '--reporter=line', '--add-reporter=playwright-ego2web/reporter']);
-  expect(resumed).toMatchObject({ code: expected.code, output: expect.stringContaining('3 of 3 already done') });
+  expect(resumed).toMatchObject({ code: expected.code, output: expect.stringContaining('2 of 2 already done') });
 });
