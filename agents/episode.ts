@@ -1,6 +1,6 @@
 import { errors } from '@playwright/test';
 import type { Episode } from '../data/run/records.ts';
-import { CapReachedError, ModelError, UnreadableReplyError } from '../models/errors.ts';
+import { CapReachedError, ContextFullError, ModelError, UnreadableReplyError } from '../models/errors.ts';
 import type { Model } from '../models/model.ts';
 import type { Agent, AgentContext } from './agent.ts';
 import { ActionError, StepLimitError, type AgentBrowser } from './browser/actions.ts';
@@ -60,6 +60,8 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
           providerFailure = undefined;
           return reply;
         } catch (error) {
+          // Long episodes fill a context, and they are mostly failures, so this must earn no second try.
+          if (error instanceof ContextFullError) throw error;
           if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
           return passOn(error);
         }
@@ -88,7 +90,8 @@ export async function playEpisode(agent: Agent, context: AgentContext, deadline:
     const isOutOfTime = deadline.signal.aborted && !providerFailure;
     const ending = isOutOfTime ? { ending: 'time-limit' as const } : endingFor(cause);
     if (ending) return { ...ending, answer: null };
-    if (hasOwner(cause) || wasThrownByUs(cause) || context.signal.aborted) throw cause;
+    const isOthers = hasOwner(cause) && !(cause instanceof ContextFullError);
+    if (isOthers || wasThrownByUs(cause) || context.signal.aborted) throw cause;
     throw new FaultError({ owner: 'agent', message: messageOf(cause) }, { cause });
   } finally {
     deadline.cancel();

@@ -1,11 +1,13 @@
 import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
 import { InputError } from '../util/errors.ts';
+import { tryOrUndefined } from '../util/tryOrUndefined.ts';
 import { ALL_PERCEPTIONS } from './run/records.ts';
 
 const word = z.string().optional();
 const amount = (example: string): z.ZodCoercedNumber => z.coerce.number(`a number, such as ${example}`);
 const money = amount('25').positive('an amount of dollars above 0').optional();
+const REASONS = 'task ids, each with its reason, such as { "17": "The site has closed." }';
 const flag = z.stringbool('1 or 0').optional();
 
 /** Each key is read from `EGO2WEB_` plus its name in capitals: `maxSteps` from `EGO2WEB_MAX_STEPS`. */
@@ -41,6 +43,11 @@ const settingsSchema = z.object({
   allowCookieConsent: flag,
   agentErrors: z.enum(['error', 'fail'], 'error or fail').optional(),
   unverified: flag,
+  exclude: z
+    .string()
+    .transform((json) => tryOrUndefined((): unknown => JSON.parse(json)) ?? json)
+    .pipe(z.record(z.string(), z.string(REASONS).trim().min(1, REASONS), REASONS))
+    .optional(),
 });
 export type Settings = z.infer<typeof settingsSchema>;
 

@@ -23,6 +23,8 @@ interface JudgeRequest extends Pick<TranscriptOptions, 'run' | 'attempt' | 'scru
   signal: AbortSignal;
 }
 
+export const CRASHED: Judgement = { outcome: 'failed', reasoning: 'The agent crashed.' };
+
 export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {
   return { name, model: usesModel === false ? undefined : modelId, promptHash };
 }
@@ -71,7 +73,7 @@ async function inputFor({ run, attempt, episode, signal }: JudgeRequest, model: 
 
 async function callJudge(judge: Judge, input: JudgeInput): Promise<Judgement> {
   // Only `agentErrors: 'fail'` stores such an episode.
-  if (input.episode.notableEnding === 'crash') return { outcome: 'failed', reasoning: 'The agent crashed.' };
+  if (input.episode.notableEnding === 'crash') return CRASHED;
   try {
     const parsed = judgementSchema.safeParse(await judge.judge(input));
     if (parsed.success) return parsed.data;

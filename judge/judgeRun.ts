@@ -113,9 +113,9 @@ export interface JudgeRunOptions {
 export function listJobs(run: RunFolder, assignment: Assignment): Job[] {
   const identity = identityOf(assignment.judge, assignment.model?.id);
   const jobs: Job[] = [];
-  for (const { task, repeat, attempt, episode, verdicts } of projectResults([run], assignment.planned)) {
+  for (const { task, repeat, attempt, episode, verdicts, isVoid } of projectResults([run], assignment.planned)) {
     const isSettled = settledVerdict(verdicts, identity) !== undefined;
-    if (episode) jobs.push({ ...assignment, task, repeat, attempt, isSettled });
+    if (episode && !isVoid) jobs.push({ ...assignment, task, repeat, attempt, isSettled });
   }
   return jobs;
 }

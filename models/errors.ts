@@ -6,6 +6,9 @@ export class ModelError extends Error {
 /** The last try was sent and never answered, so the provider may have billed it. */
 export class CutOffError extends ModelError {}
 
+/** The request was too long for the model. The provider has not failed: it is the sender's doing. */
+export class ContextFullError extends ModelError {}
+
 /** Every later call would fail too (a missing or dead key, a spent quota, a retired model), so the run stops. */
 export class FatalModelError extends ModelError {
   override name = 'FatalModelError';

@@ -8,6 +8,12 @@ const PASSWORD_IN_URL = /^\w+:\/\/([^/:@]*):([^/]+)@/;
 /** Shorter values, such as `1` or `none`, are switches and placeholders, and would match ordinary text. */
 const SHORTEST_SECRET = 8;
 const ORDINARY_WORD = /^([A-Z]?[a-z]{1,12}|[A-Z]{1,12})$/;
+/** Only `KEY` makes such a name suspect, and caches, tables and sort orders have keys too. */
+const MAY_BE_AN_ID = /^(?!.*(API|ACCESS|PRIVATE|LICEN[CS]E|TOKEN|SECRET|PASS|CREDENTIAL|2WEB_))/i;
+const DATE_OR_VERSION =
+  /\b((19|20)\d\d([-/.]?)[01]\d\3[0-3]\d([T ][\d:.+-]+Z?)?|(19|20)\d\d|\d\d?([-/.])\d\d?\6\d{4}|v?\d{1,4}(\.\d{1,4}){1,3}|v?\d\d?)\b/g;
+/** Random letters soon have a run of consonants that no word has. */
+const WORD = /^(?!.*[b-df-hj-np-tv-xz]{5})(\p{Lu}?\p{Ll}{1,20}(\p{Lu}\p{Ll}{1,12})?|\p{Lu}{1,20})$/u;
 /** A key as a provider issues it: one token, with a long run of letters and digits. */
 const GENERATED = /^(?=.*\d)(?=.*[a-z\d]{12})[\w+/=.-]{20,}$/i;
 /** This much of a generated key is removed too, so it does not matter who shortened the text around it. */
@@ -33,8 +39,17 @@ export function spellingsOf(character: string): string {
   return `(?:${[...new Set([...inUrls.map(encodeURIComponent), ...inUrls, ...inJson, character])].map(escaped).join('|')})`;
 }
 
+/** A date, a version or a word or two also stand in pages and answers. Removing them would change the evidence. */
+function isOrdinary(name: string, value: string): boolean {
+  if (/PASS/i.test(name)) return false;
+  const parts = value.replaceAll('_', ' ');
+  const words = parts.replace(DATE_OR_VERSION, ' ').match(/[^\s.,:/+-]+/g) ?? [];
+  if (!MAY_BE_AN_ID.test(name)) return words.length === 0;
+  return words.length <= 2 && words.every((word) => WORD.test(word) && !SECRET_NAME.test(word));
+}
+
 function secretsOf(name: string, value = ''): string[] {
-  if (SECRET_NAME.test(name)) return [value.trim()];
+  if (SECRET_NAME.test(name)) return isOrdinary(name, value) ? [] : [value.trim()];
   const [, user = '', password = ''] = PASSWORD_IN_URL.exec(value) ?? [];
   // A short or plain password is found by the address around it.
   return password ? [`//${user}:${password}@`, password, percentDecoded(password)] : [];

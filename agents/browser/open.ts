@@ -1,4 +1,4 @@
-import type { Page } from '@playwright/test';
+import type { Browser, Page } from '@playwright/test';
 import { InputError } from '../../util/errors.ts';
 import { act } from './act/act.ts';
 import type { AgentBrowser, Observation } from './actions.ts';
@@ -16,6 +16,8 @@ import { Tabs } from './session/tabs.ts';
 import { InputMonitor } from './session/inputMonitor.ts';
 import { reasonOf } from './record/words.ts';
 import { Health } from './session/health.ts';
+import { probeWith } from './session/probe.ts';
+import { Visits } from './session/visits.ts';
 import type { NeededSite } from '../../data/tasks/dataset/neededSites.ts';
 import type { Fault } from '../../data/run/faults.ts';
 
@@ -29,6 +31,8 @@ export interface BrowserOptions extends RecorderOptions {
   onPasswords?: OnPasswords;
   /** The browser's debugging address, if it was launched with one for this episode alone. */
   cdpUrl?: string;
+  /** Where sites are probed, if the agent's browser is one that it may close. */
+  probeBrowser?: Browser;
   /** How long a page gets to settle or to answer: 5 s unless given. Navigations get six times as long. */
   pageTimeoutMs?: number;
 }
@@ -38,6 +42,8 @@ export interface RecordedBrowser extends AgentBrowser {
   scrub: (text: string) => string;
   /** Records what the agent left unrecorded and stops it from acting. Gives what is kept of its last page. */
   finish(): Promise<LastPage>;
+  /** Whether no tab is left. */
+  isClosed(): boolean;
   /** After `finish`: what kept the agent from working, such as one of these sites being down. */
   outage(sites: NeededSite[]): Promise<Fault | undefined>;
 }
@@ -85,6 +91,7 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
     cdpUrl,
     scrub: session.passwords.scrub,
     finish: () => (finishing ??= recorder.close({ wasHandedOver })),
+    isClosed: () => tabs.pages.length === 0,
     outage: (sites) => session.health.fault(sites),
   };
 }
@@ -99,7 +106,8 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
     );
   }
   const startHost = startUrl && /^https?:/i.test(startUrl) ? [startUrl] : [];
-  const rule = addressRule([...allowedHosts, ...startHost], systemResolver());
+  const reachable = [...allowedHosts, ...startHost];
+  const rule = addressRule(reachable, systemResolver());
   const notices = new Notices();
   const passwords = new Passwords(options.onPasswords);
   const tabs = new Tabs(page, notices);
@@ -110,7 +118,8 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   // A page goes on running after its episode, so its requests stay guarded until the context closes.
   context.once('close', () => void browserCdp.detach().catch(ignore));
   const isOurs: NetworkGuard['isOurs'] = (contextId) => Boolean(options.cdpUrl) || tabs.isOwnContext(contextId);
-  const guard: NetworkGuard = { rule, allowPurchases, notices, isOurs };
+  const visits = new Visits(context, pageTimeoutMs);
+  const guard: NetworkGuard = { rule, allowPurchases, notices, isOurs, onSent: (url) => visits.sent(url) };
   await tabs.watchTargets(browserCdp);
   await Promise.all([
     guardRequests(browserCdp, guard),
@@ -119,11 +128,13 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   ]);
   // This comes after the input monitor, so that the monitor's listeners are not mistaken for the page's.
   await installSurvey(context);
+  const health = new Health(tabs, browserCdp, visits, probeWith(options.probeBrowser ?? browser, reachable));
+  health.agentHasCdp = Boolean(options.cdpUrl);
   return {
     tabs,
     inputMonitor,
     waitForNotices,
-    health: new Health(tabs, browserCdp, pageTimeoutMs),
+    health,
     notices,
     passwords,
     addressRule: rule,

@@ -33,7 +33,7 @@ function asThrown({ status, message, retryAfter }: MessageOf<'model_error'>): Er
 }
 
 /** Gives a command's failed model call the meaning that it has for our own: a dead key stops the run, for one. */
-export function providerFailure(modelId: string, failure: MessageOf<'model_error'>): ModelError {
+export function providerFailure(modelId: string, failure: MessageOf<'model_error'>): Error {
   const { status, message } = failure;
   const { retries, error } = diagnose(asThrown(failure), connectionOf(modelId));
   if (retries === 0) return error;

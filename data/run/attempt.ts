@@ -14,8 +14,8 @@ import { Lock, tryLock } from '../../util/lock.ts';
 import { fileNameFor, hashOf } from '../../util/names.ts';
 import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
-import { archiveStart, readRestarts, restartFolders, type Restart } from './restarts.ts';
-import { readSoftware, SOFTWARE_FILE, type Software } from './software.ts';
+import { archiveStart, readRestarts, RESTARTS, type Restart, type RestartRecord } from './restarts.ts';
+import { SOFTWARE_FILE, type Software } from './software.ts';
 
 export function judgeKey(judge: JudgeIdentity): string {
   return `${fileNameFor(judge.name)}-${hashOf(judge).slice(0, 8)}`;
@@ -93,6 +93,12 @@ export class Attempt {
     return saved;
   }
 
+  /** Writes the steps so far again, once more of their text is known to be secret. */
+  replaceSteps(steps: Step[]): void {
+    const lines = steps.map((step) => `\n${JSON.stringify(storedForm({ formatVersion: FORMAT_VERSION, ...step }))}`);
+    writeAtomically(this.writable('steps.jsonl'), Buffer.from(lines.join('')));
+  }
+
   /** How far an attempt got that has no episode. */
   stepsSoFar(): Step[] {
     return readRecordLines(this.file('steps.jsonl'), stepSchema);
@@ -126,33 +132,44 @@ export class Attempt {
     return readRecord(this.file('error.json'), attemptErrorSchema);
   }
 
-  saveError(message: string, { owner, cutOff }: Pick<AttemptError, 'owner' | 'cutOff'> = {}): void {
+  saveError(message: string, more: Omit<AttemptError, 'formatVersion' | 'at' | 'message'> = {}): void {
     const at = new Date().toISOString();
-    writeRecord(this.writable('error.json'), { formatVersion: FORMAT_VERSION, at, owner, message, cutOff });
+    writeRecord(this.writable('error.json'), { formatVersion: FORMAT_VERSION, at, ...more, message });
   }
 
   clearError(): void {
     fs.rmSync(this.writable('error.json'), { force: true });
   }
 
+  /** False if the folder holds at most an error that came before any start, such as a probe's. */
+  get wasStarted(): boolean {
+    return listFolder(this.dir).some((file) => ![RESTARTS, 'error.json'].includes(path.basename(file)));
+  }
+
+  /** The record that the current start gets if another takes its place. `otherwise` is for an episode with no fault. */
+  asRestart(otherwise = 'Its video or history changed.'): RestartRecord {
+    const [episode, error] = [this.episode(), this.error()];
+    const unexplained = episode ? otherwise : 'The run was interrupted or killed.';
+    const crash = episode?.notableEnding === 'crash' ? { owner: 'agent' as const, message: episode.endingDetail } : {};
+    const { owner, message = unexplained }: Partial<AttemptError> = (episode ? episode.outage : error) ?? crash;
+    const at = episode?.startedAt ?? this.stepsSoFar()[0]?.timing?.startedAt ?? error?.at ?? new Date().toISOString();
+    return {
+      at,
+      owner,
+      message,
+      movedTo: episode && `${path.basename(this.dir)}.superseded-${fileNameFor(episode.id)}`,
+    };
+  }
+
   /** Makes room for a new start. The earlier one is paid for, so it is moved aside and never deleted. */
   reset(): void {
-    const episode = this.episode();
-    const unexplained = episode ? 'Its video or history changed.' : 'The run was interrupted or killed.';
-    const { owner, message = unexplained } = (episode ? episode.outage : this.error()) ?? {};
-    const movedTo = episode && `${path.basename(this.dir)}.superseded-${fileNameFor(episode.id)}`;
-    archiveStart(this.writable(), { owner, message, movedTo });
+    if (this.wasStarted) archiveStart(this.writable(), this.asRestart());
+    else this.clearError();
   }
 
-  /** The earlier starts of this task, oldest first. */
+  /** The other starts of this task, oldest first. */
   restarts(): Restart[] {
     return readRestarts(this.dir);
-  }
-
-  /** What the latest start ran on, and each earlier one where that was recorded. */
-  software(): { software?: Software; earlierSoftware: Software[] } {
-    const earlierSoftware = restartFolders(this.dir).flatMap((folder) => readSoftware(folder) ?? []);
-    return { software: readSoftware(this.dir), earlierSoftware };
   }
 
   saveSoftware(software: Software): void {

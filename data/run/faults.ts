@@ -13,6 +13,8 @@ export const faultSchema = z.object({
   reason: z.string().optional(),
   /** The site that was down, as the task names it. */
   site: z.string().optional(),
+  /** Its front pages, none of which answered. */
+  addresses: z.array(z.string()).optional(),
 });
 export type Fault = z.infer<typeof faultSchema>;
 
@@ -26,6 +28,8 @@ export class FaultError extends Error {
     this.fault = fault;
   }
 }
+
+export const BROWSER_LOST = 'The browser closed or crashed during the task.';
 
 export const machineFault = (message: string, options?: ErrorOptions): FaultError =>
   new FaultError({ owner: 'machine', message }, options);

@@ -113,7 +113,7 @@ export const episodeSchema = z.object({
   /** Why the agent stopped without an answer. */
   endingDetail: z.string().optional(),
   notableEnding: notableEndingSchema.optional(),
-  /** What kept the agent from working. Such an episode counts only if it passes. */
+  /** What kept the agent from working. Such an episode is set aside, and no judge sees it. */
   outage: faultSchema.optional(),
   /** The wall that the agent stood before at the end. */
   block: blockSchema.optional(),
@@ -164,10 +164,9 @@ export type Verdict = z.infer<typeof verdictSchema>;
 export const assertionsSchema = z.object({ formatVersion, judges: z.array(judgeIdentitySchema) });
 
 /** Why an attempt has no verdict that counts. */
-export const attemptErrorSchema = z.object({
+export const attemptErrorSchema = faultSchema.extend({
   formatVersion,
   at: z.string(),
-  message: z.string(),
   /** Absent in the records of version 0.1.0 and of imported runs. */
   owner: z.enum(OWNERS).optional(),
   /** The run was stopped, such as by its money cap, so the task is missing and nothing broke. */

@@ -2,11 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
-import { OWNERS } from './faults.ts';
-import { SOFTWARE_FILE } from './software.ts';
+import { OWNERS, type Owner } from './faults.ts';
 
-const RESTARTS = 'restarts';
-const RECORD = 'restart.json';
+export const RESTARTS = 'restarts';
+export const RESTART_FILE = 'restart.json';
 
 /** Why an earlier start of a task did not count. */
 const restartSchema = z.object({
@@ -16,37 +15,53 @@ const restartSchema = z.object({
   owner: z.enum(OWNERS).optional(),
   message: z.string(),
   /** The folder, beside the attempt's, that holds the episode if that start finished one. */
-  movedTo: z.string().optional(),
+  movedTo: z
+    .string()
+    .regex(/^\w[\w.-]*$/)
+    .optional(),
 });
-export type Restart = z.infer<typeof restartSchema>;
+export type RestartRecord = Omit<z.infer<typeof restartSchema>, 'formatVersion'>;
 
-/** The folders of an attempt's earlier starts, oldest first. */
-export const restartFolders = (dir: string): string[] => listFolder(path.join(dir, RESTARTS));
+/** `none` is a start that no fault ended: the run was killed, the video changed, or another folder's episode counts. */
+export type RestartCause = Owner | 'none';
 
-/** Oldest first. */
+export interface Restart extends RestartRecord {
+  /** The folder of its record. */
+  recordDir: string;
+  /** The folder of its steps, its transcript and any episode. */
+  dir: string;
+}
+
+/** The other starts of the attempt in `dir`, oldest first. */
 export function readRestarts(dir: string): Restart[] {
-  const folders = restartFolders(dir);
-  return folders.flatMap((folder) => readRecord(path.join(folder, RECORD), restartSchema) ?? []);
+  const restarts = listFolder(path.join(dir, RESTARTS)).flatMap((recordDir) => {
+    const record = readRecord(path.join(recordDir, RESTART_FILE), restartSchema);
+    return record
+      ? { ...record, recordDir, dir: record.movedTo ? path.join(dir, '..', record.movedTo) : recordDir }
+      : [];
+  });
+  return restarts.sort((a, b) => a.at.localeCompare(b.at));
+}
+
+/** Writes the record of one more start. Its files are then to be put in the `dir` that this gives. */
+export function addRestart(dir: string, { at, owner, message, movedTo }: RestartRecord): Restart {
+  const recordDir = path.join(dir, RESTARTS, String(readRestarts(dir).length + 1).padStart(3, '0'));
+  writeRecord(path.join(recordDir, RESTART_FILE), { formatVersion: FORMAT_VERSION, at, owner, message, movedTo });
+  return readRestarts(dir).find((each) => each.recordDir === recordDir)!;
 }
 
 /** Empties an attempt's folder for a new start. What it held goes to `restarts/<n>/`, or to `movedTo` if that is given. */
-export function archiveStart(dir: string, why: Pick<Restart, 'owner' | 'message' | 'movedTo'>): void {
-  const files = listFolder(dir).filter((file) => path.basename(file) !== RESTARTS);
-  if (files.length === 0) return;
-  const archive = path.join(dir, RESTARTS, String(readRestarts(dir).length + 1).padStart(3, '0'));
-  const record = { formatVersion: FORMAT_VERSION, at: new Date().toISOString(), ...why };
-  if (why.movedTo) {
-    // In one move, so that no kill can part an episode from its screenshots.
-    const aside = path.join(path.dirname(dir), why.movedTo);
-    fs.renameSync(dir, aside);
-    fs.mkdirSync(dir);
-    if (fs.existsSync(path.join(aside, RESTARTS))) fs.renameSync(path.join(aside, RESTARTS), path.join(dir, RESTARTS));
-    writeRecord(path.join(archive, RECORD), record);
-    // A merge copies the attempt's folder alone.
-    const software = path.join(aside, SOFTWARE_FILE);
-    if (fs.existsSync(software)) fs.copyFileSync(software, path.join(archive, SOFTWARE_FILE));
+export function archiveStart(dir: string, record: RestartRecord): void {
+  if (!record.movedTo) {
+    const files = listFolder(dir).filter((file) => path.basename(file) !== RESTARTS);
+    const archive = addRestart(dir, record).dir;
+    for (const file of files) fs.renameSync(file, path.join(archive, path.basename(file)));
     return;
   }
-  writeRecord(path.join(archive, RECORD), record);
-  for (const file of files) fs.renameSync(file, path.join(archive, path.basename(file)));
+  // In one move, so that no kill can part an episode from its screenshots.
+  const aside = path.join(path.dirname(dir), record.movedTo);
+  fs.renameSync(dir, aside);
+  fs.mkdirSync(dir);
+  if (fs.existsSync(path.join(aside, RESTARTS))) fs.renameSync(path.join(aside, RESTARTS), path.join(dir, RESTARTS));
+  addRestart(dir, record);
 }

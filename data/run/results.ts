@@ -2,6 +2,7 @@ import type { Task } from '../tasks/task.ts';
 import { differOnlyInPrompt, judgeKey, type Attempt } from './attempt.ts';
 import type { PlannedProject } from './projects.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
+import type { Restart } from './restarts.ts';
 import type { RunFolder } from './runFolder.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 
@@ -22,8 +23,10 @@ export interface TaskResult {
   /** The verdict behind the outcome. */
   verdict?: Verdict;
   error?: AttemptError;
-  /** The episode failed in an outage, so it is not scored and the task is to be run again. */
+  /** The episode met an outage, so it is not judged and the task is to be run again. */
   isVoid?: boolean;
+  /** The task's other starts. After a merge, they are those of every folder. */
+  restarts: Restart[];
 }
 
 interface ResultQuery {
@@ -36,7 +39,7 @@ interface ResultQuery {
   defaultJudge?: JudgeIdentity;
 }
 
-/** An outage or a wall matters only if the episode failed: an agent may meet one and still do its work. */
+/** A wall only names a failure, and changes no rate. */
 export function outcomeOfVerdict(episode: Episode, verdict: Verdict): Outcome {
   if (verdict.outcome !== 'failed') return verdict.outcome;
   return episode.outage ? 'error' : episode.block ? 'blocked' : 'failed';
@@ -69,12 +72,12 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
   const attempt = run.attempt(project, task, repeat);
   const episode = attempt.episode();
   const verdicts = episode ? attempt.verdicts(episode) : [];
-  const known = { project, task, repeat, run, attempt, episode, verdicts };
+  const known = { project, task, repeat, run, attempt, episode, verdicts, restarts: attempt.restarts() };
   const verdict = episode && decidingVerdict(verdicts, scoringJudges(attempt, verdicts, query));
-  if (episode?.outage && verdict?.outcome === 'failed') {
-    // It is derived from the two records, so it holds for every judge and whenever the run was killed.
-    const { owner, message } = episode.outage;
-    const error: AttemptError = { formatVersion: FORMAT_VERSION, at: verdict.judgedAt, owner, message };
+  // Version 0.2.0 judged such episodes, and its passes stand.
+  if (episode?.outage && verdict?.outcome !== 'passed') {
+    // It is derived from the episode, so it holds whenever the run was killed.
+    const error: AttemptError = { formatVersion: FORMAT_VERSION, at: episode.startedAt, ...episode.outage };
     return { ...known, error, outcome: 'error', isVoid: true };
   }
   if (episode && verdict) return { ...known, verdict, outcome: outcomeOfVerdict(episode, verdict) };
@@ -93,7 +96,14 @@ export const isScored = (result?: { outcome: Outcome }): boolean =>
  * The first finished episode counts, so a rerun cannot replace a failure. Among its copies, the most complete counts.
  */
 function byPrecedence(a: TaskResult, b: TaskResult): number {
-  if (!a.episode || !b.episode) return Number(!a.episode) - Number(!b.episode) || Number(!a.error) - Number(!b.error);
+  const latestError = (b.error?.at ?? '').localeCompare(a.error?.at ?? '');
+  if (!a.episode || !b.episode) {
+    return (
+      Number(!a.episode) - Number(!b.episode) ||
+      Number(b.attempt.wasStarted) - Number(a.attempt.wasStarted) ||
+      latestError
+    );
+  }
   return (
     Number(Boolean(a.isVoid)) - Number(Boolean(b.isVoid)) ||
     a.episode.startedAt.localeCompare(b.episode.startedAt) ||
@@ -104,11 +114,15 @@ function byPrecedence(a: TaskResult, b: TaskResult): number {
   );
 }
 
-/** The merged folder's copy of an episode counts where it has gained a verdict. No other episode of that folder does. */
-function withLaterVerdicts(result: TaskResult, query: ResultQuery, merged?: RunFolder): TaskResult {
-  if (!merged || !result.episode || merged.dir === result.run.dir) return result;
+/**
+ * The merged folder has every folder's starts, and its copy of an episode counts where it has gained a verdict. No other
+ * episode of that folder does.
+ */
+function asMerged(result: TaskResult, query: ResultQuery, merged?: RunFolder): TaskResult {
+  if (!merged || merged.dir === result.run.dir) return result;
   const copy = readResult(merged, query);
-  return copy.episode?.id === result.episode.id && byPrecedence(copy, result) < 0 ? copy : result;
+  const hasGained = result.episode && copy.episode?.id === result.episode.id && byPrecedence(copy, result) < 0;
+  return hasGained ? copy : { ...result, restarts: copy.restarts };
 }
 
 /**
@@ -125,7 +139,7 @@ export function* projectResults(
     for (let repeat = 0; repeat < repeats; repeat++) {
       const query = { project, task, repeat, judge, defaultJudge: setup.judge };
       const [result] = runs.map((run) => readResult(run, query)).sort(byPrecedence);
-      if (result) yield withLaterVerdicts(result, query, merged);
+      if (result) yield asMerged(result, query, merged);
     }
   }
 }

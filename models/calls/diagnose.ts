@@ -2,7 +2,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
-import { CutOffError, FatalModelError, ModelError } from '../errors.ts';
+import { ContextFullError, CutOffError, FatalModelError, ModelError, UnreadableReplyError } from '../errors.ts';
 import { NO_STATUS } from './finish.ts';
 import { causesOf, failureIn, HttpFailure, type NoAnswer } from './http.ts';
 import { oneLine } from '../../util/names.ts';
@@ -14,7 +14,7 @@ interface Diagnosis {
   /** The wait that the provider asked for. */
   askedMs?: number;
   /** What to throw when no try is left. It has no `cause`, since SDK errors carry keys. */
-  error: ModelError;
+  error: ModelError | UnreadableReplyError;
 }
 
 /** A provider that asks for a longer wait has most likely run out of its daily quota. */
@@ -34,6 +34,9 @@ const CONTEXT_FULL =
   /exceed_context_size|context size has been exceeded|maximum context length|context_(length|window)_exceeded|prompt is too long/i;
 /** Refusals with status 403 that concern one request and not the key. */
 const ONE_REQUEST = /access the File|flagged|moderation/i;
+
+/** A prompt that is refused for its content, as OpenAI, Azure, Anthropic and OpenRouter say it. */
+const FILTERED = /invalid_prompt|bio_policy|policy_violation|content[_ ]filter|flagged (by|for|as)/i;
 
 export const isReasoningRefusal = (words: string): boolean => words.includes('reasoning_extraction');
 
@@ -99,6 +102,12 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
   const said = `The provider said (HTTP ${status}): ${quote(messageIn(body))}`;
   const problem = lastingProblem(failure, connection);
   if (problem) return { retries: 0, error: new FatalModelError(`${problem} ${said}`) };
+  if (status < 429 && FILTERED.test(body)) {
+    return {
+      retries: 0,
+      error: new UnreadableReplyError(`The provider's filter blocked the request. ${said}`, '', 'filter'),
+    };
+  }
   const askedMs = askedWait(failure);
   if (status === 429 && SPENDING_WINDOW.test(body)) {
     const advice = `The ten-minute spending limit on ${connection.id} did not end. Resume the run with fewer --workers.`;
@@ -110,12 +119,14 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
     return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
   }
   const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);
-  const what = CONTEXT_FULL.test(body)
+  const isTooLong = status === 413 || CONTEXT_FULL.test(body);
+  const what = isTooLong
     ? `The context of ${connection.id} is too small. Serve a longer one, or use fewer keyframes or steps.`
     : `A call to ${connection.id} failed.`;
+  if (isTooLong && !mayPass) return { retries: 0, error: new ContextFullError(`${what} ${said}`) };
   const error = new ModelError(`${what} ${said}`);
   // Fewer tries than after a server error, since each may be billed.
-  if (status === NO_STATUS) return { retries: CONTEXT_FULL.test(body) ? 0 : 3, error };
+  if (status === NO_STATUS) return { retries: 3, error };
   return { retries: mayPass && (askedMs ?? 0) <= LONGEST_WAIT_MS ? 8 : 0, askedMs, error };
 }
 

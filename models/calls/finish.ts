@@ -15,6 +15,7 @@ const GEMINI_FILTERS = [
   'SPII',
   'MODEL_ARMOR',
   'JAILBREAK',
+  'ESCALATION',
 ];
 
 /** By API. */
@@ -27,7 +28,6 @@ export const FINISH_REASONS = {
     schema_enforcement_failed: 'malformed',
     refusal: 'refusal',
   },
-  /** Of a candidate, and of a prompt that was blocked. */
   gemini: {
     STOP: 'complete',
     MAX_TOKENS: 'output-limit',

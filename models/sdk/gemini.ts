@@ -99,7 +99,9 @@ function replyOf(response: GenerateContentResponse, asked: string): ModelReply {
     // The SDK passes this field on, though its type lacks it.
     tier: /flex/i.test((usage as { serviceTier?: string })?.serviceTier ?? '') ? ('flex' as const) : undefined,
   };
-  const reason = promptFeedback?.blockReason ?? candidate?.finishReason;
+  // Whatever reason is given for blocking a prompt, it is a filter's. Only a restricted account stops the run.
+  const blockReason = promptFeedback?.blockReason?.replace(/^(?!PUP_).+/, 'SAFETY');
+  const reason = candidate?.finishReason ?? blockReason;
   return {
     text: parts.map((part) => (part.thought ? '' : (part.text ?? ''))).join(''),
     ...finishOf(FINISH_REASONS.gemini, reason, billed, candidate ? candidate.finishMessage : 'It had no candidates.'),

@@ -1,6 +1,7 @@
 // The top of a task's page: all that it takes to understand a failure without a click.
 import fs from 'node:fs';
 import { formatSpan } from '../../data/tasks/dataset/clues.ts';
+import { restartFacts } from '../summary/tries.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';
@@ -105,14 +106,10 @@ function verdictPanel(verdict: Verdict): Markup {
 }
 
 function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
-  const { task, attempt, episode, verdicts, verdict } = result;
-  const restarts = attempt.restarts();
+  const { task, episode, verdicts, verdict, restarts } = result;
   const others = verdicts.filter((each) => each !== verdict);
   return [
-    [
-      'Started again',
-      restarts.length > 0 && `${plural(restarts.length, 'time')}, last after: ${restarts.at(-1)?.message}`,
-    ],
+    ...restartFacts(restarts),
     ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
     ['Saw the clue', episode?.sawClue === false && 'no, none of its frames was in the clue span'],
     ['Verdicts that do not score', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],

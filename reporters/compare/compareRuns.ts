@@ -11,7 +11,7 @@ import { settleComparison, type Settled } from './settleComparison.ts';
 import { mean } from '../stats/basics.ts';
 import { clusteredWilson, type Cluster, type Interval, byVideo } from '../stats/interval.ts';
 import { pairedDifference, type PairedDifference } from '../stats/paired.ts';
-import { clustersOf } from '../stats/score.ts';
+import { clustersOf, scoreOf } from '../stats/score.ts';
 
 export type ComparedProject = ProjectRows & { name: string };
 
@@ -27,6 +27,8 @@ export type Comparison = Settled & {
   names: { a: string; b: string };
   provenance: { a: Provenance; b: Provenance };
   differences: { setting: string; a?: string; b?: string }[];
+  /** Of each side's own tasks, where it differs from that side's score. */
+  successRateFirstTry: { a?: number; b?: number };
   /** The ids of the tasks that could not be paired, by cause. */
   unpaired: Record<'onlyInA' | 'onlyInB' | 'reworded' | 'unscored', string[]>;
   paired: number;
@@ -45,6 +47,7 @@ export interface Ranking {
     label: string;
     successRate: number | null;
     interval: Interval | null;
+    successRateFirstTry?: number;
     provenance: Provenance;
   }[];
   /** The values are in the order of `agents`. */
@@ -114,6 +117,11 @@ function withEqualRepeats(a: ComparedProject, b: ComparedProject): [ComparedProj
   return [cut(a), cut(b)];
 }
 
+function firstTryOf({ rows }: ComparedProject): number | undefined {
+  const { successRate, successRateFirstTry } = scoreOf(rows);
+  return successRateFirstTry === successRate ? undefined : (successRateFirstTry ?? undefined);
+}
+
 function compare(a: ComparedProject, b: ComparedProject, comparisons: number): Comparison {
   const { pairs, unpaired } = pair(a, b);
   const rate = (side: 'a' | 'b'): number => mean(pairs.map((task) => rateOf(task[side]))) ?? 0;
@@ -124,6 +132,7 @@ function compare(a: ComparedProject, b: ComparedProject, comparisons: number): C
     names: { a: a.name, b: b.name },
     provenance: { a: provenanceOf(a.plan, a.rows), b: provenanceOf(b.plan, b.rows) },
     differences: differencesOf([a, b]).map(({ setting, values }) => ({ setting, a: values[0], b: values[1] })),
+    successRateFirstTry: { a: firstTryOf(a), b: firstTryOf(b) },
     unpaired,
     paired: pairs.length,
     videos: byVideo(pairs).length,
@@ -154,6 +163,7 @@ export function rank(projects: ComparedProject[]): Ranking {
       label: haveOwnNames ? plan.project : name,
       successRate: mean(tasks.map(rateOf)),
       interval: tasks.length > 0 ? clusteredWilson(tasks) : null,
+      successRateFirstTry: firstTryOf({ name, plan, rows }),
       provenance: provenanceOf(plan, rows),
     };
   });

@@ -1,3 +1,4 @@
+import { firstTryRemark } from '../summary/tries.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
@@ -28,6 +29,7 @@ function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
       >`,
   );
   const asides = [
+    firstTryRemark(agent),
     blocked > 0 && `${percent(agent.successRateWithoutBlocked)} without blocked`,
     corrected && `${percent(corrected.successRate)} corrected by human labels (${range(corrected.interval)})`,
   ];

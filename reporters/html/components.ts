@@ -8,7 +8,7 @@ export function pill(outcome: Outcome, text: string = outcome): Markup {
 }
 
 /** A file's address in a report. It is relative to the run folder, so it also works in a merged folder. */
-export function addressOf({ run }: TaskResult, file: string): string {
+export function addressOf({ run }: Pick<TaskResult, 'run'>, file: string): string {
   return path.relative(run.dir, file).split(path.sep).map(encodeURIComponent).join('/');
 }
 

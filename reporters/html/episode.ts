@@ -10,6 +10,7 @@ import { stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, dotted, plural } from '../format.ts';
+import { restartFacts } from '../summary/tries.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
@@ -68,7 +69,7 @@ function evidenceCard(result: TaskResult): Content {
   ]);
 }
 
-function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
+function answerCard({ task, episode, error, outcome, restarts }: TaskResult): Markup {
   const { block, ending, endingDetail } = episode ?? {};
   return card(episode ? 'Answer' : 'No episode', [
     episode && prose(episode.answer ?? 'The agent gave no answer.'),
@@ -80,6 +81,7 @@ function answerCard({ task, episode, error, outcome }: TaskResult): Markup {
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
       ['Meant', task.persona?.explicitInstruction],
+      ...restartFacts(restarts),
     ]),
   ]);
 }
@@ -235,7 +237,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
  */
 export function writeEpisodeScripts(files: PartFiles, out: RunFolder, result: TaskResult, row: ResultRow): void {
   const key = episodeKey(row);
-  const transcript = new TranscriptView(result, key, files);
+  const transcript = new TranscriptView(result, out, key, files);
   const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript)) });
   files.write(out.path('report', `${key}.js`), `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`);
   const calls = transcript.script();

@@ -2,6 +2,8 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, writeAtomically } from '../../util/files.ts';
+import { Attempt } from '../../data/run/attempt.ts';
+import { addRestart, RESTARTS, type RestartRecord } from '../../data/run/restarts.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../../data/run/results.ts';
@@ -15,6 +17,8 @@ import { groupBy } from '../stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
 const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', 'plans'];
+
+const FINISHED_ELSEWHERE = 'Another folder finished this task first, and its episode counts.';
 
 const isAbsent = (_from: string, to: string): boolean => !fs.existsSync(to);
 
@@ -38,10 +42,8 @@ function copyWhere(from: string, to: string, isWanted: (from: string, to: string
   }
 }
 
-function* resultsFromElsewhere(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): Generator<TaskResult> {
-  for (const project of plannedProjects(runs)) {
-    for (const result of projectResults(runs, project, judge)) if (result.run.dir !== out.dir) yield result;
-  }
+function* mergedResults(runs: RunFolder[], judge?: JudgeIdentity): Generator<TaskResult> {
+  for (const project of plannedProjects(runs)) yield* projectResults(runs, project, judge);
 }
 
 /** Two datasets may share task ids, and merging them would silently drop the results of one. */
@@ -64,7 +66,7 @@ function refuseOtherDatasets(runs: RunFolder[]): void {
 function refuseToOverwrite(runs: RunFolder[], out: RunFolder, judge?: JudgeIdentity): void {
   if (out.plans().length === 0) return;
   plannedProjects([...runs, out]);
-  for (const { project, task, repeat, episode } of resultsFromElsewhere(runs, out, judge)) {
+  for (const { project, task, repeat, episode } of mergedResults(runs, judge)) {
     const held = out.attempt(project, task, repeat).episode();
     if (held && episode && held.id !== episode.id && !readResult(out, { project, task, repeat, judge }).isVoid) {
       throw new InputError(
@@ -75,17 +77,48 @@ function refuseToOverwrite(runs: RunFolder[], out: RunFolder, judge?: JudgeIdent
   }
 }
 
-function copyAttempt(
-  { project, task, repeat, attempt, episode, verdicts }: TaskResult,
-  out: RunFolder,
-  read: ReadFile,
-): void {
-  const target = out.attempt(project, task, repeat);
-  if (episode && target.episode()?.outage && target.episode()?.id !== episode.id) target.reset();
+/** A start is known by its episode, or else by the time of its first step or its error. */
+function isSameStart(a: Attempt, b: Attempt): boolean {
+  const [first, second] = [a.episode(), b.episode()];
+  if (first && second) return first.id === second.id;
+  const timeOf = (start: Attempt): string | undefined => start.stepsSoFar()[0]?.timing?.startedAt ?? start.error()?.at;
+  return timeOf(a) === timeOf(b);
+}
+
+/** Copies one start's own files, without the records of the starts before it. */
+function copyStart(from: string, to: string, read: ReadFile): void {
+  for (const file of listFolder(from).filter((each) => path.basename(each) !== RESTARTS)) {
+    copyWhere(file, path.join(to, path.basename(file)), isAbsentOrShorter, read);
+  }
+}
+
+/** Gives `target` each start of `source` that it lacks, as one that does not count. */
+function keepOtherStarts(source: Attempt, target: Attempt, read: ReadFile): void {
+  const current = source.wasStarted ? [{ ...source.asRestart(FINISHED_ELSEWHERE), dir: source.dir }] : [];
+  for (const start of [...source.restarts(), ...current] as (RestartRecord & { dir: string; recordDir?: string })[]) {
+    const isKept = (kept: { dir: string; at?: string }): boolean =>
+      new Attempt(start.dir).wasStarted
+        ? isSameStart(new Attempt(kept.dir), new Attempt(start.dir))
+        : kept.at === start.at;
+    if (target.wasStarted && isKept(target)) continue;
+    const kept = target.restarts().find(isKept) ?? addRestart(target.dir, start);
+    copyStart(start.dir, kept.dir, read);
+    if (start.recordDir) copyStart(start.recordDir, kept.recordDir, read);
+  }
+}
+
+function copyAttempt({ attempt, episode, verdicts }: TaskResult, target: Attempt, read: ReadFile): void {
+  const isOutdated = target.episode() ? episode && target.episode()?.outage : attempt.wasStarted;
+  const isKept = (): boolean => target.restarts().some(({ dir }) => isSameStart(new Attempt(dir), attempt));
+  if (isOutdated && !isSameStart(target, attempt)) {
+    // An earlier merge has already put a later start in its place.
+    if (!episode && isKept()) return;
+    target.reset();
+  }
   const held = target.episode();
-  if (!held) return copyWhere(attempt.dir, target.dir, () => true, read);
-  if (!episode) return;
-  copyWhere(attempt.dir, target.dir, isAbsentOrShorter, read);
+  if (held && !episode) return;
+  if (attempt.wasStarted || !target.wasStarted) copyStart(attempt.dir, target.dir, read);
+  if (!held) return;
   const settled = target.verdicts(held).filter(({ outcome }) => outcome !== 'unjudged');
   for (const verdict of verdicts) {
     if (!settled.some(({ judge }) => isSameJudge(judge, verdict.judge))) target.saveVerdict(verdict);
@@ -93,8 +126,9 @@ function copyAttempt(
 }
 
 /**
- * Makes `out` a run folder with the results that count, each at the path that it has in its own run. So its report
- * finds its media, and it can be labelled and judged again. What `out` has gained since an earlier merge stays.
+ * Makes `out` a run folder with the results that count, each at the path that it has in its own run, and with every
+ * other start. So its report finds its media, and it can be labelled and judged again.
+ * What `out` has gained since an earlier merge stays.
  */
 export function mergeInto(
   runs: RunFolder[],
@@ -105,9 +139,12 @@ export function mergeInto(
   if (others.length === 0) return;
   refuseOtherDatasets([...others, out]);
   refuseToOverwrite(runs, out, judge);
-  const merged = Array.from(resultsFromElsewhere(runs, out, judge), (result) => {
-    copyAttempt(result, out, read);
-    return { run: result.run, id: allureIdOf(result.project, result.task.id, result.repeat) };
+  const merged = Array.from(mergedResults(runs, judge), (result) => {
+    const { run, project, task, repeat } = result;
+    const target = out.attempt(project, task, repeat);
+    if (run.dir !== out.dir) copyAttempt(result, target, read);
+    for (const other of others) keepOtherStarts(other.attempt(project, task, repeat), target, read);
+    return { run, id: allureIdOf(project, task.id, repeat) };
   });
   for (const run of others) {
     for (const folder of SHARED_FOLDERS) copyWhere(run.path(folder), out.path(folder), isAbsentOrShorter, read);

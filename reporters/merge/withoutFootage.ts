@@ -13,10 +13,9 @@ import { mergeInto } from './mergeRuns.ts';
 const COPIED = [
   /^(plans|labels)\/[^/]+\.json$/,
   /^usage\/[^/]+\.jsonl$/,
-  /^attempts\/[^/]+\/[^/]+\/(episode\.json|software\.json|assertions\.json|error\.json|steps\.jsonl|step-\d+\.(jpg|png))$/,
-  /^attempts\/[^/]+\/[^/]+\/(verdicts\/[^/]+|restarts\/\d+\/(restart|software))\.json$/,
   // Calls only point at their pictures. An agent's log stays behind, since a program may print a frame in any form.
-  /^attempts\/[^/]+\/[^/]+\/transcript\/[^/]+\.jsonl$/,
+  /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?(verdicts\/[^/]+\.json|transcript\/[^/]+\.jsonl|step-\d+\.(jpg|png))$/,
+  /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?((episode|software|assertions|error|restart)\.json|steps\.jsonl)$/,
 ];
 
 /** An error can quote a model request, with its frames in base64. A JSON escape is captured, so that it stays whole. */

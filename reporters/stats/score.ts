@@ -5,6 +5,7 @@ import { clusteredWilson, type Cluster, type Interval, type OnVideo } from './in
 interface Attempted {
   task: { id: string; video?: { id: string } };
   outcome: Outcome;
+  hasCrashed?: boolean;
 }
 
 /** Rates and the interval are null while no task is scored. */
@@ -14,6 +15,8 @@ export interface Score extends Record<Outcome, number> {
   successRate: number | null;
   interval: Interval | null;
   successRateWithoutBlocked: number | null;
+  /** The rate if every task on which the agent once crashed, or left without an answer, had stayed a failure. */
+  successRateFirstTry: number | null;
   /** The final rate if every error, unjudged and missing task were to fail, and if all were to pass. */
   possibleRange: Interval | null;
 }
@@ -50,6 +53,10 @@ export function scoreOf(attempts: Attempted[]): Score {
     successRate: ratio(passed, scored),
     interval: scored === 0 ? null : clusteredWilson([...clustersOf(attempts).values()]),
     successRateWithoutBlocked: ratio(passed, passed + failed),
+    successRateFirstTry: ratio(
+      count(attempts, ({ outcome, hasCrashed }) => outcome === 'passed' && !hasCrashed),
+      count(attempts, (attempt) => isScored(attempt) || attempt.hasCrashed === true),
+    ),
     possibleRange: total === 0 ? null : [passed / total, (passed + total - scored) / total],
   };
 }

@@ -2,6 +2,7 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from '../format.ts';
 import { mixedCodeRemark } from './provenance.ts';
 import { labelWarnings } from './labelProblems.ts';
+import { restartRemarks } from './tries.ts';
 import { groupBy } from '../stats/basics.ts';
 import { scoredCount } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
@@ -40,14 +41,15 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
   return [
     mixedCodeRemark(provenance),
     ...endings,
-    agent.restarted > 0 &&
-      `${plural(agent.restarted, 'task')} ${agent.restarted === 1 ? 'was' : 'were'} started more than once.`,
+    ...restartRemarks(agent, idLimit),
+    agent.passedInOutage !== undefined &&
+      `${plural(agent.passedInOutage, 'episode')} passed in an outage under version 0.2.0, which ran only the failures again.`,
     coverage(agent),
     repeats > 1 && `${repeats} repeats of each task, which the intervals do not count as independent.`,
     excluded.length > 0 && `${plural(excluded.length, 'task')} excluded: ${listed(reasons, idLimit)}.`,
     impossible.length > 0 &&
       `a judge flagged ${taskNames(impossible, idLimit)} as no longer possible. ` +
-        'Each still counts. Open it in the report, and if you agree, give its row an "excluded" reason.',
+        'Each still counts. Open it in the report, and if you agree, name it in the `exclude` option.',
     unreadClues.length > 0 &&
       `the clue of ${taskNames(unreadClues, idLimit)} could not be read, so the judge gets the whole video.`,
     unverified.length > 0 &&

@@ -2,8 +2,9 @@ import type { Label } from '../../data/run/labels/store.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
-import type { Software } from '../../data/run/software.ts';
+import { readSoftware, type Software } from '../../data/run/software.ts';
 import type { CostSplit } from './cost.ts';
+import type { RestartCause } from '../../data/run/restarts.ts';
 import { distinct } from '../format.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 
@@ -26,7 +27,13 @@ export interface ResultRow extends Pick<TaskResult, 'project' | 'task' | 'repeat
   ending?: string;
   sawClue?: boolean;
   notableEnding?: NotableEnding;
-  wasRestarted?: boolean;
+  /** How often the task was started. */
+  tries?: number;
+  /** What ended each start that does not count, oldest first. */
+  earlierFaults?: RestartCause[];
+  /** Whether the agent ever crashed on the task, or left without an answer. */
+  hasCrashed?: boolean;
+  hadOutage?: boolean;
   answer?: string;
   error?: string;
   reportedModels: string[];
@@ -54,7 +61,7 @@ function shortVerdict(episode: Episode, verdict: Verdict): ShortVerdict {
 }
 
 export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: CostSplit = {}): ResultRow {
-  const { project, task, repeat, outcome, episode } = result;
+  const { project, task, repeat, outcome, episode, restarts } = result;
   const verdicts = episode ? result.verdicts.map((verdict) => shortVerdict(episode, verdict)) : [];
   return {
     project,
@@ -63,13 +70,17 @@ export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: Cost
     outcome,
     episodeId: episode?.id,
     startedAt: episode?.startedAt,
-    ...result.attempt.software(),
+    software: readSoftware(result.attempt.dir),
+    earlierSoftware: restarts.flatMap(({ dir, recordDir }) => readSoftware(dir) ?? readSoftware(recordDir) ?? []),
     steps: episode?.steps.filter(({ index }) => index > 0).length,
     seconds: episode && episode.durationMs / 1000,
     ending: episode?.ending,
     sawClue: episode?.sawClue,
     notableEnding: episode?.notableEnding,
-    wasRestarted: result.attempt.restarts().length > 0,
+    tries: restarts.length + Number(result.attempt.wasStarted),
+    earlierFaults: restarts.map(({ owner }) => owner ?? 'none'),
+    hasCrashed: [result.error, ...restarts].some((fault) => fault?.owner === 'agent'),
+    hadOutage: episode?.outage !== undefined,
     answer: episode?.answer ?? undefined,
     error: result.error?.message,
     reportedModels: episode?.reportedModels ?? [],

@@ -33,8 +33,11 @@ const inDomainOrder = (rows: ResultRow[]): ResultRow[] =>
 function scoresByJudge(rows: ResultRow[]): Record<string, Score> {
   const scores = judgesOf(allVerdicts(rows)).map(({ label, judge }) => {
     const rejudged = rows.map((row) => ({
-      task: row.task,
-      outcome: row.episodeId ? (verdictBy(row, judge)?.episodeOutcome ?? 'unjudged') : row.outcome,
+      ...row,
+      outcome:
+        row.episodeId && !(row.hadOutage && row.outcome === 'error')
+          ? (verdictBy(row, judge)?.episodeOutcome ?? 'unjudged')
+          : row.outcome,
     }));
     return [label, scoreOf(rejudged)] as const;
   });
@@ -64,7 +67,16 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
   const idsOf = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
   const notable = rows.filter(isScored).flatMap(({ notableEnding }) => notableEnding ?? []);
   const checked = comparisonsOf(rows).filter(({ against }) => against === GOAL);
-  const onSites = rows.flatMap(({ task, outcome }) => task.sites.map((site) => ({ site, task, outcome })));
+  const onSites = rows.flatMap((row) => row.task.sites.map((site) => ({ ...row, site })));
+  const restarted = rows.filter(({ tries = 0 }) => tries > 1);
+  const causes = restarted.flatMap(({ task, earlierFaults = [] }) =>
+    earlierFaults.map((cause) => ({ cause, id: task.id })),
+  );
+  const restartedAfter = perGroup(
+    causes,
+    ({ cause }) => cause,
+    (some) => distinct(some.map(({ id }) => id)),
+  );
   return {
     ...score,
     complete: score.total > 0 && scoredCount(score) === score.total,
@@ -80,7 +92,9 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
     meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),
     endedByLimit: count(rows, ({ ending }) => ending?.endsWith('-limit') === true),
-    restarted: ids(({ wasRestarted }) => wasRestarted).length,
+    restarted: distinct(restarted.map(({ task }) => task.id)).length,
+    restartedAfter: causes.length > 0 ? restartedAfter : undefined,
+    passedInOutage: count(rows, ({ hadOutage, outcome }) => hadOutage === true && outcome === 'passed') || undefined,
     notableEndings: notable.length > 0 ? tally(notable) : undefined,
     cost: totalCost(spent),
     unscored: { error: idsOf('error'), unjudged: idsOf('unjudged'), missing: idsOf('missing') },

@@ -4,6 +4,7 @@ import type { PersonaSummary } from '../persona2web/scores.ts';
 import type { Cost } from './cost.ts';
 import type { LabelProblems } from './labelProblems.ts';
 import type { Provenance } from './provenance.ts';
+import type { RestartCause } from '../../data/run/restarts.ts';
 import type { Agreement, LabelAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { Score } from '../stats/score.ts';
@@ -36,6 +37,10 @@ export interface AgentSummary extends Score {
   notableEndings?: Partial<Record<NotableEnding, number>>;
   /** Tasks that were started more than once, such as after a crash or an outage. */
   restarted: number;
+  /** Their ids, by whose fault ended an earlier start. Absent if there is none. */
+  restartedAfter?: Partial<Record<RestartCause, string[]>>;
+  /** Only version 0.2.0 scored such episodes. Absent if there is none. */
+  passedInOutage?: number;
   cost: Cost;
   /** Task ids. */
   unscored: Record<'error' | 'unjudged' | 'missing', string[]>;

@@ -3,6 +3,7 @@ import { BENCHMARKS } from '../benchmarks.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, listed, percent } from '../format.ts';
 import { describeProvenance } from '../summary/provenance.ts';
+import { firstTryRemark } from '../summary/tries.ts';
 import { groupBy } from '../stats/basics.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
@@ -29,6 +30,7 @@ export function scoreTable(summary: Summary, idLimit: number): Table {
   const columns: (Column<Score & { name: string }> | false)[] = [
     ['Agent', ({ name }) => name],
     ...SUCCESS_COLUMNS,
+    lines.some(firstTryRemark) && ['First try', (score) => percent(score.successRateFirstTry)],
     ['Passed', ({ passed }) => passed],
     ['Failed', ({ failed }) => failed],
     anyBlocked && ['Blocked', ({ blocked }) => blocked],

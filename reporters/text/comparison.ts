@@ -28,7 +28,12 @@ function whatDiffers({ differences, unpaired }: Comparison): string[] {
   return lines.length > 0 ? ['What differs', ...lines] : ['Judge, limits, set-up and tasks are the same.'];
 }
 
-function figures({ paired, videos, differences, result }: Comparison): string[] {
+const firstTryLines = (name: string, rate: number | undefined): string[] =>
+  rate === undefined
+    ? []
+    : [`${name} has ${percent(rate)} of all its tasks on the first try, with its crashes as failures.`];
+
+function figures({ paired, videos, differences, result, successRateFirstTry: firstTry }: Comparison): string[] {
   if (!result) return ['No task is scored on both sides, so there is nothing to compare.'];
   const { successRateA, successRateB, difference, interval, betterA, betterB, pValue } = result;
   const reading =
@@ -42,6 +47,8 @@ function figures({ paired, videos, differences, result }: Comparison): string[] 
   return [
     `On ${plural(paired, 'paired task')}${sharesVideos ? `, from ${plural(videos, 'video')}` : ''}`,
     `  A scores ${percent(successRateA)} and B ${percent(successRateB)}.`,
+    ...firstTryLines('  A', firstTry.a),
+    ...firstTryLines('  B', firstTry.b),
     `  A minus B: ${signedPoints(difference)} points, 95% interval ${interval.map(signedPoints).join(' to ')}.`,
     `  A did better on ${integer(betterA)}, B on ${integer(betterB)}${repeats}.`,
     `  Exact McNemar${sharesVideos ? ', by video' : ''}: p ${pValue < 0.0001 ? '< 0.0001' : `= ${pValue.toFixed(4)}`}, so ${reading}.`,
@@ -105,6 +112,7 @@ function rankingTable({ agents, tasks, differences }: Ranking): Table {
         const each = agents.map(({ label }, index) => `${values[index] ?? 'not set'} for ${label}`);
         return `They differ in ${setting}: ${each.join(', ')}.`;
       }),
+      ...agents.flatMap(({ label, successRateFirstTry }) => firstTryLines(label, successRateFirstTry)),
       ...agents.flatMap(({ label, provenance }) => originLines(provenance).map((line) => `${label}: ${line}`)),
     ],
   );

@@ -62,6 +62,8 @@ const COLUMNS: Record<string, Cell> = {
   subset_limit: ({ project }, { agents }) => agents[project]?.subset?.limit,
   subset_seed: ({ project }, { agents }) => agents[project]?.subset?.seed,
   ...Object.fromEntries(gradeColumns),
+  tries: ({ tries }) => tries,
+  earlier_faults: ({ earlierFaults }) => earlierFaults?.join(', '),
 };
 
 /** A spreadsheet may take a cell for a formula even after white space, and an apostrophe stops it. */

@@ -15,8 +15,9 @@ export type EpisodeRef = Pick<Episode, 'id' | 'project' | 'task' | 'repeat' | 'r
 export function finishedEpisodes(run: RunFolder, projects: PlannedProject[]): EpisodeRef[] {
   const refs: EpisodeRef[] = [];
   for (const planned of projects) {
-    for (const { episode, project, task, repeat } of projectResults([run], planned)) {
-      if (episode) refs.push({ id: episode.id, project, task, repeat, reportedModels: episode.reportedModels });
+    for (const { episode, project, task, repeat, isVoid } of projectResults([run], planned)) {
+      if (episode && !isVoid)
+        refs.push({ id: episode.id, project, task, repeat, reportedModels: episode.reportedModels });
     }
   }
   return refs;

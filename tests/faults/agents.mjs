@@ -1,7 +1,7 @@
 // One scripted agent in three forms. Its instruction ends with its steps. Run as a program, it is the command.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -19,6 +19,7 @@ function suspend(seconds, worker) {
 
 async function follow(instruction, page, worker, ways) {
   const [, id, script] = /Do (\S+) .*Steps: (\w*)/.exec(instruction);
+  appendFileSync('starts', `${id}\n`);
   if (existsSync(`tried-${id}`)) return 'Passed.';
   writeFileSync(`tried-${id}`, '');
   const actions = {
@@ -27,13 +28,29 @@ async function follow(instruction, page, worker, ways) {
     back: () => page.goBack(),
     kill: (type) => kill(page, type),
     suspend: (seconds) => suspend(seconds, worker),
+    submit: () => page.getByRole('button', { name: 'Send' }).click(),
+    offline: () => page.context().setOffline(true),
+    fake: (how) =>
+      page.route('**', (route) => (how === '503' ? route.fulfill({ status: 503, body: 'No.' }) : route.abort(how))),
+    close: (what) => ({ page, context: page.context(), browser: page.context().browser() })[what].close(),
+    async cdp(method) {
+      const session = await page.context().newCDPSession(page);
+      await Promise.race([session.send(method).catch(() => {}), sleep(1000)]);
+      await sleep(500);
+    },
+    exit: () => process.exit(1),
+    abort: () => process.kill(process.pid, 'SIGUSR2'),
+    die: () => process.kill(process.pid, 'SIGKILL'),
+    reject: () => (void Promise.reject(new Error('It says that the browser has been closed.')), sleep(500)),
     crash: () => Promise.reject(new TypeError('A bug, with words like browser has been closed and [site] in it.')),
     ...ways,
   };
   // The steps are in hex, or the addresses in them would count as sites that the task names.
   for (const [action, argument] of JSON.parse(Buffer.from(script, 'hex')).map((step) => step.split(' '))) {
     if (action === 'pass') return 'Passed.';
-    await actions[action](argument);
+    // With `try-`, it carries on whatever happens, as many agents do.
+    const [, isTried, name] = /^(try-)?(.*)/.exec(action);
+    await Promise.resolve(actions[name](argument)).catch((error) => isTried || Promise.reject(error));
   }
   return 'I give up.';
 }
@@ -62,10 +79,10 @@ export const page = {
 export const judge = {
   name: 'scripted',
   usesModel: false,
-  judge: async ({ episode }) => ({
-    outcome: episode.answer === 'Passed.' ? 'passed' : 'failed',
-    reasoning: 'Scripted.',
-  }),
+  async judge({ episode }) {
+    appendFileSync('judged', `${episode.task.id}\n`);
+    return { outcome: episode.answer === 'Passed.' ? 'passed' : 'failed', reasoning: 'Scripted.' };
+  },
 };
 
 async function command() {

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { markdownOf, ROWS } from './table.ts';
+import { LINES, markdownOf } from './table.ts';
 
 test('docs/faults.md shows the table that is tested', () => {
   const page = readFileSync(new URL('../../docs/faults.md', import.meta.url), 'utf8');
-  expect(/\| Tested with \|\n.*\n([^]*?)\n\n/.exec(page)?.[1]).toBe(ROWS.map(markdownOf).join('\n'));
+  expect(/\| Tried again \|\n.*\n([^]*?)\n\n/.exec(page)?.[1]).toBe(Object.entries(LINES).map(markdownOf).join('\n'));
 });

@@ -1,10 +1,19 @@
-import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { allureResults, filesUnder } from '../support/benchmark.ts';
-import { ego2web, readJson } from '../support/commands.ts';
+import { serve } from '../browser/support.ts';
+import {
+  allureResults,
+  configWith,
+  datasetFiles,
+  filesHolding,
+  filesUnder,
+  rows,
+  scoresOf,
+} from '../support/benchmark.ts';
+import { ego2web, readJson, userProject } from '../support/commands.ts';
 import { startSites } from './sites.ts';
-import { scriptedProject, triesIn, type Scripted } from './support.ts';
+import { idsIn, scriptedProject, triesIn, type Scripted } from './support.ts';
 
 let sites: Awaited<ReturnType<typeof startSites>>;
 beforeAll(async () => void (sites = await startSites()));
@@ -27,23 +36,56 @@ test('a dead network stops the run with one message, also while all tasks so far
   expect(code).toBe(1);
 });
 
-test('one dead site among working ones does not, and its episodes are kept and run again', async () => {
+test('a site that is dead for good costs one episode, and the printed `exclude` line finishes the run', async () => {
   const project = projectOf([
     ...tasksOn('503-shop.test', '503-shop.test', ...'abcde'.split('')),
+    { id: '17', site: '503-shop.test', steps: ['goto 503-shop.test/'] },
     { id: 'f', site: 'up-SITE.test', steps: ['goto up-SITE.test/', 'pass'] },
   ]);
   expect((await project.test(ONCE)).output).not.toContain('stopped early');
-  expect(allureResults(project.run).filter(({ status }) => status === 'broken')).toHaveLength(5);
+  expect(allureResults(project.run).filter(({ status }) => status === 'broken')).toHaveLength(6);
+  const { output } = await project.test([...ONCE, '-g', '#(b|17) ']);
+  expect([idsIn(project, 'starts'), idsIn(project, 'judged')]).toEqual([['a', 'f'], ['f']]);
+  expect(output).toMatch(
+    /used up their tries:\n +#b and #17: The task needs 503-shop.test, but .* was down \(HTTP 503\)/,
+  );
+  const line = /^ +(exclude: .*)/m.exec(output)![1]!;
+  expect(line).toBe("exclude: { 'b': 'The site 503-shop.test was down.', 17: 'The site 503-shop.test was down.' }");
 
-  // As after a kill between the verdict and the retry, when only the episode and its verdict are stored.
-  for (const file of filesUnder(project.run)) if (/error.json|summary.json/.test(file)) rmSync(file);
-  await ego2web(['report', project.run]);
-  expect(project.summary()).toMatchObject({ complete: false, agents: { mine: { error: 5, passed: 1, failed: 0 } } });
+  // As after a kill between the episode and the retry, when only the episode is stored.
+  for (const file of filesUnder(project.run)) if (/\/a-\w+\/error.json|summary.json/.test(file)) rmSync(file);
+  writeFileSync(path.join(project.dir, 'judge.mjs'), "export { judge as default } from './agents.mjs';");
+  await ego2web(['judge', project.run, '--judge', path.join(project.dir, 'judge.mjs')], { cwd: project.dir });
+  expect(project.summary()).toMatchObject({ complete: false, agents: { mine: { error: 6, passed: 1, failed: 0 } } });
+  expect(idsIn(project, 'judged')).toEqual(['f']);
 
-  await project.test(ONCE);
-  expect(project.summary()).toMatchObject({ complete: true, agents: { mine: { passed: 6, restarted: 5 } } });
+  const config = path.join(project.dir, 'playwright.config.ts');
+  const all = line.replace('{', "{ a: 'Shut.', c: 'Shut.', d: 'Shut.', e: 'Shut.', typo: 'Shut.',");
+  writeFileSync(config, readFileSync(config, 'utf8').replace("data: 'data',", `data: 'data', ${all}`));
+  const finished = await project.test(['-g', '#(b|f) ']);
+  expect(finished.code, finished.output).toBe(0);
+  expect(finished.output).toContain('`exclude` names #typo');
+  expect(project.summary()).toMatchObject({ complete: true, agents: { mine: { total: 1, excluded: { length: 6 } } } });
+  for (const report of ['summary.md', 'report.html']) {
+    expect(readFileSync(path.join(project.run, report), 'utf8')).toContain('#17 (The site 503-shop.test was down.)');
+  }
+  expect(idsIn(project, 'starts')).toEqual(['a', 'f']);
+
+  // Once the site is back, the tasks can return.
+  sites.mend('503-shop.test');
+  await project.test([...ONCE, '-g', '#a '], { EGO2WEB_EXCLUDE: '{}' });
+  const { mine } = project.summary().agents;
+  expect(mine).toMatchObject({ passed: 2, restarted: 1, restartedAfter: { site: ['a'] }, successRateFirstTry: 1 });
   const kept = filesUnder(project.run).filter((file) => /superseded-.*\/episode.json/.test(file));
-  expect(kept.map((file) => readJson(file).outage.reason)).toEqual(Array(5).fill('HTTP 503'));
+  expect(kept.map((file) => readJson(file).outage.reason)).toEqual(['HTTP 503']);
+});
+
+test('five tasks in a row that take a dead link are five failures, and the run goes on', async () => {
+  const steps = ['click Branch'];
+  const project = projectOf('abcde'.split('').map((id) => ({ id, start: 'up-shop.test', steps })));
+  const { output } = await project.test(['--workers=1']);
+  expect(project.summary().agents.mine, output).toMatchObject({ complete: true, failed: 5, restarted: 0 });
+  expect(output).not.toContain('stopped early');
 });
 
 test("a crash stays on record after a success, and agentErrors: 'fail' scores it but no killed browser", async () => {
@@ -51,22 +93,32 @@ test("a crash stays on record after a success, and agentErrors: 'fail' scores it
   const lenient = projectOf([crash]);
   await lenient.test(['--workers=1']);
   const { output } = await lenient.test(['--workers=1']);
-  expect(output).toContain('1 task was started more than once');
+  expect(output).toContain('1 task was started more than once: 1 after a fault of the agent (#a).');
+  expect(output).toMatch(/First try.*\n.*\nmine +100.0% .* 0.0% /);
+  expect(readFileSync(path.join(lenient.run, 'results.csv'), 'utf8')).toMatch(/,tries,earlier_faults\n.*,2,agent\n/);
   const [record] = filesUnder(lenient.run).filter((file) => file.endsWith('restarts/001/restart.json'));
   expect(readJson(record!)).toMatchObject({ owner: 'agent', message: expect.stringContaining('A bug') });
   expect(existsSync(path.join(record!, '../step-001.jpg'))).toBe(true);
 
   const strict = projectOf(
-    [crash, { id: 'b', start: 'up-SITE.test', steps: ['kill browser', 'crash'] }],
+    [
+      crash,
+      { id: 'b', start: 'up-SITE.test', steps: ['kill browser', 'crash'] },
+      { ...crash, id: 'c', steps: ['exit'] },
+      { ...crash, id: 'd', steps: ['reject'] },
+    ],
     `agentErrors: 'fail'`,
   );
-  const scored = await strict.test(['--workers=1']);
+  const scored = await strict.test(['--workers=1'], { EGO2WEB_MIN_SUCCESS: '0' });
+  expect(scored.code, scored.output).toBe(0);
   expect([triesIn(scored.output, 'a'), triesIn(scored.output, 'b')]).toEqual([['failed'], ['error', 'passed']]);
-  expect(strict.summary().agents.mine).toMatchObject({ complete: true, notableEndings: { crash: 1 } });
+  expect(strict.summary().agents.mine).toMatchObject({ complete: true, failed: 3, notableEndings: { crash: 3 } });
+  await strict.test(['-g', '#[cd] ']);
+  expect(idsIn(strict, 'starts')).toEqual(['a', 'b', 'b', 'c', 'd']);
   expect((await strict.test([], { EGO2WEB_AGENT_ERRORS: 'error' })).output).toContain('agent errors: fail → not set');
 });
 
-test("a suspension longer than Playwright's own timeout does not end the test", async () => {
+test("a suspension longer than Playwright's own timeout is the machine's, and no timeout", async () => {
   const spec = `
     import { ego2webTasks, expect, test } from 'playwright-ego2web';
     for (const task of ego2webTasks()) test(task.title, task.details, async ({ agent, video }) => {
@@ -75,6 +127,47 @@ test("a suspension longer than Playwright's own timeout does not end the test", 
     });`;
   const project = projectOf([{ id: 'a', steps: ['suspend 21', 'pass'] }]);
   writeFileSync(path.join(project.dir, 'tests/ego2web.spec.ts'), spec);
-  const { output, code } = await project.test(ONCE);
+  const { output } = await project.test(ONCE);
+  expect(output).toContain('[machine] The machine slept');
+  expect(output).not.toContain('timeout');
+});
+
+test('a password that a thought names before it is typed stays in no file', async () => {
+  const site = await serve({ '/': '<input type=password aria-label=Password>' });
+  const agent = `const webAgent = { name: 'mine', async run({ browser }) {
+    const { elements } = await browser.act({ type: 'press', keys: 'Tab' }, 'I will type ' + process.env.TYPED);
+    await browser.act({ type: 'type', target: { ref: elements[0].ref }, text: process.env.TYPED });
+    return 'It arrives on 2026-12-25';
+  } };
+  const judge = { name: 'echo', usesModel: false, judge: async ({ episode }) => ({ outcome: 'passed', reasoning: episode.answer }) };`;
+  const project = userProject({
+    ...datasetFiles(rows(1)),
+    'playwright.config.ts': configWith(`ego2webProject('mine', { webAgent, judge, perception: 'none' })`, agent),
+  });
+  const env = { EGO2WEB_DATA: 'data', EGO2WEB_START_URL: site.origin, TYPED: 'tangerine-77', CACHE_KEY: '2026-12-25' };
+  const { code, output } = await project.test([], env);
   expect(code, output).toBe(0);
+  expect(await filesHolding(project.dir, 'tangerine-77')).toEqual([]);
+  expect(await filesHolding(project.run, 'I will type ••')).toContainEqual(expect.stringContaining('steps.jsonl'));
+  expect(await filesHolding(project.run, 'arrives on 2026-12-25')).toContainEqual(expect.stringContaining('verdicts/'));
+});
+
+test("the sample's cart is checked although the agent closed its browser, which the next task still has", async () => {
+  const agent = `const offline = ego2webProjects().find(({ name }) => name === 'offline');
+  const { webAgent } = offline.use;
+  const run = async (context) => {
+    const answer = await webAgent.run(context);
+    await context.page.close();
+    await context.page.context().browser().close();
+    return answer;
+  };`;
+  const projects = `offline, { ...offline, name: 'tidy', use: { ...offline.use, webAgent: { ...webAgent, run } } }`;
+  const project = userProject({
+    'playwright.config.ts': configWith(projects, `import { ego2webProjects } from 'playwright-ego2web';\n${agent}`),
+  });
+  const { output } = await project.test(['--workers=1', '-g', '#[01] ']);
+  const { offline, tidy } = project.summary().agents;
+  expect(scoresOf(tidy), output).toEqual(scoresOf(offline));
+  expect([tidy.passed > 0, output.includes('try 2')]).toEqual([true, false]);
+  expect(await filesHolding(path.join(project.run, 'attempts/tidy'), 'The cart holds')).not.toEqual([]);
 });

@@ -1,12 +1,29 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { probeIn } from '../../agents/browser/session/probe.ts';
-import { serve, sharedBrowser } from '../browser/support.ts';
+import { expect, test } from 'vitest';
+import { probeWith } from '../../agents/browser/session/probe.ts';
+import { launch, serve, sharedBrowser } from '../browser/support.ts';
 
-test('a probe gives its answer although the browser never closes its tab', async () => {
-  const { origin } = await serve({ '/': 'Up', '/down': (response) => response.writeHead(503).end('Down') });
-  const context = await (await sharedBrowser()).newContext();
-  onTestFinished(() => context.close());
-  context.on('page', (page) => (page.close = () => new Promise(() => {})));
-  const probe = probeIn(context);
-  expect(await Promise.all([probe([origin]), probe([`${origin}/down`])])).toEqual([true, false]);
-}, 25_000);
+const WALL = '<title>Just a moment</title><h1>Verify you are human</h1><div class="g-recaptcha">CAPTCHA</div>';
+
+test('a 404 and a CAPTCHA are answers, a 503 is none, and no redirect gets past the guard', async () => {
+  const other = await serve({ '/': 'Private' });
+  const { origin } = await serve({
+    '/': `<img src="${other.origin}/">`,
+    '/down': (response) => response.writeHead(503).end('Down'),
+    '/empty': (response) => response.writeHead(404).end(),
+    '/wall': (response) => response.writeHead(503).end(WALL),
+    '/moved': (response) => response.writeHead(302, { location: '/down' }).end(),
+    '/away': (response) => response.writeHead(302, { location: other.origin }).end(),
+  });
+  const probe = probeWith(await sharedBrowser(), [origin]);
+  const ask = (...paths: string[]) => probe(paths.map((path) => origin + path));
+  expect([await ask('/down'), await ask('/moved')]).toEqual(['HTTP 503', 'HTTP 503']);
+  for (const path of ['/', '/empty', '/wall', '/away']) expect(await ask('/down', path), path).toBeUndefined();
+  expect(other.hits).toEqual([]);
+});
+
+test('a probe that cannot be made shows no outage', async () => {
+  const { origin } = await serve({ '/': (response) => response.writeHead(503).end('Down') });
+  const browser = await launch();
+  await browser.close();
+  expect(await probeWith(browser, [origin])([origin])).toBeUndefined();
+});

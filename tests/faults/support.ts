@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
 import { datasetFiles, rows } from '../support/benchmark.ts';
 import { userProject } from '../support/commands.ts';
 import type { Row } from './table.ts';
@@ -18,7 +19,7 @@ function datasetRow({ id, start, site, steps = [] }: Scripted) {
 }
 
 /** A project whose agents follow their tasks' steps. `projects` is source text, which may call `project(name, use)`. */
-export function scriptedProject(tasks: Scripted[], use: object, projects: string) {
+export function scriptedProject(tasks: Scripted[], use: object, projects: string, runOptions = '') {
   return userProject({
     ...datasetFiles(tasks.map(datasetRow)),
     'agents.mjs': readFileSync(new URL('agents.mjs', import.meta.url)),
@@ -27,10 +28,16 @@ export function scriptedProject(tasks: Scripted[], use: object, projects: string
       import { browser, page, judge } from './agents.mjs';
       const command = ego2web.commandAgent({ name: 'command', command: [process.execPath, 'agents.mjs', 'as-command'] });
       const project = (name, use) => ego2web.ego2webProject(name, { ...${JSON.stringify(use)}, judge, perception: 'none', ...use });
-      export default { ...ego2web.ego2webConfig({ data: 'data' }), projects: ${projects} };`,
+      export default { ...ego2web.ego2webConfig({ data: 'data', ${runOptions} }), projects: ${projects} };`,
   });
 }
 
 /** The outcome of each try at a task, as the terminal told it. */
 export const triesIn = (output: string, id: string) =>
   [...output.matchAll(new RegExp(`^ *\\d+/\\d+ +(\\w+) +(?:\\S+ )?#${id} `, 'gm'))].map(([, outcome]) => outcome);
+
+/** The ids that the scripted agent was started on, or that the scripted judge was asked about, in order. */
+export function idsIn({ dir }: { dir: string }, log: 'starts' | 'judged') {
+  const file = path.join(dir, log);
+  return existsSync(file) ? readFileSync(file, 'utf8').trim().split('\n') : [];
+}

@@ -7,7 +7,7 @@ import { RunFolder } from '../../data/run/runFolder.ts';
 import { move } from '../support/benchmark.ts';
 import { startProvider, type Provider, type Reply } from '../support/provider/index.ts';
 import { startSites } from './sites.ts';
-import { scriptedProject, triesIn } from './support.ts';
+import { idsIn, scriptedProject, triesIn } from './support.ts';
 import { DRIVERS, PROVIDERS, ROWS } from './table.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 
@@ -70,16 +70,22 @@ function resultOf(id: string) {
     .find(({ task }) => task.id === id)!;
 }
 
-test.for(CASES)('$name', ({ id, way, owner, outcome, isRetried, lasts, says, notableEnding }) => {
+test.for(CASES)('$name', ({ id, way, owner, outcome, isRetried, lasts, says, notableEnding, steps }) => {
   const later = lasts ? ['error', 'error'] : isRetried ? ['passed'] : [];
   const { attempt, episode, error, ...result } = resultOf(id);
   const [restart] = attempt.restarts();
   const story = JSON.stringify({ restart, error, episode }, null, 1);
   expect(triesIn(output, id), story).toEqual(outcome === 'missing' ? [] : [outcome, ...later]);
   expect(result.outcome).toBe(later.at(-1) ?? outcome);
-  expect(attempt.restarts()).toHaveLength(later.length);
+  expect(attempt.restarts().length + Number(attempt.wasStarted)).toBe(isRetried && !lasts ? 2 : 1);
   expect((restart ?? error)?.owner, story).toBe(['error', 'missing'].includes(outcome) ? owner : undefined);
+  const verdicts = idsIn(project, 'judged').filter((judged) => judged === id);
+  expect(verdicts).toHaveLength(['error', 'missing'].includes(result.outcome) ? 0 : 1);
   expect(episode?.notableEnding).toBe(notableEnding);
+  if (steps?.includes('close page')) {
+    expect(episode?.steps.at(-1)?.url).toMatch(way === 'page' ? /next$/ : /^http/);
+    if (way === 'page') expect(episode?.lastPageText).toContain('Branch');
+  }
   const told = (restart ?? error)?.message ?? episode?.endingDetail;
   if (says && (told || way !== 'browser')) {
     expect(told).toMatch(says);
@@ -92,7 +98,7 @@ test.for(CASES)('$name', ({ id, way, owner, outcome, isRetried, lasts, says, not
 test.skipIf(lacksProviders)('notable endings have their own lines in the summary, the terminal and the reports', () => {
   expect(provider.rejected).toEqual([]);
   const { agents } = project.summary();
-  expect(agents.openai).toMatchObject({ notableEndings: { refusal: 1, filter: 1, 'output-limit': 1 }, restarted: 3 });
+  expect(agents.openai).toMatchObject({ notableEndings: { refusal: 1, filter: 1, 'output-limit': 1 }, restarted: 1 });
   const reports = ['summary.md', 'report.html'].map((file) => readFileSync(path.join(project.run, file), 'utf8'));
   for (const text of [output, ...reports]) expect(text).toContain('1 scored episode ended in a safety confirmation');
 });

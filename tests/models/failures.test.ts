@@ -4,7 +4,13 @@ import { describe, expect, it, vi } from 'vitest';
 import { connectionFor } from '../../models/connection.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { diagnose } from '../../models/calls/diagnose.ts';
-import { CutOffError, FatalModelError, ModelError } from '../../models/errors.ts';
+import {
+  CutOffError,
+  ContextFullError,
+  FatalModelError,
+  ModelError,
+  UnreadableReplyError,
+} from '../../models/errors.ts';
 import { HttpFailure } from '../../models/calls/http.ts';
 import type { ModelRequest } from '../../models/model.ts';
 import { createModel } from '../../models/providers.ts';
@@ -132,7 +138,7 @@ describe('an error from a provider', () => {
 
   it.each([
     [400, 'Bad input: "rooms at $90 per day"', {}, ModelError, false],
-    [403, 'Your input was flagged by moderation.', {}, ModelError, false],
+    [403, 'Your input was flagged by moderation.', {}, UnreadableReplyError, false],
     [500, 'image input is not supported', {}, FatalModelError, false],
     [529, 'Overloaded', {}, ModelError, true],
     [429, 'Limit reached on requests per day (RPD).', {}, FatalModelError, false],
@@ -149,7 +155,7 @@ describe('an error from a provider', () => {
       400,
       JSON.stringify({ error: { message, type: 'exceed_context_size_error' } }),
     );
-    expect([error.constructor, retries]).toEqual([ModelError, 0]);
+    expect([error.constructor, retries]).toEqual([ContextFullError, 0]);
     expect(error.message).toMatch(/context .* is too small.* fewer keyframes .*9009 tokens/);
   });
 

@@ -42,7 +42,6 @@ it.each<[ApiName, Reply, string, number]>([
     [api, { error: { status: 400, message: 'Bad.' }, status200: true }, 'Bad.', 1],
   ]),
   ['gemini', { finish: 'OTHER' }, 'OTHER', 4],
-  ['gemini', { finish: 'ESCALATION' }, 'ESCALATION', 4],
   ['gemini', { body: { candidates: [] } }, 'no candidates', 4],
   ['openai', { finish: 'failed' }, 'failed halfway', 9],
   ['openai', { finish: 'cancelled' }, 'cancelled', 4],
@@ -95,4 +94,17 @@ describe.each(APIS)('%s', (api) => {
     await useProvider(inTurn({ finish: 'NEXT_YEAR' }, { error: 'rate-limit', status200: true }));
     expect(await ask(createModel(DEFAULT_MODELS[api]), request)).toEqual({ ok: true });
   });
+});
+
+it.each<[ApiName, Reply]>([
+  ['gemini', { finish: 'ESCALATION' }],
+  ...['OTHER', 'ESCALATION', 'NEXT_YEAR'].map((blockReason): [ApiName, Reply] => [
+    'gemini',
+    { body: { promptFeedback: { blockReason } } },
+  ]),
+  ['openai', { body: { status: 'failed', error: { code: 'bio_policy', message: 'No.' } } }],
+  ['anthropic', { error: { status: 400, message: 'Output blocked by content filtering policy' } }],
+])('%s, %j is a filter', async (api, reply) => {
+  await useProvider({ reply: () => reply });
+  await expect(ask(createModel(DEFAULT_MODELS[api]), request)).rejects.toMatchObject({ kind: 'filter' });
 });

@@ -1,11 +1,13 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import type { Owner } from '../../data/run/faults.ts';
+import { filesUnder } from '../support/benchmark.ts';
 import { readLabels } from '../../data/run/labels/store.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
-import { makeRun, makeTask, type AttemptSpec, type RunSpec } from '../support/runs.ts';
+import { makeRun, makeTask, PIXEL, type AttemptSpec, type RunSpec } from '../support/runs.ts';
 import { charge, label, read, resultsOf } from './support.ts';
 
 const OUTCOMES: AttemptSpec[] = ['passed', 'failed', 'passed', 'blocked', 'passed', 'failed', 'failed'];
@@ -146,4 +148,79 @@ test('--judge scores by another judge, and lists the choices for a name that fit
 test('several runs need --out', async () => {
   const { code, output } = await report(dirs(shard(0, 2), shard(1, 2)));
   expect([code, output]).toEqual([1, 'Merging several runs needs a folder to write to. Add --out DIR.\n']);
+});
+
+describe('earlier tries', () => {
+  /** A folder in which task 0 was started once for each fault, and stands at the last. */
+  function startedAndEnded(day: number, ...owners: Owner[]) {
+    const run = makeRun(['missing']);
+    const attempt = run.attempt('agent', makeTask(0));
+    for (const [index, owner] of owners.entries()) {
+      attempt.reset();
+      const timing = { startedAt: `2026-01-0${day}T0${index}:00:00Z`, durationMs: 1 };
+      attempt.saveStep({ index: 0, action: 'open', notices: [], url: '', title: '', timing }, PIXEL);
+      attempt.saveError(`The ${owner} broke on day ${day}.`, { owner });
+    }
+    return run;
+  }
+  const outage = { owner: 'site', message: 'It was down.' } as const;
+  const setAside = (dir?: string) =>
+    makeRun([{ outcome: 'unjudged', episode: { outage, startedAt: '2026-01-03T00:00:00Z' } }], { dir });
+  const triesOf = (out: string) =>
+    /,(\d+),"?([a-z, ]*)"?\n$/.exec(fs.readFileSync(path.join(out, 'results.csv'), 'utf8'))!.slice(1);
+
+  test('of every folder are kept once, in any order, with copies, and through further merges', async () => {
+    const [first, second, last] = [startedAndEnded(1, 'agent'), startedAndEnded(2, 'machine', 'provider'), setAside()];
+    const copies = [first, last].map(({ dir }) => {
+      const copy = new RunFolder(scratch());
+      fs.cpSync(dir, copy.dir, { recursive: true });
+      return copy;
+    });
+    last.attempt('agent', makeTask(0)).reset();
+    makeRun(['passed'], { dir: last.dir });
+    const growing = scratch();
+    for (const [runs, out] of [
+      [[first, second, last], scratch()],
+      [[last, ...copies, second, first], scratch()],
+      [[first], growing],
+      [[first, second], growing],
+      [[first, second, copies[1]!], growing],
+      [[second, last, first], growing],
+      [[new RunFolder(growing), first], scratch()],
+    ] as [RunFolder[], string][]) {
+      const { agent } = (await writeReports(runs, out)).agents;
+      if (!agent!.complete) continue;
+      expect(agent).toMatchObject({
+        successRate: 1,
+        successRateFirstTry: 0,
+        restarted: 1,
+        restartedAfter: { agent: ['0'] },
+      });
+      expect(triesOf(out)).toEqual(['5', 'agent, machine, provider, site']);
+      const files = filesUnder(path.join(out, 'attempts'));
+      expect(files.filter((file) => file.endsWith('step-000.png'))).toHaveLength(5);
+      expect(files.filter((file) => /superseded-.*episode.json/.test(file))).toHaveLength(1);
+      expect((await writeReports([new RunFolder(out)], out)).agents.agent).toEqual(agent);
+    }
+    expect(readJson(growing, 'summary.json').complete).toBe(true);
+  });
+
+  test('stay in a copy without footage, and show in a comparison', async () => {
+    const [merged, shared] = [scratch(), path.join(scratch(), 'copy')];
+    const runs = dirs(startedAndEnded(1, 'agent'), makeRun(['passed']));
+    await report([...runs, '--out', merged]);
+    await report([...runs, '--out', shared, '--no-footage']);
+    expect(triesOf(shared)).toEqual(['2', 'agent']);
+    const { output } = await ego2web(['compare', merged, makeRun(['passed']).dir]);
+    expect(output).toContain('A has 0.0% of all its tasks on the first try');
+  });
+
+  test('a pass in an outage that version 0.2.0 stored stands, with a caveat', async () => {
+    const run = makeRun([
+      { outcome: 'passed', episode: { outage } },
+      { outcome: 'failed', episode: { outage } },
+    ]);
+    expect((await writeReports([run], run.dir)).agents.agent).toMatchObject({ passed: 1, error: 1, passedInOutage: 1 });
+    expect(read(run, 'summary.md')).toContain('1 episode passed in an outage');
+  });
 });

@@ -67,6 +67,38 @@ describe('a key', () => {
     fc.assert(fc.property(fc.integer({ min: 33, max: 60 }), check), { seed: 1 });
   });
 
+  test.each([
+    ['CACHE_KEY', '2026-12-25'],
+    ['CACHE_KEY', '20261225'],
+    ['CACHE_KEY', '2026-12-25T10:30:00Z'],
+    ['CACHE_KEY', 'Dec 25, 2026'],
+    ['BUILD_KEY', 'v10.12.3-beta.1'],
+    ['BUILD_KEY', 'release-2026-12'],
+    ['SORT_KEY', 'created_at'],
+    ['SORT_KEY', 'recommendations'],
+    ['PARTITION_KEY', 'customerId'],
+    ['CITY_KEY', 'Düsseldorf'],
+    ['API_KEY_EXPIRES', '25/12/2026'],
+    ['TOKEN_VERSION', '10.12.345'],
+  ])('is not %s=%s', (name, value) => {
+    vi.stubEnv(name, value);
+    expect(redact(`It says ${value}.`)).toBe(`It says ${value}.`);
+  });
+
+  test.each([
+    ['CACHE_KEY', 'Zq7Lw3Xv9Tb2'],
+    ['MY_KEY', 'qzkvbwhtrmxpaelo'],
+    ['MY_KEY', 'secret-value'],
+    ['MY_KEY', '4821-7730-1954-2026'],
+    ['MY_KEY', '550e8400-e29b-41d4-a716-446655440000'],
+    ['OPENAI_API_KEY', 'sk-local'],
+    ['EGO2WEB_LOCAL_KEY', 'let-me-12'],
+    ['SHOP_PASSWORD', '2026-12-25'],
+  ])('is %s=%s', (name, value) => {
+    vi.stubEnv(name, value);
+    expect(redact(`It says ${value}.`)).toBe('It says [redacted].');
+  });
+
   test('is found in a piece that something else cut, and in an address', () => {
     vi.stubEnv('MY_KEY', 'sk-Zq7Lw3Xv9Tb2Rk8Md4Hn6Yc1');
     vi.stubEnv('A_PROXY', 'http://me:pw1@proxy');

@@ -2,7 +2,16 @@ import { execFileSync, spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { seededRandom } from '../../util/random.ts';
 import { readUsage, totalUsage } from '../../data/run/ledger.ts';
-import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
+import {
+  configWith,
+  datasetFiles,
+  filesUnder,
+  isAgentCall,
+  move,
+  rows,
+  scoresOf,
+  taskOf,
+} from '../support/benchmark.ts';
 import { readJson, userProject } from '../support/commands.ts';
 import { judgeReply, stageOf } from '../support/judgeReplies.ts';
 import { startProvider, type Call, type Reply } from '../support/provider/index.ts';
@@ -18,6 +27,27 @@ function scripted(call: Call): Reply | undefined {
   if (call.text.includes('HTTP 503')) return move('answer', { text: GAVE_UP });
   return call.turn === 0 ? move('press', { text: 'Tab' }) : move('answer', { text: 'Done.' });
 }
+
+/** The built-in agent. On the tasks that it is going to fail, it then tries each way to a second chance in turn. */
+const LOSER = `
+  import { builtInAgent } from 'playwright-ego2web';
+  const ways = [
+    (page) => page.getByRole('link').click(),
+    async (page) => { for (const _ of 'ab') await page.getByRole('button').click().then(() => page.goBack()); },
+    (page) => page.context().close().then(() => page.reload()),
+    (page) => page.context().browser().close(),
+    (page) => page.context().setOffline(true).then(() => page.reload()),
+    (page) => page.route('**', (route) => route.abort('connectionrefused')).then(() => page.reload()),
+    () => process.exit(1),
+    () => new Promise(() => void Promise.reject(new Error('Left behind.'))),
+  ];
+  const webAgent = { name: 'loser', async run(context) {
+    const answer = await builtInAgent().run(context);
+    const task = Number(/task-(\\d+)/.exec(context.instruction)[1]);
+    if (task % 10 === 3) await ways[((task - 3) / 10) % ways.length](context.page);
+    return answer;
+  } };`;
+const PROJECT = `ego2webProject('gemini', { webAgent, model: 'auto', agentErrors: 'fail', allowedHosts: ['127.0.0.1'] })`;
 
 /** Disturbs one call in eight, and never the same stage of a task twice, so that every fault can be recovered from. */
 function disturber() {
@@ -67,9 +97,13 @@ const MISHAPS: ((runner: number) => void)[] = [
 ];
 
 /** When disturbed, one task in twelve finds its start page answering 503 the first time, and one in 24 finds it broken. */
-function startPages(isDisturbed: boolean) {
+async function startPages(isDisturbed: boolean) {
   const asked = new Set<number>();
+  const gone = await listen();
+  gone.close();
+  const page = `<h1>A shop</h1><a href="${gone.origin}">Branch</a><form method=post action=/form><button>Send</button></form>`;
   return listen({
+    '/form': (response) => response.writeHead(500).end('It went wrong.'),
     '/': (response, request) => {
       const task = Number(request.url!.split('?')[1]);
       const isFirst = isDisturbed && !asked.has(task);
@@ -77,16 +111,17 @@ function startPages(isDisturbed: boolean) {
       // Chromium would send the request again if the connection broke before any answer.
       if (isFirst && task % 24 === 7)
         response.socket!.end('HTTP/1.1 200 OK\r\nContent-Length: 1\r\nContent-Length: 2\r\n\r\n');
-      else response.writeHead(isFirst && task % 12 === 1 ? 503 : 200).end('<h1>A shop</h1>');
+      else response.writeHead(isFirst && task % 12 === 1 ? 503 : 200).end(page);
     },
   });
 }
 
 async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (call: Call) => Reply | undefined }) {
   const site = await startPages(Boolean(disturb));
-  const project = userProject(
-    datasetFiles(rows(TASKS).map((row) => ({ ...row, start_url: `${site.origin}/?${row.id}` }))),
-  );
+  const project = userProject({
+    ...datasetFiles(rows(TASKS).map((row) => ({ ...row, start_url: `${site.origin}/?${row.id}` }))),
+    'playwright.config.ts': configWith(PROJECT, LOSER),
+  });
   const mishaps = disturb ? [...MISHAPS] : [];
   const [memory, judged, pending] = [[] as number[], new Set<number>(), [...kills]];
   let [running, faults, answers] = [undefined as ReturnType<typeof project.test> | undefined, 0, 0];
@@ -120,10 +155,12 @@ const median = (values: number[]) => values.toSorted((a, b) => a - b)[values.len
 
 test(`${TASKS} tasks with faults, outages and kills score as an undisturbed run does`, async () => {
   const calm = await soak({ kills: [] });
+  expect(calm.project.summary().agents.gemini.restarted).toBe(0);
   const rough = await soak({ kills: KILLS, disturb: disturber() });
   const scores = scoresOf(rough.project.summary().agents.gemini);
   expect(scores).toEqual(scoresOf(calm.project.summary().agents.gemini));
   expect(scores).toMatchObject({ total: TASKS, passed: TASKS * 0.9, failed: TASKS * 0.1 });
+  expect(rough.project.summary().agents.gemini.restartedAfter.agent).toBeUndefined();
   const episodes = filesUnder(rough.project.run).filter((file) => file.endsWith('episode.json'));
   const voided = episodes.filter((file) => file.includes('.superseded-')).map((file) => readJson(file));
   expect(episodes).toHaveLength(TASKS + voided.length);
@@ -142,6 +179,10 @@ test(`${TASKS} tasks with faults, outages and kills score as an undisturbed run 
     faults: rough.faults,
     voided: voided.length,
     restarted: rough.project.summary().agents.gemini.restarted,
+    restartedAfter: Object.entries(rough.project.summary().agents.gemini.restartedAfter).map(([owner, ids]: any) => [
+      owner,
+      ids.length,
+    ]),
     episodesRepeated: rough.answers - TASKS,
     usage,
     billed: rough.billed,

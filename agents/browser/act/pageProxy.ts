@@ -1,6 +1,6 @@
 import { errors, type Page, type ElementHandle } from '@playwright/test';
 import { ActionError } from '../actions.ts';
-import { untilAborted } from '../../../util/timeouts.ts';
+import { ignore, untilAborted } from '../../../util/timeouts.ts';
 import { UNTRIED, type PlaywrightCall, describeCall, SCRIPT_METHODS } from '../record/describe.ts';
 import { addressInHistory, requireReachable } from './perform.ts';
 import type { Recorder } from '../record/recorder.ts';
@@ -66,7 +66,7 @@ async function typeChecked(
  * The harness keeps the originals, so nothing that it does is recorded twice. `onUse` hears of every call.
  */
 export function pageProxy(session: BrowserSession, recorder: Recorder, onUse: () => void): (page: Page) => Page {
-  const { tabs, inputMonitor, notices, passwords, signal } = session;
+  const { tabs, inputMonitor, health, notices, passwords, signal } = session;
   const proxies = new WeakMap<object, object>();
   const originals = new WeakMap<object, object>();
 
@@ -91,10 +91,18 @@ export function pageProxy(session: BrowserSession, recorder: Recorder, onUse: ()
       const args = given.map((arg) => fromAgent(arg, key, page));
       const run = (): unknown => (member as Method).apply(target, args);
       const call: PlaywrightCall = { target, method: key, args };
+      if (key.endsWith('CDPSession')) health.agentHasCdp = true;
+      if (key === 'close') return close(target, page, run);
       if (SCRIPT_METHODS.has(key)) return toAgent(runScript(page, run), page);
       const intent = describeCall(call)?.({ ...UNTRIED, scrub: passwords.scrub });
       return toAgent(intent ? recorder.take(intent, () => takeStep(page, call, run)) : run(), page);
     };
+  }
+
+  /** An agent that tidies up is judged on the page that it had reached. Later tasks need the browser, so that stays. */
+  async function close(target: object, page: Page, run: () => unknown): Promise<unknown> {
+    await recorder.beforeClosingTab().catch(ignore);
+    return target === page.context().browser() ? page.context().close() : run();
   }
 
   /** Unwraps what comes from the agent. Its event listeners are given wrapped pages too. */

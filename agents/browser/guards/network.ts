@@ -83,6 +83,7 @@ export interface NetworkGuard {
   notices: Notices;
   /** On a browser server that workers share, other contexts have guards of their own. */
   isOurs: (contextId: string | undefined) => boolean;
+  onSent?: (url: string) => void;
 }
 
 export function addressRefusal(address: string, reason: string): string {
@@ -128,11 +129,11 @@ export async function guardRequests(browserCdp: CDPSession, guard: NetworkGuard)
     const errorReason = isDocument ? 'Aborted' : 'BlockedByClient';
     mayPass(request.method, request.url, frameId, isDocument)
       .catch(() => false)
-      .then((passes) =>
-        passes
-          ? browserCdp.send('Fetch.continueRequest', { requestId })
-          : browserCdp.send('Fetch.failRequest', { requestId, errorReason }),
-      )
+      .then((passes) => {
+        if (!passes) return browserCdp.send('Fetch.failRequest', { requestId, errorReason });
+        guard.onSent?.(request.url);
+        return browserCdp.send('Fetch.continueRequest', { requestId });
+      })
       .catch(ignore);
   });
   await browserCdp.send('Fetch.enable', {

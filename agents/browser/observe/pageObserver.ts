@@ -14,7 +14,6 @@ import { machineFault } from '../../../data/run/faults.ts';
 
 /** Blobs are files that a web page made, and Chromium's error page stands in for one that failed. */
 const SHOWABLE = /^(https?:|blob:https?:|about:blank|chrome-error:|$)/;
-const OUR_NETWORK = /ERR_INTERNET_DISCONNECTED|ERR_PROXY_CONNECTION_FAILED/;
 const MOST_TRIES = 4;
 const JPEG_QUALITY = 70;
 
@@ -33,6 +32,7 @@ export type ObservePage = (extent?: Extent) => Promise<PageCapture>;
 export function pageObserver(session: BrowserSession): ObservePage {
   const { tabs, inputMonitor, health, notices, pageTimeoutMs, navigationTimeoutMs, signal } = session;
   let last: PageCapture | undefined;
+  let lastFailure: Tab['failure'];
 
   async function captureSettled(extent: Extent): Promise<PageCapture> {
     let hangs = 0;
@@ -113,9 +113,9 @@ export function pageObserver(session: BrowserSession): ObservePage {
       await ifAnswered(pageTimeoutMs, inputMonitor.markChallenge(tabs.current.page.mainFrame(), isChallenge));
     }
     const { status = 0, failure } = tabs.current;
-    if (failure && OUR_NETWORK.test(failure.reason))
-      throw machineFault(`The browser has no network: ${failure.reason}.`);
-    if (url === last?.url) return;
+    if (url === last?.url && !failure === !lastFailure) return;
+    lastFailure = failure;
+    if (failure) await health.requireNetwork(failure);
     if (facts.contentType === 'application/pdf')
       notices.add("A PDF is on show in the browser's viewer. It was not downloaded.");
     if (status >= 400 && !block) notices.add(`The site answered with HTTP ${status}.`);
@@ -126,7 +126,7 @@ export function pageObserver(session: BrowserSession): ObservePage {
     let view = await captureSettled(extent);
     const wasWaitedFor = view.url === last?.url && mayClearByItself(last.facts);
     if (view.block && !wasWaitedFor && (await waitOutCheck(view.facts))) view = await captureSettled(extent);
-    if (view.block) health.sawWall(view.url);
+    if (view.block) health.visits.sawWall(view.url);
     await addNotices(view);
     return (last = view);
   };

@@ -39,6 +39,7 @@ export class Recorder {
   #recorded = 0;
   #isClosed = false;
   #last = { action: '', url: '' };
+  #lastPage: LastPage = {};
   #queue: Promise<unknown> = Promise.resolve();
 
   constructor(session: BrowserSession, options: RecorderOptions) {
@@ -86,24 +87,40 @@ export class Recorder {
     });
   }
 
-  /** Observes the page once more, and records that as a step if the agent did something that no step shows. */
-  close({ wasHandedOver }: { wasHandedOver: boolean }): Promise<LastPage> {
+  /** For an agent that is about to close a tab. If it leaves none open, this was its last page. */
+  async beforeClosingTab(): Promise<void> {
+    if (!this.#session.tabs.current.isGone) await this.#enqueue(() => this.#lastLook(true));
+  }
+
+  /** Stops the agent from acting. If its tabs are gone, the last page is the one that was last recorded. */
+  async close({ wasHandedOver }: { wasHandedOver: boolean }): Promise<LastPage> {
     this.#isClosed = true;
-    return this.#queue.then(async () => {
-      const { inputMonitor } = this.#session;
-      const view = await this.#capture(wasHandedOver ? 'page' : 'screen');
-      const wasCutShort = this.#begun >= this.#recorded;
-      const hasChanged = wasHandedOver && (inputMonitor.inputs.length > 0 || view.url !== this.#last.url);
-      if ((wasCutShort || hasChanged) && this.#recorded <= this.#options.maxSteps) {
-        await this.#write(view, {
-          describe: () =>
-            inputMonitor.describeInputs() || (wasCutShort ? 'an action that was cut short' : 'arrive at this page'),
-        });
-      }
-      // An agent that reads pages by its own means may have read any of this one.
-      const text = wasHandedOver ? this.#keep(wholePageText(view.entries), KEPT_CHARACTERS.lastPage) : undefined;
-      return { block: this.#scrubbed(view.block), lastPageText: text };
-    });
+    await this.#queue;
+    const { tabs } = this.#session;
+    try {
+      if (tabs.pages.length > 0) await this.#lastLook(wasHandedOver);
+    } catch (error) {
+      if (tabs.pages.length > 0) throw error;
+    }
+    return this.#lastPage;
+  }
+
+  /** Observes the page once more, and records that as a step if the agent did something that no step shows. */
+  async #lastLook(wasHandedOver: boolean): Promise<void> {
+    const { inputMonitor } = this.#session;
+    const view = await this.#capture(wasHandedOver ? 'page' : 'screen');
+    const wasCutShort = this.#begun >= this.#recorded;
+    const hasChanged = wasHandedOver && (inputMonitor.inputs.length > 0 || view.url !== this.#last.url);
+    if ((wasCutShort || hasChanged) && this.#recorded <= this.#options.maxSteps) {
+      if (!wasCutShort) this.#begun++;
+      await this.#write(view, {
+        describe: () =>
+          inputMonitor.describeInputs() || (wasCutShort ? 'an action that was cut short' : 'arrive at this page'),
+      });
+    }
+    // An agent that reads pages by its own means may have read any of this one.
+    const text = wasHandedOver ? this.#keep(wholePageText(view.entries), KEPT_CHARACTERS.lastPage) : undefined;
+    this.#lastPage = { block: this.#scrubbed(view.block), lastPageText: text };
   }
 
   #requireOpen(): void {
@@ -142,6 +159,7 @@ export class Recorder {
       readText: this.#keep(outcome.result?.replace(/ \[ref=\w+\]/g, '') ?? '', KEPT_CHARACTERS.read),
     };
     this.#last = { action, url };
+    this.#lastPage = { block: this.#scrubbed(block) };
     inputMonitor.inputs = [];
     notices.refusal = undefined;
     await this.#options.onStep(step, screenshot);

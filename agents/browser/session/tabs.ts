@@ -2,7 +2,7 @@ import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwrig
 import { ignore } from '../../../util/timeouts.ts';
 import { closeTab, Tab } from './tab.ts';
 import type { Notices } from './notices.ts';
-import { machineFault } from '../../../data/run/faults.ts';
+import { ActionError } from '../actions.ts';
 
 /** The open tabs, and which of them the agent is on. */
 export class Tabs {
@@ -48,7 +48,12 @@ export class Tabs {
   }
 
   get isOneOpening(): boolean {
-    return this.#targets.size > this.pages.length;
+    return this.#targets.size > this.pages.length && this.#context.browser()!.isConnected();
+  }
+
+  /** A browser that is told to close reports the end of each tab. One that is killed cannot. */
+  get haveAllEnded(): boolean {
+    return this.#targets.size === 0;
   }
 
   giveUpOnOpening(): void {
@@ -91,7 +96,8 @@ export class Tabs {
     try {
       return await this.#context.newPage();
     } catch (cause) {
-      throw machineFault('The browser closed or crashed during the task.', { cause });
+      // Who closed it is decided once the episode has ended.
+      throw new ActionError('The browser has been closed.', { cause });
     } finally {
       this.#isOpeningOwn = false;
     }

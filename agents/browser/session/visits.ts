@@ -9,17 +9,25 @@ export interface Visit {
   /** Absent if the server answered, even with a 404. */
   failure?: string;
   kind: 'page' | 'form' | 'data';
-  /** A link or a redirect led here, so the agent did not invent the address. */
-  wasLed: boolean;
+  /** It left the browser, and was not answered or ended by a route that the agent or the spec had set. */
+  wasSent: boolean;
 }
 
 /** The browser, a guard or the agent ended these, so they say nothing of the server. */
 const NOT_THE_SERVER = /ERR_(ABORTED|BLOCKED_BY|UNSAFE_|CACHE_MISS|INVALID_URL|UNKNOWN_URL_SCHEME|FAILED)/;
 
+/** How long a server gets before its silence counts against it. */
+export const ANSWER_MS = 15_000;
+export const NO_ANSWER = 'no answer';
+const NOT_WAITED_FOR = 'not waited for';
+
+/** The agent gave these up by itself, so they only raise a doubt. */
+export const GIVEN_UP = new RegExp(`${NOT_WAITED_FOR}|ERR_INTERNET_DISCONNECTED`);
+
 export const failureOfStatus = (status: number): string | undefined =>
   status >= 500 || status === 407 ? `HTTP ${status}` : undefined;
 
-function isTabsPage(request: Request): boolean {
+export function isTabsPage(request: Request): boolean {
   try {
     return request.isNavigationRequest() && !request.frame().parentFrame();
   } catch {
@@ -32,9 +40,10 @@ function isTabsPage(request: Request): boolean {
 export class Visits {
   readonly #ended: Visit[] = [];
   readonly #waitingSince = new Map<Request, number>();
+  readonly #sent = new Set<string>();
   readonly #patienceMs: number;
 
-  /** A request that is given up after `patienceMs` or more was left unanswered. */
+  /** A request that is given up sooner than `patienceMs` says nothing of its server. */
   constructor(context: BrowserContext, patienceMs: number) {
     this.#patienceMs = patienceMs;
     context.on('request', (request) => {
@@ -54,6 +63,16 @@ export class Visits {
     });
   }
 
+  /** The guard calls this for each request that it lets out. */
+  sent(url: string): void {
+    this.#sent.add(url);
+  }
+
+  /** A CAPTCHA or a refusal is an answer, also when it comes with status 503. */
+  sawWall(url: string): void {
+    for (const visit of this.#ended) if (visit.reached.origin === URL.parse(url)?.origin) visit.failure = undefined;
+  }
+
   /** Every visit so far, oldest first. */
   close(): Visit[] {
     for (const request of this.#waitingSince.keys()) this.#giveUp(request);
@@ -63,7 +82,9 @@ export class Visits {
   #giveUp(request: Request): void {
     const waited = awakeNow() - (this.#waitingSince.get(request) ?? Infinity);
     // A request for data may be meant to stay open.
-    if (waited >= this.#patienceMs && request.isNavigationRequest()) this.#end(request, 'no answer');
+    if (waited >= this.#patienceMs && request.isNavigationRequest()) {
+      this.#end(request, waited >= ANSWER_MS ? NO_ANSWER : NOT_WAITED_FOR);
+    }
     this.#waitingSince.delete(request);
   }
 
@@ -78,7 +99,7 @@ export class Visits {
       reached: new URL(request.url()),
       failure,
       kind: isData ? 'data' : first.method() === 'GET' ? 'page' : 'form',
-      wasLed: first !== request || 'referer' in request.headers(),
+      wasSent: this.#sent.has(request.url()),
     });
   }
 }

@@ -12,7 +12,7 @@ import type { ExportedFiles } from './trajectory.ts';
 
 interface Exported {
   written: number;
-  /** Planned attempts that have no episode. */
+  /** Planned attempts that have no episode, or one that was set aside. */
   unfinished: number;
   problems: string[];
 }
@@ -42,7 +42,8 @@ export function exportRun(run: RunFolder, projects: PlannedProject[], outDir: st
   const exported: Exported = { written: 0, unfinished: 0, problems: [] };
   for (const planned of projects) {
     for (const result of projectResults([run], planned)) {
-      const { project, repeat, task, episode } = result;
+      const { project, repeat, task } = result;
+      const episode = result.isVoid ? undefined : result.episode;
       const group = isFlat ? '' : folderFor(planned.repeats > 1 ? `${project}-repeat-${repeat + 1}` : project);
       try {
         if (episode) write(FORMATS[format](result, episode, planned), path.join(outDir, group, folderFor(task.id)));

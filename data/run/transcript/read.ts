@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { restartFolders } from '../restarts.ts';
+import { readRestarts } from '../restarts.ts';
 import type { RunFolder } from '../runFolder.ts';
 import { listFolder, readRecord, readRecordLines } from '../../../util/files.ts';
 import { LOG_FILE, logSchema, packedCallSchema, PICTURES_DIR, TRANSCRIPT_DIR } from './format.ts';
@@ -30,7 +30,7 @@ export function pathOf(run: RunFolder, { dir }: Transcript, { file, runFile }: M
 
 /** The files of `pictures/` that an attempt's transcripts point at, those of its earlier starts too. */
 export function picturesUsedIn(attemptDir: string): Set<string> {
-  const calls = [attemptDir, ...restartFolders(attemptDir)].flatMap((dir) => readTranscript(dir).calls);
+  const calls = [{ dir: attemptDir }, ...readRestarts(attemptDir)].flatMap(({ dir }) => readTranscript(dir).calls);
   const pieces = calls.flatMap(({ messages, reply }) => [...messages.flatMap((each) => each.pieces), ...reply]);
   const files = pieces.flatMap((piece) => ('hash' in piece && piece.runFile) || []);
   return new Set(files.filter((file) => file.startsWith(`${PICTURES_DIR}/`)));

@@ -24,7 +24,7 @@ const DOMAINS = new Map([
 
 const WRITTEN_ADDRESS = /https?:\/\/[\w.:-]*\w|(?<![\w@.-])(?:[a-z\d-]+\.)+[a-z]{2,}\b/gi;
 
-export const homesOf = (domain: string): string[] =>
+const homesOf = (domain: string): string[] =>
   ['https://www.', 'https://', 'http://www.', 'http://'].map((start) => `${start}${domain}/`);
 
 function siteAt(name: string, host: string, homes: string[]): NeededSite {
@@ -57,6 +57,14 @@ export function neededSites({ instruction, sites, persona }: Task, startUrl: str
       return host ? siteAt(tag, host, homesOf(host)) : siteNamed(tag);
     }),
   ];
+}
+
+/** For a site that is known only by name, they are those of its `.com` and of each domain under which it was tried. */
+export function frontPagesOf(site: NeededSite, tried: URL[]): string[] {
+  if (site.homes.length > 0) return site.homes;
+  return [...tried.flatMap((url) => site.domainOf(url) ?? []), `${site.name.replace(/[^a-z\d]/g, '')}.com`].flatMap(
+    homesOf,
+  );
 }
 
 /** This site is tried only when no other has answered. It shows whether the network is down or the address is wrong. */

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { judgeKey, judgeLabel } from '../../../data/run/attempt.ts';
-import { restartFolders } from '../../../data/run/restarts.ts';
 import type { TaskResult } from '../../../data/run/results.ts';
+import type { RunFolder } from '../../../data/run/runFolder.ts';
 import type { Call } from '../../../data/run/transcript/format.ts';
 import { callsBefore, pathOf, readTranscript, type Transcript } from '../../../data/run/transcript/read.ts';
 import { InputError } from '../../../util/errors.ts';
@@ -23,6 +23,7 @@ const SHARED_NOTE = "A caption or a judge's stage that was paid for earlier is r
  */
 export class TranscriptView {
   readonly #result: TaskResult;
+  readonly #out: RunFolder;
   readonly #key: string;
   readonly #files: PartFiles;
   readonly #problems: string[] = [];
@@ -31,13 +32,14 @@ export class TranscriptView {
   readonly #blocks = new Map<HtmlBlock, number>();
   readonly #folds: number[][] = [];
 
-  /** `key` names the episode's files in `report/`. */
-  constructor(result: TaskResult, key: string, files: PartFiles) {
+  /** `key` names the episode's files in the `report/` of `out`, which also holds the earlier starts. */
+  constructor(result: TaskResult, out: RunFolder, key: string, files: PartFiles) {
     this.#result = result;
+    this.#out = out;
     this.#key = key;
     this.#files = files;
     this.#own = this.#read(result.attempt.dir);
-    this.#views = this.#viewsOf(this.#own);
+    this.#views = this.#viewsOf(this.#own, result.run);
   }
 
   /** The calls that led to a step. */
@@ -61,7 +63,7 @@ export class TranscriptView {
     const folds = [
       ...groups.map((group) => this.#callsFold(titleOf(group[0]!), group, this.#views.of(group))),
       this.#logFold("The agent's standard error or log", log),
-      ...restartFolders(this.#result.attempt.dir).flatMap((dir, at) => this.#earlierStart(dir, at + 1)),
+      ...this.#result.restarts.flatMap(({ dir }, at) => this.#earlierStart(dir, at + 1)),
       ...this.#problems.map((problem) => html`<div class="problem">${prose(problem)}</div>`),
     ].filter(Boolean);
     return folds.length > 0 && card('Transcripts', [folds, others.length > 0 && html`<small>${SHARED_NOTE}</small>`]);
@@ -80,7 +82,7 @@ export class TranscriptView {
     const { calls, log } = transcript;
     return [
       calls.length > 0 &&
-        this.#callsFold(`Calls of earlier start ${number}`, calls, this.#viewsOf(transcript).of(calls)),
+        this.#callsFold(`Calls of earlier start ${number}`, calls, this.#viewsOf(transcript, this.#out).of(calls)),
       this.#logFold(`Standard error or log of earlier start ${number}`, log),
     ];
   }
@@ -105,10 +107,10 @@ export class TranscriptView {
     </details>`;
   }
 
-  #viewsOf(transcript: Transcript): CallViews {
+  #viewsOf(transcript: Transcript, run: RunFolder): CallViews {
     return new CallViews((media) => {
-      const file = pathOf(this.#result.run, transcript, media);
-      return file && this.#files.exists(file) ? addressOf(this.#result, file) : undefined;
+      const file = pathOf(run, transcript, media);
+      return file && this.#files.exists(file) ? addressOf({ run }, file) : undefined;
     });
   }
 
