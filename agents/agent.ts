@@ -1,6 +1,7 @@
 import type { Page } from '@playwright/test';
 import type { WatchRequest, ZoomRequest } from '../data/run/looks.ts';
 import type { Perception } from '../data/run/records.ts';
+import type { Gateway } from '../models/gateway/addresses.ts';
 import type { Model, Part, Usage } from '../models/model.ts';
 import type { AgentBrowser } from './browser/actions.ts';
 import type { Tool } from './context/tool.ts';
@@ -42,7 +43,11 @@ export interface AgentContext {
   page: Page;
   /** The project's model, with its calls counted and capped. */
   model: Model;
-  /** Counts a call that the agent made by its own means. Throws once a money cap is reached. */
+  /** Addresses for the agent's own client. Calls to them are counted, capped, tried again and kept, as those of `model` are. */
+  gateway?: () => Promise<Gateway>;
+  /** Records the agent's reasoning with its next step, for an agent that drives `page`. */
+  reportThought?: (text: string) => void;
+  /** Counts a call that went neither through `model` nor the gateway. At a money cap it throws, and the episode ends. */
   reportUsage: (model: string, usage: Usage) => void;
   /** Adds to `maxSeconds` a wait for a provider that the agent calls by its own means. Call it before the wait. */
   reportWait?: (seconds: number) => void;
@@ -64,8 +69,10 @@ export interface Agent {
   readonly name: string;
   /** Your own label for this state of the agent. It is part of the set-up, so one score never holds two. */
   readonly version?: string;
-  /** Set to false by an agent that calls no model, so that `EGO2WEB_MODEL` is not recorded with its score. */
+  /** Set to false by an agent that calls no model, so that its cost is zero and its score names no `EGO2WEB_MODEL`. */
   readonly usesModel?: boolean;
+  /** Set by `commandAgent` and `mcpAgent`, where they know whether the program's model calls reach us. */
+  readonly _calls?: 'gateway' | 'unseen';
   /** Opens the browser's debugging port, for `browser.cdpUrl()`. */
   readonly needsCdp?: boolean;
   /** Runs once before any browser starts. Throw to stop the run with a message, such as an install command. */

@@ -2,6 +2,7 @@ import { awakeNow } from '../util/awakeClock.ts';
 
 /** A time limit whose clock does not run while a provider makes us wait, or while this process is suspended. */
 export class Deadline {
+  stopReason?: unknown;
   private readonly controller = new AbortController();
   private endsAt: number | undefined;
   private timer: NodeJS.Timeout | undefined;
@@ -29,6 +30,12 @@ export class Deadline {
       this.callsInFlight--;
       this.check();
     }
+  }
+
+  /** Ends the agent's time now, for another reason than the clock. */
+  stop(reason: unknown): void {
+    if (!this.signal.aborted) this.stopReason = reason;
+    this.controller.abort(reason);
   }
 
   cancel(): void {

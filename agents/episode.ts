@@ -1,9 +1,11 @@
 import { errors } from '@playwright/test';
 import type { Episode } from '../data/run/records.ts';
 import { CapReachedError, ContextFullError, ModelError, UnreadableReplyError } from '../models/errors.ts';
-import type { Model } from '../models/model.ts';
+import { causesOf } from '../models/calls/http.ts';
+import type { OpenGateway } from '../models/gateway/index.ts';
+import { CallWatch } from './callWatch.ts';
 import type { Agent, AgentContext } from './agent.ts';
-import { ActionError, StepLimitError, type AgentBrowser } from './browser/actions.ts';
+import { ActionError, type AgentBrowser } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
 import { FaultError } from '../data/run/faults.ts';
 import { InputError, isDiskFull, messageOf } from '../util/errors.ts';
@@ -18,9 +20,12 @@ export class ConfirmationNeededError extends Error {
   override name = 'ConfirmationNeededError';
 }
 
+/** Ours, and those of the OpenAI Agents SDK and LangGraph. As crashes, they would take looping tasks out of the rate. */
+const STEP_LIMITS = /^(StepLimitError|MaxTurnsExceededError|GraphRecursionError)$/;
+
 /** The errors that are the agent's own doing. They end an episode, which is then judged like any other. */
 function endingFor(error: unknown): Omit<Ending, 'answer'> | undefined {
-  if (error instanceof StepLimitError) return { ending: 'step-limit' };
+  if (causesOf(error).some(({ name }) => STEP_LIMITS.test(name))) return { ending: 'step-limit' };
   if (error instanceof CapReachedError && error.scope === 'task') return { ending: 'cost-limit' };
   const stopped = { ending: 'stopped', endingDetail: messageOf(error).split('\n')[0] } as const;
   if (error instanceof ConfirmationNeededError) return { ...stopped, notableEnding: 'safety-confirmation' };
@@ -48,52 +53,69 @@ function watched(browser: AgentBrowser): AgentBrowser {
   };
 }
 
+/** How an episode ends whose agent threw `error`. Throws unless that is an ending. */
+function endingAfter(error: unknown, { failure, problem }: CallWatch, deadline: Deadline, signal: AbortSignal): Ending {
+  // An agent that catches a dead provider, and then gives up or runs out, has not failed at its task.
+  const outside = deadline.stopReason ?? failure;
+  if (deadline.signal.aborted && !outside) return { ending: 'time-limit', answer: null };
+  // An agent that gives up or crashes after a filter, or after a request that was rejected, has ended because of that.
+  const isAgents =
+    error instanceof FaultError ? error.fault.owner === 'agent' : !hasOwner(error) && !wasThrownByUs(error);
+  const cause = outside ?? (problem && isAgents && endingFor(error)?.ending !== 'step-limit' ? problem : error);
+  const ending = endingFor(cause);
+  if (ending) return { ...ending, answer: null };
+  const isOwn = cause === problem || cause instanceof ContextFullError || !(hasOwner(cause) || wasThrownByUs(cause));
+  throw isOwn && !outside && !signal.aborted
+    ? new FaultError({ owner: 'agent', message: messageOf(cause) }, { cause })
+    : cause;
+}
+
 /** Lets an agent work until it answers or meets a limit. Anything else is thrown; its own crash as a `FaultError`. */
-export async function playEpisode(agent: Agent, context: AgentContext, deadline: Deadline): Promise<Ending> {
-  let providerFailure: unknown;
-  const model: Model = {
-    ...context.model,
-    generate: (request) =>
-      deadline.during(async () => {
-        try {
-          const reply = await context.model.generate({ signal: context.signal, ...request });
-          providerFailure = undefined;
-          return reply;
-        } catch (error) {
-          // Long episodes fill a context, and they are mostly failures, so this must earn no second try.
-          if (error instanceof ContextFullError) throw error;
-          if (error instanceof ModelError || error instanceof CapReachedError) providerFailure = error;
-          return passOn(error);
-        }
-      }),
+export async function playEpisode(
+  agent: Agent,
+  context: AgentContext,
+  deadline: Deadline,
+  openGateway?: (calls: CallWatch) => Promise<OpenGateway>,
+): Promise<Ending> {
+  const { signal } = context;
+  const calls = new CallWatch(deadline);
+  let opening: Promise<OpenGateway> | undefined;
+  let opened: OpenGateway | undefined;
+  let hasEnded = false;
+  const gateway: AgentContext['gateway'] = async () => {
+    if (hasEnded) throw new Error('The episode has ended.');
+    return (opened = await (opening ??= openGateway!(calls))).addresses;
   };
-  const reportUsage: AgentContext['reportUsage'] = (...call) => {
+  const reportUsage: AgentContext['reportUsage'] = (model, usage) => {
     try {
-      context.reportUsage(...call);
+      if (!opened?.hasCounted(model, usage ?? {})) context.reportUsage(model, usage);
     } catch (error) {
-      // The task's own cap is the agent's to handle. The run's is not.
-      if (!endingFor(error)) providerFailure = error;
+      calls.failed(error);
       throw error;
     }
   };
-  const browser = watched(context.browser);
+  const run = async (): Promise<string | void> => {
+    try {
+      signal.throwIfAborted();
+      const given = {
+        ...context,
+        browser: watched(context.browser),
+        model: calls.wrap(context.model, signal),
+        reportUsage,
+      };
+      // This holds the limit against an agent that ignores its signal.
+      return await untilAborted(signal, Promise.resolve(agent.run({ ...given, ...(openGateway && { gateway }) })));
+    } finally {
+      hasEnded = true;
+      deadline.cancel();
+      await (await opening)?.close();
+    }
+  };
   try {
-    context.signal.throwIfAborted();
-    // This holds the limit against an agent that ignores its signal.
-    const run = agent.run({ ...context, browser, model, reportUsage });
-    const answer = await untilAborted(context.signal, Promise.resolve(run));
-    if (providerFailure) throw providerFailure;
+    const answer = await run();
+    if (calls.failure || (!answer && calls.problem)) throw calls.failure ?? calls.problem;
     return typeof answer === 'string' ? { ending: 'answered', answer } : { ending: 'stopped', answer: null };
   } catch (error) {
-    // An agent that catches a dead provider, and then gives up or runs out, has not failed at its task.
-    const cause = providerFailure ?? error;
-    const isOutOfTime = deadline.signal.aborted && !providerFailure;
-    const ending = isOutOfTime ? { ending: 'time-limit' as const } : endingFor(cause);
-    if (ending) return { ...ending, answer: null };
-    const isOthers = hasOwner(cause) && !(cause instanceof ContextFullError);
-    if (isOthers || wasThrownByUs(cause) || context.signal.aborted) throw cause;
-    throw new FaultError({ owner: 'agent', message: messageOf(cause) }, { cause });
-  } finally {
-    deadline.cancel();
+    return endingAfter(error, calls, deadline, signal);
   }
 }

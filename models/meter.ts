@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from './defaults.ts';
-import { CapReachedError, CutOffError, ModelError } from './errors.ts';
+import { CapReachedError, CutOffError, FatalModelError, ModelError } from './errors.ts';
 import { NO_USAGE, type Billed, type Model, type ModelRequest, type Part, type Usage } from './model.ts';
-import { billedCost, costOf, unknownPrice, type Prices } from './prices.ts';
+import { billedCost, costOf, pricedId, unknownPrice, type Prices } from './prices.ts';
 import { pause } from './calls/retry.ts';
 
 export type Purpose = 'agent' | 'video' | 'judge' | 'history' | 'authoring';
@@ -81,6 +81,7 @@ export class Meter {
   readonly #options: MeterOptions;
   readonly #reported = new Map<Purpose, Set<string>>();
   #agentUsd = 0;
+  #agentReservedUsd = 0;
 
   constructor(options: MeterOptions) {
     this.#options = options;
@@ -129,16 +130,16 @@ export class Meter {
       settle({ status: inFlight ? 'cut-off' : 'rejected' });
       throw error;
     }
-    this.#settlePaid(call, settle, reply);
+    const usd = this.#settlePaid(call, settle, reply);
+    // A prompt that is blocked may rightly have no tokens, and Gemini counts none for embeddings.
+    if (usd === null && 'stop' in reply && reply.stop === 'complete') this.#refuseUncounted(call);
     return reply;
   }
 
   /** Counts a call that was made by other means, then throws if a cap forbids the next one. */
   record(model: string, purpose: Purpose, usage: Usage): void {
-    const call = { scope: this.#options.scope, purpose, model };
-    this.#settlePaid(call, this.#options.ledger.begin(call), { usage });
-    if (this.#isCapped(purpose) && costOf(model, usageSchema.parse(usage), this.#options) === null)
-      throw unknownPrice(model);
+    const call = { scope: this.#options.scope, purpose, model: pricedId(model, this.#options.prices) };
+    if (this.#settlePaid(call, this.#options.ledger.begin(call), { usage }) === null) this.#refuseUncounted(call);
     this.#checkCaps(purpose);
   }
 
@@ -147,16 +148,27 @@ export class Meter {
     return [...(this.#reported.get(purpose) ?? [])].sort();
   }
 
-  #isCapped(purpose: Purpose): boolean {
+  isCapped(purpose: Purpose): boolean {
     return this.#options.maxUsd !== undefined || (purpose === 'agent' && this.#options.maxTaskUsd !== undefined);
   }
 
-  /** Throws at a cap. Otherwise says whether the run's cap leaves room beside the calls in flight. */
+  /** A cap would never be reached by calls whose cost is unknown, unless their model is free. */
+  #refuseUncounted({ model, purpose }: MeteredCall): void {
+    const usd = costOf(model, { ...NO_USAGE, inputTokens: 1, outputTokens: 1 }, this.#options);
+    if (!this.isCapped(purpose) || usd === 0) return;
+    if (usd === null) throw unknownPrice(model);
+    throw new FatalModelError(
+      `A money cap is set, but ${model} reported no tokens, so its cost is unknown. Have it report them, or remove the cap.`,
+    );
+  }
+
+  /** Throws at a cap. Otherwise says whether the caps leave room beside the calls in flight. */
   #checkCaps(purpose: Purpose): boolean {
     const { ledger, maxUsd, maxTaskUsd = Infinity } = this.#options;
     if (purpose === 'agent' && this.#agentUsd >= maxTaskUsd) {
       throw new CapReachedError(`The agent has spent the task's cap of ${dollars(maxTaskUsd)}.`, 'task');
     }
+    if (purpose === 'agent' && this.#agentUsd + this.#agentReservedUsd >= maxTaskUsd) return false;
     if (maxUsd === undefined) return true;
     const { usd, reservedUsd } = ledger.spend();
     if (usd < maxUsd) return usd + reservedUsd < maxUsd;
@@ -164,15 +176,21 @@ export class Meter {
     throw new CapReachedError(`The run has spent ${dollars(usd)} of its cap of ${dollars(maxUsd)}. ${remedy}`, 'run');
   }
 
-  /** Near the run's cap, calls wait for those in flight, so that they cannot all cross it together. */
+  /** Near a cap, calls wait for those in flight, so that they cannot all cross it together. */
   async #admit(call: MeteredCall, request: ModelRequest): Promise<Settle> {
     const { ledger, maxUsd } = this.#options;
     // Also without a cap, so that unreadable prices stop a call before it is paid for.
     const mostUsd = costOf(call.model, mostUsageOf(request), this.#options);
-    if (mostUsd === null && this.#isCapped(call.purpose)) throw unknownPrice(call.model);
+    if (mostUsd === null && this.isCapped(call.purpose)) throw unknownPrice(call.model);
     const begin = async (): Promise<Settle | undefined> => {
       request.signal?.throwIfAborted();
-      return this.#checkCaps(call.purpose) ? ledger.begin(call, mostUsd ?? 0) : undefined;
+      if (!this.#checkCaps(call.purpose)) return undefined;
+      const [settle, held] = [ledger.begin(call, mostUsd ?? 0), call.purpose === 'agent' ? (mostUsd ?? 0) : 0];
+      this.#agentReservedUsd += held;
+      return (ending) => {
+        this.#agentReservedUsd -= held;
+        settle(ending);
+      };
     };
     for (;;) {
       const settle = await (maxUsd === undefined ? begin() : ledger.exclusively(begin));
@@ -181,7 +199,7 @@ export class Meter {
     }
   }
 
-  #settlePaid({ model, purpose }: MeteredCall, settle: Settle, billed: Billed): void {
+  #settlePaid({ model, purpose }: MeteredCall, settle: Settle, billed: Billed): number | null {
     const { usage, reportedModel, storedTokenHours, ignored = [] } = billed;
     const { data: tokens, error } = usageSchema.safeParse(usage ?? {});
     if (!tokens) {
@@ -189,7 +207,7 @@ export class Meter {
       throw new ModelError(`${model} reported token counts that cannot be read.\n${z.prettifyError(error)}`);
     }
     // A server that reports no tokens has not thereby said that the call was free.
-    const counted = tokens.inputTokens + tokens.outputTokens > 0;
+    const counted = tokens.inputTokens + tokens.outputTokens > 0 && !billed.hasOtherFees;
     const usd = counted ? billedCost(model, { ...billed, usage: tokens }, this.#options.prices) : null;
     settle({
       status: 'answered',
@@ -200,9 +218,10 @@ export class Meter {
       storedTokenHours,
     });
     if (purpose === 'agent') this.#agentUsd += usd ?? 0;
-    if (storedTokenHours !== undefined) return;
+    if (storedTokenHours !== undefined) return usd;
     // The set-up names these options, so a score must say when they did not apply.
     const name = (reportedModel ?? model) + (ignored.length > 0 ? ` (without ${ignored.join(' and ')})` : '');
     this.#reported.set(purpose, (this.#reported.get(purpose) ?? new Set<string>()).add(name));
+    return usd;
   }
 }

@@ -81,6 +81,8 @@ export interface Billed extends Pick<ModelReply, 'usage' | 'tier' | 'ignored'> {
   reportedModel?: string;
   /** Of an explicit cache: its tokens times its lifetime. */
   storedTokenHours?: number;
+  /** The call is billed for more than its tokens, such as for a web search, so its cost is unknown. */
+  hasOtherFees?: boolean;
 }
 
 export interface Model {

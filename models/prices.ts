@@ -92,6 +92,13 @@ export function billedCost(
   return usd * (tier === 'flex' ? FLEX_SHARE : 1) + storage;
 }
 
+/** An agent's own report may name a model as its SDK does, without our `provider/`. */
+export function pricedId(model: string, prices?: Prices): string {
+  const name = model.replace(/^(google|models)\//, '');
+  const ids = [model, ...Array.from(LIBRARY_PROVIDERS.keys(), (provider) => `${provider}/${name}`)];
+  return ids.find((id) => costOf(id, NO_USAGE, { prices }) !== null) ?? model;
+}
+
 export function unknownPrice(id: string): FatalModelError {
   return new FatalModelError(
     `A money cap is set, but the price of ${id} is unknown. Remove the cap, or give the price in dollars per ` +

@@ -11,7 +11,7 @@ import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
-import { accountKey, readSpending, type CostSplit } from './summary/cost.ts';
+import { accountKey, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';
 import { episodeKey, writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
@@ -56,13 +56,24 @@ export async function writeReports(
   moveOldResults(out);
   const allure = new AllureResults(out);
 
+  /** The projects whose agents have worked, with no model call of theirs on record. */
+  const unseen = new Set<string>();
+
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
+    const isUnseen = plan.agentCalls === 'unseen' || (plan.agentCalls && !spending[accountKey(plan.project)]?.agent);
     for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
-      const cost = spending[accountKey(project, taskKey(task), repeat)];
-      const row = resultRowOf(result, episode && labels.get(episode.id), cost);
+      const row = resultRowOf(
+        result,
+        episode && labels.get(episode.id),
+        spending[accountKey(project, taskKey(task), repeat)],
+      );
+      if (isUnseen && (episode || row.hasCrashed)) {
+        row.cost = totalCost([row.cost, UNSEEN]).split;
+        unseen.add(project);
+      }
       const raw = allure.rawResultOf(result);
       const folders = [...new Set([result.run, out])].flatMap((run) => [
         run.attempt(project, task, repeat).dir,
@@ -79,7 +90,9 @@ export async function writeReports(
   };
   // A shard reports only its own attempts, and may have none of some project's.
   const spentOn = (rows: ResultRow[], account: string): CostSplit[] =>
-    only ? rows.map(({ cost }) => cost) : [spending[account] ?? {}];
+    only
+      ? rows.map(({ cost }) => cost)
+      : [spending[account] ?? {}, rows.some(({ project }) => unseen.has(project)) ? UNSEEN : {}];
   const projects = plans.flatMap((plan) => {
     const rows = writeEpisodes(plan);
     return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, accountKey(plan.project)) };

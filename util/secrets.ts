@@ -19,7 +19,6 @@ const GENERATED = /^(?=.*\d)(?=.*[a-z\d]{12})[\w+/=.-]{20,}$/i;
 /** This much of a generated key is removed too, so it does not matter who shortened the text around it. */
 const SHORTEST_PIECE = 12;
 
-const added = new Map<string, string>();
 let known: { source: string; pattern?: RegExp } = { source: '' };
 
 const escaped = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
@@ -55,11 +54,6 @@ function secretsOf(name: string, value = ''): string[] {
   return password ? [`//${user}:${password}@`, password, percentDecoded(password)] : [];
 }
 
-/** For variables that only a child process gets. */
-export function addSecrets(env: Record<string, string>): void {
-  for (const [name, value] of Object.entries(env)) added.set(value, name);
-}
-
 function piecesOf(secret: string): string {
   const starts = Array.from({ length: secret.length - SHORTEST_PIECE + 1 }, (_, start) => start);
   const piece = starts.map((start) => escaped(secret.slice(start, start + SHORTEST_PIECE))).join('|');
@@ -84,10 +78,9 @@ function patternOf(values: string[], folders: string): RegExp | undefined {
 /** Gives `redact` for many texts, having read the environment once. */
 export function redactor(): (text: string) => string {
   const { env } = process;
-  const values = [
-    ...Object.entries(env).flatMap(([name, value]) => secretsOf(name, value)),
-    ...[...added].flatMap(([value, name]) => secretsOf(name, value)),
-  ].filter((value) => value.length >= SHORTEST_SECRET);
+  const values = Object.entries(env)
+    .flatMap(([name, value]) => secretsOf(name, value))
+    .filter((value) => value.length >= SHORTEST_SECRET);
   const folders = [process.cwd(), env.EGO2WEB_RUN, env.EGO2WEB_DATA, env.PERSONA2WEB_DATA].join('\0');
   const source = [folders, ...values].join('\0');
   if (source !== known.source) known = { source, pattern: patternOf(values, folders) };

@@ -11,12 +11,10 @@ from browser_use.tools.extraction.schema_utils import schema_dict_to_pydantic_mo
 from browser_use.tools.service import Tools
 from pydantic import BaseModel
 
-from chat import project_chat
+from chat import NO_LIMIT_SECONDS, project_chat
 from harness import Harness, Tool
+from prompt import MOST_ACTIONS, system_prompt
 from video import show_at_each_step
-
-# Browser-Use would count waits for a provider against its own limits, so only the harness's apply.
-NO_LIMIT_SECONDS = 86_400
 
 
 def attach(cdp_url: str) -> BrowserSession:
@@ -115,7 +113,7 @@ class StepReporter:
 async def main() -> None:
     harness = Harness()
     task = harness.task
-    chat = await project_chat(harness)
+    chat = await project_chat(task["model"])
     if task["video"]:
         show_at_each_step(chat, task["video"])
     agent: Agent[None, Any] = Agent(
@@ -123,6 +121,8 @@ async def main() -> None:
         llm=chat,
         browser_session=attach(task["cdpUrl"]),
         tools=tools_for(harness),
+        override_system_message=system_prompt(),
+        max_actions_per_step=MOST_ACTIONS,
         extend_system_message=task["rules"],
         use_judge=False,
         # Claude refuses a request for a field of that name.
@@ -137,7 +137,8 @@ async def main() -> None:
     history = await agent.run(max_steps=task["maxSteps"] + 1, on_step_end=StepReporter(harness))
     if agent.state.stopped or not history.history:
         raise SystemExit("Browser-Use could not see the page, or lost its connection to the browser.")
-    harness.tell("answer", text=history.final_result() if history.is_done() else None)
+    last_error = next(filter(None, reversed(history.errors())), None)
+    harness.tell("answer", text=history.final_result() if history.is_done() else None, reason=last_error)
 
 
 if __name__ == "__main__":

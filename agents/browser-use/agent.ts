@@ -6,8 +6,6 @@ import { InputError } from '../../util/errors.ts';
 import { cachePath, packagePath } from '../../util/paths.ts';
 import { withRetries } from '../../models/calls/retry.ts';
 import { connectionFor, type Connection, readVariable } from '../../models/connection.ts';
-import { FatalModelError, ModelError } from '../../models/errors.ts';
-import { proxiedFetch, ProxyError, proxyFor } from '../../util/proxy.ts';
 import type { AgentContext } from '../agent.ts';
 import { runCommand } from '../command/conversation.ts';
 import { execFile } from 'node:child_process';
@@ -48,16 +46,7 @@ export async function requireBrowserUse(): Promise<void> {
   );
 }
 
-/** Browser-Use makes its own calls, and would report a proxy's refusal only as a failed connection. */
-async function requireProxyPasses(address: string, signal: AbortSignal): Promise<void> {
-  try {
-    if (proxyFor(new URL(address))) await proxiedFetch(address, { method: 'HEAD', redirect: 'manual', signal });
-  } catch (error) {
-    if (error instanceof ProxyError) throw new (error.isLasting ? FatalModelError : ModelError)(error.message);
-  }
-}
-
-/** Longer than the adapter may spend on one step, with a model call that it tries again. */
+/** Longer than the adapter may spend on one batch of actions. */
 const SILENCE_SECONDS = 900;
 
 /** With these the package talks to nobody but the browser and the model. */
@@ -89,7 +78,6 @@ async function uploadedVideo({ video, signal }: AgentContext, connection: Connec
 /** The Python package Browser-Use on the project's model, as a command agent. */
 export async function run(context: AgentContext): Promise<string | undefined> {
   const connection = connectionFor(context.model.id);
-  await requireProxyPasses(connection.url, context.signal);
   const videoUri = await uploadedVideo(context, connection);
   // The package leaves its screenshots and downloads in the temporary folder.
   const scratch = await mkdtemp(path.join(tmpdir(), 'ego2web-browser-use-'));
@@ -98,13 +86,14 @@ export async function run(context: AgentContext): Promise<string | undefined> {
     BROWSER_USE_LOGGING_LEVEL: 'warning',
     BROWSER_USE_CONFIG_DIR: scratch,
     TMPDIR: scratch,
-    EGO2WEB_AGENT_KEY: connection.key,
-    EGO2WEB_AGENT_URL: connection.url,
     EGO2WEB_AGENT_VIDEO: videoUri,
   };
   const command = [findPython(), packagePath('agents/browser-use/adapter.py')];
   try {
-    return await runCommand({ name: 'browser-use', command, env, silenceSeconds: SILENCE_SECONDS }, context);
+    return await runCommand(
+      { name: 'browser-use', command, env, gateway: true, silenceSeconds: SILENCE_SECONDS },
+      context,
+    );
   } finally {
     await rm(scratch, { recursive: true, force: true, maxRetries: 3 });
   }

@@ -16,6 +16,8 @@ export interface CommandAgentOptions {
   cwd?: string;
   /** After this long without a line, or half of `maxSeconds` if that is less, the command has hung. Default: 300. */
   silenceSeconds?: number;
+  /** Points the providers' variables, such as `OPENAI_BASE_URL` and `OPENAI_API_KEY`, at the task's gateway. */
+  gateway?: boolean;
 }
 
 const A_LIST = "must be a list of the program and its arguments, such as ['python3', 'agent.py']";
@@ -25,6 +27,7 @@ const optionsSchema = z.strictObject({
   command: z.tuple([z.string(A_LIST).min(1, A_LIST)], z.string(), A_LIST),
   cwd: z.string().default('.'),
   silenceSeconds: z.number().positive().default(300),
+  gateway: z.boolean().default(false),
 });
 
 function canBeFound(program: string, cwd: string): boolean {
@@ -41,6 +44,7 @@ function programAgent(maker: string, options: CommandAgentOptions, load: () => P
   return {
     name,
     version,
+    _calls: settings.gateway ? 'gateway' : undefined,
     run: async (context) => (await load())(settings, context),
     async check() {
       if (!existsSync(cwd)) throw new InputError(`The agent "${name}" has the cwd "${cwd}", which does not exist.`);
@@ -62,5 +66,5 @@ export function commandAgent(options: CommandAgentOptions): Agent {
 /** Any MCP client as an agent. Its command is started for each task, with the server's address in `EGO2WEB_MCP_URL`. */
 export function mcpAgent(options: CommandAgentOptions): Agent {
   const agent = programAgent('mcpAgent', options, async () => (await import('../mcp/run.ts')).runClient);
-  return { ...agent, usesModel: false };
+  return { ...agent, usesModel: false, _calls: agent._calls ?? 'unseen' };
 }

@@ -1,6 +1,6 @@
 import { redact } from '../../util/secrets.ts';
 import type { AgentContext } from '../agent.ts';
-import { ifAnswered, LATE, untilAborted, within } from '../../util/timeouts.ts';
+import { ifAnswered, LATE, untilAborted } from '../../util/timeouts.ts';
 import { clip } from '../browser/record/words.ts';
 import {
   CommandFault,
@@ -13,6 +13,7 @@ import {
 } from './protocol.ts';
 import { longestCallSeconds, problemOf, providerFailure, superviseCall } from './modelCalls.ts';
 import { Subprocess, type Launch } from './subprocess.ts';
+import { variablesOf, withinSilence } from '../../models/gateway/addresses.ts';
 import type { Part } from '../../models/model.ts';
 import { toolsOf, describeSearch } from '../context/context.ts';
 import { callTool } from '../context/tool.ts';
@@ -28,6 +29,13 @@ const LONGEST_TEXT = 4000;
 export interface Command extends Launch {
   name: string;
   silenceSeconds: number;
+  gateway?: boolean;
+}
+
+/** How long a command may be silent, and a wait that holds it to that. */
+export interface Silence {
+  seconds: number;
+  within<T>(work: Promise<T>, moreSeconds?: number): Promise<T | typeof LATE>;
 }
 
 const forRecord = (text: string): string => clip(redact(text), LONGEST_TEXT);
@@ -43,11 +51,7 @@ function asJson(part: Part): ResultPart[] {
 }
 
 /** One task's exchange of lines with a command. */
-async function untilAnswer(
-  child: Subprocess,
-  context: AgentContext,
-  silenceSeconds: number,
-): Promise<string | undefined> {
+async function untilAnswer(child: Subprocess, context: AgentContext, silence: Silence): Promise<string | undefined> {
   const { browser } = context;
   let stepsLeft = context.maxSteps;
   /** What was wrong with the model's last reply, if the command reports its calls. */
@@ -74,10 +78,10 @@ async function untilAnswer(
       const failedCall = failedCallIn(child.log);
       throw failedCall ? new ActionError(failedCall) : new CommandFault(`${ended} before it printed an answer line.`);
     };
-    const line = await within((silenceSeconds + moreSeconds) * 1000, lineOrEnd());
+    const line = await silence.within(lineOrEnd(), moreSeconds);
     if (line !== LATE) return line;
     throw new CommandFault(
-      `printed nothing for ${silenceSeconds} s, so it was ended. It must read its input line by line, as the ` +
+      `printed nothing for ${silence.seconds} s, so it was ended. It must read its input line by line, as the ` +
         'input stays open, and flush each line that it prints. If it is only slow, raise silenceSeconds and maxSeconds.',
     );
   }
@@ -144,6 +148,7 @@ async function untilAnswer(
         throw providerFailure(context.model.id, message);
       case 'answer':
         await ifAnswered(FAREWELL_MS, farewell());
+        if (message.text === null && message.reason && !replyProblem) throw new ActionError(forRecord(message.reason));
         if (message.text !== null || !replyProblem) return message.text ?? undefined;
         throw new UnreadableReplyError(`It gave up after an unusable reply (${replyProblem}).`, '', replyProblem);
     }
@@ -159,16 +164,24 @@ export function runCommand(command: Command, context: AgentContext): Promise<str
 export async function withSubprocess<T>(
   command: Command,
   context: AgentContext,
-  work: (child: Subprocess, silenceSeconds: number) => Promise<T>,
+  work: (child: Subprocess, silence: Silence) => Promise<T>,
 ): Promise<T> {
-  const child = new Subprocess(command, context.log);
+  const gateway = command.gateway ? await context.gateway!() : undefined;
+  const child = new Subprocess(
+    { ...command, env: { ...(gateway && variablesOf(gateway)), ...command.env } },
+    context.log,
+  );
   // At once, so that it cannot act on the page between a limit and the last screenshot.
   const kill = (): void => child.kill();
   context.signal.addEventListener('abort', kill);
   // A hang must be found before the time limit, which is a normal ending and would be scored.
-  const silenceSeconds = Math.min(command.silenceSeconds, context.maxSeconds / 2);
+  const seconds = Math.min(command.silenceSeconds, context.maxSeconds / 2);
+  const silence: Silence = {
+    seconds,
+    within: (waited, more = 0) => withinSilence((seconds + more) * 1000, waited, gateway),
+  };
   try {
-    return await untilAborted(context.signal, work(child, silenceSeconds));
+    return await untilAborted(context.signal, work(child, silence));
   } catch (error) {
     if (!(error instanceof CommandFault)) throw error;
     const log = child.log && `\nThe end of its ${command.logsOutput ? 'output' : 'standard error'}:\n${child.log}`;

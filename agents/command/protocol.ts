@@ -54,7 +54,7 @@ const messageSchema = z.discriminatedUnion('type', [
     status: z.int().nullish(),
     retryAfter: seconds.nullish(),
   }),
-  z.strictObject({ type: z.literal('answer'), text: z.string().nullable() }),
+  z.strictObject({ type: z.literal('answer'), text: z.string().nullable(), reason: z.string().nullish() }),
 ]);
 
 /** A line that a command prints. */

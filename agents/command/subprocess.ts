@@ -2,7 +2,7 @@ import { spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from 'n
 import { randomUUID } from 'node:crypto';
 import type { Readable } from 'node:stream';
 import { stripVTControlCharacters } from 'node:util';
-import { addSecrets, redact } from '../../util/secrets.ts';
+import { redact } from '../../util/secrets.ts';
 import { ignore } from '../../util/timeouts.ts';
 import { killGroup, killMarked, MARK_VARIABLE, startWatchdog } from './processTree.ts';
 import { CommandFault, excerpt } from './protocol.ts';
@@ -15,8 +15,8 @@ const LOG_SHOWN = 2000;
 export interface Launch {
   command: readonly string[];
   cwd?: string;
-  /** Added to the worker's own environment. */
-  env?: Record<string, string>;
+  /** Added to the worker's own environment, or with no value taken out of it. */
+  env?: Record<string, string | undefined>;
   /** Set for a program whose standard output is only a log, as its standard error is. */
   logsOutput?: boolean;
 }
@@ -45,7 +45,6 @@ export class Subprocess {
   #log = '';
 
   constructor({ command: [program = '', ...args], cwd, env, logsOutput }: Launch, onLog?: (text: string) => void) {
-    addSecrets(env ?? {});
     const child = spawn(program, args, {
       cwd,
       // Python holds piped output back unless it is told not to.

@@ -1,10 +1,10 @@
 import { EventEmitter, on } from 'node:events';
-import { ifAnswered, LATE, within } from '../../util/timeouts.ts';
+import { ifAnswered, LATE } from '../../util/timeouts.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
 import { screenParts } from '../builtin/policy.ts';
 import { describePoints, inModelPoints, viewFor, type View } from '../builtin/points.ts';
-import { FAREWELL_MS, withSubprocess, type Command } from '../command/conversation.ts';
+import { FAREWELL_MS, withSubprocess, type Command, type Silence } from '../command/conversation.ts';
 import { CommandFault } from '../command/protocol.ts';
 import type { Subprocess } from '../command/subprocess.ts';
 import { type ToolCall, inputSchemaOf } from '../context/tool.ts';
@@ -123,12 +123,12 @@ function clientPolicy(context: AgentContext, nextCall: () => Promise<PendingCall
 async function nextCallOf(
   calls: AsyncIterator<PendingCall[]>,
   child: Subprocess,
-  seconds: number,
+  silence: Silence,
 ): Promise<PendingCall> {
-  const next = await within(seconds * 1000, Promise.race([calls.next(), child.ended]));
+  const next = await silence.within(Promise.race([calls.next(), child.ended]));
   if (next === LATE) {
     throw new CommandFault(
-      `called no tool for ${seconds} s, so it was ended. If it is only slow, raise silenceSeconds and maxSeconds.`,
+      `called no tool for ${silence.seconds} s, so it was ended. If it is only slow, raise silenceSeconds and maxSeconds.`,
     );
   }
   if (typeof next === 'string') throw new CommandFault(`${next} before it called the answer tool.`);
@@ -147,14 +147,14 @@ export async function runClient(command: Command, context: AgentContext): Promis
   });
   const env = { EGO2WEB_MCP_URL: server.url };
   try {
-    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child, silenceSeconds) => {
+    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child, silence) => {
       // Not escaped to ASCII, since a client may hand this line to its model as it is.
       child.endInput(
         `${JSON.stringify({ type: 'task', formatVersion: 1, instruction, rules: RULES, maxSteps, maxSeconds })}\n`,
       );
       const answer = await followPolicy(
         context,
-        clientPolicy(context, () => nextCallOf(calls, child, silenceSeconds)),
+        clientPolicy(context, () => nextCallOf(calls, child, silence)),
       );
       await ifAnswered(FAREWELL_MS, child.ended);
       return answer;

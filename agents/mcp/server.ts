@@ -45,7 +45,7 @@ function mcpServer(task: ServedTask): Server {
 /** Serves one task on loopback. The random path keeps other programs and web pages out. */
 export async function serveTask(task: ServedTask): Promise<{ url: string; close(): Promise<void> }> {
   const route = `/${randomBytes(24).toString('hex')}/mcp`;
-  const handler = createMcpHandler(() => mcpServer(task), { responseMode: 'json' });
+  const handler = createMcpHandler(() => mcpServer(task));
   const handle = toNodeHandler(handler);
   const http = createServer((request, response) => {
     if (request.url?.split('?')[0] === route) void handle(request, response);

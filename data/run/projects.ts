@@ -47,6 +47,7 @@ export function mergePlans(earlier: PlannedProject | undefined, plan: PlannedPro
     dataset: plan.dataset,
     setup: plan.setup,
     replacedPrompts: plan.replacedPrompts,
+    agentCalls: plan.agentCalls,
     repeats: Math.max(plan.repeats, earlier?.repeats ?? 1),
     subset: [plan.subset, earlier?.subset].find((subset) => subset && holdsAll(subset, [...tasks.values()])),
     tasks: [...tasks.values()].sort((a, b) => naturalOrder.compare(a.id, b.id)),

@@ -43,6 +43,8 @@ export const planSchema = z.object({
   setup: setupSchema,
   /** The hashes of the judge's earlier prompts, whose verdicts no longer count. */
   replacedPrompts: z.array(z.string()).optional(),
+  /** `expected` if the agent may call a model, and `unseen` if its calls cannot reach us. Without them, its cost is unknown. */
+  agentCalls: z.enum(['expected', 'unseen']).optional(),
   repeats: z.number().int().positive(),
   /** Present if the tasks are the start of a seeded order. */
   subset: subsetSchema.optional(),

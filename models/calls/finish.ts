@@ -47,6 +47,7 @@ export const FINISH_REASONS = {
   chat: {
     stop: 'complete',
     tool_calls: 'complete',
+    function_call: 'complete',
     eos: 'complete',
     eos_token: 'complete',
     stop_sequence: 'complete',

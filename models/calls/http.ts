@@ -48,21 +48,33 @@ function whyUnanswered(error: unknown): [NoAnswer['kind'], string] {
   return [NEVER_CONNECTED.test(detail) ? 'unreachable' : 'dropped', detail];
 }
 
-/** The `fetch` under all three SDKs. It gives them one deadline and one form of failure, with its headers kept. */
-export async function providerFetch(
+/** Reads a successful reply. Each call of `heard` starts the deadline again, so that a stream may take its time. */
+type ReadReply<T> = (response: Response, heard: () => void) => Promise<T>;
+
+const readWhole: ReadReply<Response> = async (response) => new Response((await response.text()) || null, response);
+
+/** The `fetch` under all three SDKs. */
+export const providerFetch = (
   input: string | URL | Request,
-  init: RequestInit = {},
+  init?: RequestInit,
+  defaultSeconds?: number,
+): Promise<Response> => askProvider(input, init ?? {}, readWhole, defaultSeconds);
+
+/** Gives every request to a provider one deadline and one form of failure, with its headers kept. */
+export async function askProvider<T>(
+  input: string | URL | Request,
+  init: RequestInit,
+  read: ReadReply<T>,
   defaultSeconds: number = DEFAULT_TIMEOUT_SECONDS,
-): Promise<Response> {
+): Promise<T> {
   const seconds = readCount('EGO2WEB_MODEL_TIMEOUT', 1) ?? defaultSeconds;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
   const signal = AbortSignal.any([deadline.signal, ...(init.signal ? [init.signal] : [])]);
   try {
     const response = await proxiedFetch(input, { ...init, signal }, { waitsLong: seconds > DEFAULT_TIMEOUT_SECONDS });
-    const body = await response.text();
-    if (!response.ok) throw new HttpFailure(response.status, body, response.headers);
-    return new Response(body || null, response);
+    if (!response.ok) throw new HttpFailure(response.status, await response.text(), response.headers);
+    return await read(response, () => timer.refresh());
   } catch (error) {
     if (error instanceof HttpFailure || init.signal?.aborted) throw error;
     if (error instanceof ProxyError && error.isLasting) throw new FatalModelError(error.message);

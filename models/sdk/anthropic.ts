@@ -2,9 +2,9 @@ import Anthropic from '@anthropic-ai/sdk';
 import { zodOutputFormat } from '@anthropic-ai/sdk/helpers/zod';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
-import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { readMessage } from '../calls/replies.ts';
 import { SDK_OPTIONS } from '../calls/http.ts';
-import { NO_USAGE, type Message, type ModelReply, type ModelRequest, type Part, type Usage } from '../model.ts';
+import type { Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { withoutBlanks } from './content.ts';
 
 const MOST_CACHE_MARKS = 4;
@@ -33,29 +33,6 @@ function messagesOf(messages: Message[]): Anthropic.MessageParam[] {
   });
 }
 
-/** Anthropic alone leaves cached tokens out of its input count. */
-function usageOf(usage: Anthropic.Usage): Usage {
-  const cachedInputTokens = usage.cache_read_input_tokens ?? 0;
-  const cacheWriteTokens = usage.cache_creation_input_tokens ?? 0;
-  const inputTokens = usage.input_tokens + cachedInputTokens + cacheWriteTokens;
-  return { inputTokens, cachedInputTokens, cacheWriteTokens, outputTokens: usage.output_tokens };
-}
-
-function replyOf(reply: Partial<Anthropic.Message> & { error?: unknown }): ModelReply {
-  const { content = [], usage, model = '' } = reply;
-  const billed = { usage: usage ? usageOf(usage) : NO_USAGE, reportedModel: model };
-  throwIfError(reply.error, billed);
-  // This refusal is of the prompt's wording, so every task would meet it.
-  if (reply.stop_details?.category === 'reasoning_extraction')
-    throw new FailedReply(JSON.stringify(reply.stop_details), billed);
-  return {
-    text: content.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    ...finishOf(FINISH_REASONS.anthropic, reply.stop_reason, billed),
-    ...billed,
-    native: content,
-  };
-}
-
 export async function send({ name, key, url }: Connection, request: ModelRequest): Promise<ModelReply> {
   const client = new Anthropic({ apiKey: key, baseURL: url, ...SDK_OPTIONS });
   const { schema, effort } = request;
@@ -71,5 +48,5 @@ export async function send({ name, key, url }: Connection, request: ModelRequest
     },
     { signal: request.signal },
   );
-  return replyOf(reply ?? {});
+  return readMessage(reply ?? {});
 }

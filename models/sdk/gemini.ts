@@ -4,7 +4,8 @@ import type { Remember } from '../../util/cache.ts';
 import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
-import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { throwIfError } from '../calls/finish.ts';
+import { readGeneration } from '../calls/replies.ts';
 import { fetchFor, FLEX_TIMEOUT_SECONDS } from '../calls/extras.ts';
 import { NO_USAGE } from '../model.ts';
 import type { Embeddings, EmbedOptions, Message, ModelReply, ModelRequest, Part } from '../model.ts';
@@ -83,33 +84,6 @@ async function contentsOf(messages: Message[], uploads: Uploads, resolution: Res
   return contents;
 }
 
-function replyOf(response: GenerateContentResponse, asked: string): ModelReply {
-  const { candidates, promptFeedback, usageMetadata: usage } = response;
-  const candidate = candidates?.[0];
-  const parts = candidate?.content?.parts ?? [];
-  const billed = {
-    usage: {
-      inputTokens: (usage?.promptTokenCount ?? 0) + (usage?.toolUsePromptTokenCount ?? 0),
-      cachedInputTokens: usage?.cachedContentTokenCount ?? 0,
-      cacheWriteTokens: 0,
-      // Gemini alone counts reasoning apart from the output.
-      outputTokens: (usage?.candidatesTokenCount ?? 0) + (usage?.thoughtsTokenCount ?? 0),
-    },
-    reportedModel: response.modelVersion ?? asked,
-    // The SDK passes this field on, though its type lacks it.
-    tier: /flex/i.test((usage as { serviceTier?: string })?.serviceTier ?? '') ? ('flex' as const) : undefined,
-  };
-  // Whatever reason is given for blocking a prompt, it is a filter's. Only a restricted account stops the run.
-  const blockReason = promptFeedback?.blockReason?.replace(/^(?!PUP_).+/, 'SAFETY');
-  const reason = candidate?.finishReason ?? blockReason;
-  return {
-    text: parts.map((part) => (part.thought ? '' : (part.text ?? ''))).join(''),
-    ...finishOf(FINISH_REASONS.gemini, reason, billed, candidate ? candidate.finishMessage : 'It had no candidates.'),
-    ...billed,
-    native: parts,
-  };
-}
-
 function configOf({ schema, maxOutputTokens, effort, tier, signal }: ModelRequest): GenerateContentConfig {
   return {
     maxOutputTokens: maxOutputTokens ?? DEFAULT_MAX_OUTPUT_TOKENS,
@@ -147,7 +121,7 @@ export async function send(connection: Connection, request: ModelRequest, rememb
   const uploads = new Uploads(clientFor(connection), connection, request, remember);
   for (let tries = 1; ; tries++) {
     try {
-      return replyOf(await generate(connection, request, uploads), connection.name);
+      return readGeneration(await generate(connection, request, uploads), connection.name);
     } catch (error) {
       if (tries === TRIES_WITH_FILES || !isFileGone(error)) throw error;
       uploads.distrust();

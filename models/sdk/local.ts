@@ -4,26 +4,15 @@ import type { ZodType } from 'zod';
 import type { Connection } from '../connection.ts';
 import { LOCAL_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import { FatalModelError } from '../errors.ts';
-import { FailedReply, finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { readCompletion } from '../calls/replies.ts';
 import { guides } from '../guide.ts';
 import { errorBodyIn } from '../calls/http.ts';
-import type { Message, ModelReply, ModelRequest, Part, Usage } from '../model.ts';
+import type { Message, ModelReply, ModelRequest, Part } from '../model.ts';
 import { dataUrl, jsonSchemaOf, textOf, withoutBlanks } from './content.ts';
 import { openAiClient } from './openai.ts';
 
 type Body = OpenAI.ChatCompletionCreateParamsNonStreaming;
-/** A router reports the failure of the provider behind it as an `error`, at the top or in the choice. */
-type Completion = Partial<Omit<OpenAI.ChatCompletion, 'choices'>> & {
-  choices?: (Partial<OpenAI.ChatCompletion.Choice> & { error?: unknown })[];
-  error?: unknown;
-};
-
-const SMALLEST_CONTEXT = 2048;
-/** The sizes of contexts are multiples of this. */
-const CONTEXT_STEP = 256;
 const NO_STRUCTURED_OUTPUT = /response_format|json_schema|grammar|guided|structured/i;
-/** Reasoning that the server left in the reply. Some templates open the tag themselves. */
-const LEADING_THOUGHTS = /^(?!\s*\{)[^]*?<\/think>\s*/;
 
 /** What each server has told us, by its address. */
 const onlyModels = new Map<string, string>();
@@ -86,42 +75,13 @@ function bodyOf(model: string, request: ModelRequest): Body {
   };
 }
 
-/** Servers say `length` for a full context too. Then the reply stops short of our limit, right at a context's size. */
-function filledContext({ inputTokens, outputTokens }: Usage, limit: number): boolean {
-  const total = inputTokens + outputTokens;
-  return outputTokens < limit && total >= SMALLEST_CONTEXT - 1 && (total + 1) % CONTEXT_STEP <= 1;
-}
-
-function replyOf({ choices, usage, model, error }: Completion, asked: Body): ModelReply {
-  const choice = choices?.[0];
-  const billed = {
-    usage: {
-      inputTokens: usage?.prompt_tokens ?? 0,
-      cachedInputTokens: usage?.prompt_tokens_details?.cached_tokens ?? 0,
-      cacheWriteTokens: 0,
-      outputTokens: usage?.completion_tokens ?? 0,
-    },
-    reportedModel: model || asked.model,
-  };
-  throwIfError(error ?? choice?.error, billed);
-  if (!choice) throw new FailedReply('The reply was no chat completion. Check EGO2WEB_LOCAL_URL.', billed);
-  const { refusal, content } = choice.message ?? {};
-  const isFull = choice.finish_reason === 'length' && filledContext(billed.usage, asked.max_tokens ?? 0);
-  const reason = refusal ? 'refusal' : isFull ? 'context_length_exceeded' : choice.finish_reason;
-  return {
-    text: (refusal || content || '').replace(LEADING_THOUGHTS, ''),
-    ...finishOf(FINISH_REASONS.chat, reason, billed),
-    ...billed,
-  };
-}
-
 export async function send(connection: Connection, request: ModelRequest): Promise<ModelReply> {
   const { signal } = request;
   const model = connection.name || (await onlyModel(connection, signal));
   const served = `${connection.url} ${model}`;
   const { response_format, ...plain } = bodyOf(model, request);
   const complete = async (body: Body): Promise<ModelReply> =>
-    replyOf((await openAiClient(connection).chat.completions.create(body, { signal })) ?? {}, body);
+    readCompletion((await openAiClient(connection).chat.completions.create(body, { signal })) ?? {}, body);
   if (!response_format || withoutSchemas.has(served)) return complete(plain);
   try {
     return await complete({ ...plain, response_format });

@@ -1,10 +1,10 @@
 import OpenAI from 'openai';
 import { zodTextFormat } from 'openai/helpers/zod';
-import type { Response, ResponseInputContent, ResponseInputItem, Tool } from 'openai/resources/responses/responses';
+import type { ResponseInputContent, ResponseInputItem, Tool } from 'openai/resources/responses/responses';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
 import { fetchFor, type SentRequest } from '../calls/extras.ts';
-import { finishOf, throwIfError, FINISH_REASONS } from '../calls/finish.ts';
+import { readResponse } from '../calls/replies.ts';
 import { SDK_OPTIONS } from '../calls/http.ts';
 import { NO_USAGE } from '../model.ts';
 import type { Embeddings, EmbedOptions, Message, ModelReply, ModelRequest, Part } from '../model.ts';
@@ -12,7 +12,6 @@ import { dataUrl, textOf, withoutBlanks } from './content.ts';
 
 const FIRST_WITH_BREAKPOINTS = 5.6;
 const LEAST_OUTPUT_TOKENS = 16;
-const FILTER_CODES = /^(invalid_prompt|bio_policy|\w+_policy_violation)$/;
 
 export function openAiClient({ provider, key, url }: Connection, tier?: ModelRequest['tier']): OpenAI {
   const options = { apiKey: key, baseURL: url, ...SDK_OPTIONS };
@@ -49,34 +48,6 @@ function isRepeatedWhole(messages: Message[]): boolean {
   return messages.some(({ role }) => role === 'assistant');
 }
 
-function replyOf(response: Partial<Response>): ModelReply {
-  const { error, usage, output = [], status } = response;
-  const billed = {
-    usage: {
-      inputTokens: usage?.input_tokens ?? 0,
-      cachedInputTokens: usage?.input_tokens_details?.cached_tokens ?? 0,
-      cacheWriteTokens: usage?.input_tokens_details?.cache_write_tokens ?? 0,
-      outputTokens: usage?.output_tokens ?? 0,
-    },
-    reportedModel: response.model ?? '',
-    tier: response.service_tier === 'flex' ? response.service_tier : undefined,
-  };
-  const isFiltered = FILTER_CODES.test(error?.code ?? '');
-  if (!isFiltered) throwIfError(error, billed);
-  const messages = output.filter((item) => item.type === 'message');
-  // Commentary on the way would spoil a final answer that is JSON.
-  const answers = messages.filter(({ phase }) => phase === 'final_answer');
-  const content = (answers.length > 0 ? answers : messages).flatMap((message) => message.content);
-  const refusal = content.find(({ type }) => type === 'refusal')?.type;
-  const reason = isFiltered ? 'content_filter' : (refusal ?? response.incomplete_details?.reason ?? status);
-  return {
-    text: content.map((part) => (part.type === 'refusal' ? part.refusal : part.text)).join(''),
-    ...finishOf(FINISH_REASONS.responses, reason, billed),
-    ...billed,
-    native: output,
-  };
-}
-
 export async function send(connection: Connection, request: SentRequest): Promise<ModelReply> {
   const { messages, effort, tier } = request;
   const hasBreakpoints =
@@ -99,7 +70,7 @@ export async function send(connection: Connection, request: SentRequest): Promis
     },
     { signal: request.signal },
   );
-  return replyOf(response ?? {});
+  return readResponse(response ?? {});
 }
 
 export async function embed(connection: Connection, texts: string[], { signal }: EmbedOptions): Promise<Embeddings> {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, writeAtomically } from '../../util/files.ts';
 import { Attempt } from '../../data/run/attempt.ts';
-import { addRestart, RESTARTS, type RestartRecord } from '../../data/run/restarts.ts';
+import { addRestart, RESTART_FILE, RESTARTS, type RestartRecord } from '../../data/run/restarts.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults, readResult, type TaskResult } from '../../data/run/results.ts';
@@ -102,6 +102,9 @@ function keepOtherStarts(source: Attempt, target: Attempt, read: ReadFile): void
         : kept.at === start.at;
     if (target.wasStarted && isKept(target)) continue;
     const kept = target.restarts().find(isKept) ?? addRestart(target.dir, start);
+    // The record may be new, and must pass through `read` like every other file.
+    const record = path.join(kept.recordDir, RESTART_FILE);
+    copyWhere(record, record, () => read !== readWhole, read);
     copyStart(start.dir, kept.dir, read);
     if (start.recordDir) copyStart(start.recordDir, kept.recordDir, read);
   }

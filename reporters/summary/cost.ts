@@ -24,6 +24,11 @@ function add(a: UsageTotal = NO_USAGE, b: UsageTotal = NO_USAGE): UsageTotal {
 /** Adds in whole billionths, so that the order of shards cannot change the last digit. */
 const addDollars = (a: number, b: number): number => (Math.round(a * 1e9) + Math.round(b * 1e9)) / 1e9;
 
+/** What an agent spent on calls that never reached us. Every total that it is part of is unknown. */
+export const UNSEEN: CostSplit = { agent: { ...NO_USAGE, usd: null } };
+
+export const isUnseen = (usage: UsageTotal | undefined): boolean => usage?.usd === null && usage.calls === 0;
+
 export function totalCost(splits: CostSplit[]): Cost {
   const split: CostSplit = {};
   for (const purpose of PURPOSES) {

@@ -1,10 +1,10 @@
 import type { UsageTotal } from '../../data/run/ledger.ts';
-import type { Cost } from '../summary/cost.ts';
+import { isUnseen, type Cost } from '../summary/cost.ts';
 import { clock, decimal, dollars, integer, listed, NONE, plural } from '../format.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { tableOf, type Column, type Table } from './table.ts';
 
-export const isFree = ({ calls, cutOffCalls }: UsageTotal): boolean => calls + cutOffCalls === 0;
+export const isFree = ({ calls, cutOffCalls, usd }: UsageTotal): boolean => calls + cutOffCalls === 0 && usd !== null;
 
 type UsageLine = UsageTotal & { name: string };
 
@@ -16,7 +16,10 @@ const USAGE: Column<UsageLine>[] = [
   ['Cost', ({ usd }) => dollars(usd)],
 ];
 
-const costNotes = ({ unpricedCalls, cutOffCalls, knownUsd }: UsageTotal): (string | false)[] => [
+const costNotes = ({ unpricedCalls, cutOffCalls, knownUsd, usd }: UsageTotal): (string | false)[] => [
+  usd === null &&
+    unpricedCalls === 0 &&
+    `The agent's own model calls were not seen; the rest cost ${dollars(knownUsd)}.`,
   unpricedCalls > 0 &&
     `No price is known for ${plural(unpricedCalls, 'call')}; the rest cost ${dollars(knownUsd)}. EGO2WEB_PRICES sets prices for later calls.`,
   cutOffCalls > 0 &&
@@ -42,9 +45,12 @@ export function costTable(summary: Summary): Table {
     'Per task',
     ({ usd, started }) => (started === 0 ? NONE : dollars(usd === null ? null : usd / started)),
   ];
-  const unmetered = ranked(summary).flatMap(([name, { cost }]) => (cost.split.agent ? [] : name));
+  const unmetered = ranked(summary).flatMap(([name, { cost }]) => (cost.split.agent?.calls ? [] : name));
   const notes = costNotes(summary.cost);
   if (unmetered.length > 0) notes.push(`No call by the agent itself is on record for ${listed(unmetered)}.`);
+  if (agents.some(([, { cost }]) => isUnseen(cost.split.agent))) {
+    notes.push('Send such calls through the gateway, or give an agent that calls no model `usesModel: false`.');
+  }
   return tableOf('Tokens and cost', lines, [['Agent', ({ name }) => name], ...USAGE, perTask], notes);
 }
 

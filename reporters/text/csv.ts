@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { SCORE_NAMES } from '../../data/run/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
-import { totalCost } from '../summary/cost.ts';
+import { isUnseen, totalCost } from '../summary/cost.ts';
 import { failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
@@ -13,9 +13,10 @@ const bit = (success: boolean | undefined): number | undefined => (success === u
 type Cell = (row: ResultRow, summary: Summary) => string | number | undefined;
 
 function usageColumns(prefix: string, usageOf: (row: ResultRow) => UsageTotal | undefined): Record<string, Cell> {
+  const countedIn = (row: ResultRow): UsageTotal | undefined => (isUnseen(usageOf(row)) ? undefined : usageOf(row));
   return {
-    [`${prefix}input_tokens`]: (row) => usageOf(row)?.inputTokens,
-    [`${prefix}output_tokens`]: (row) => usageOf(row)?.outputTokens,
+    [`${prefix}input_tokens`]: (row) => countedIn(row)?.inputTokens,
+    [`${prefix}output_tokens`]: (row) => countedIn(row)?.outputTokens,
     [`${prefix}usd`]: (row) => {
       const usd = usageOf(row)?.usd;
       return usd === null ? 'unknown' : usd;

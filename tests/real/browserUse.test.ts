@@ -83,6 +83,13 @@ describe.skipIf(missing)('the real browser-use package', () => {
     // The refusal leaves a blank page, of which Browser-Use sends no screenshot. The 16 keyframes still go.
     expect(provider.calls.map((call) => call.images.length)).toEqual([17, 17, 17, 17, 17, 17, 16, 17]);
     expect(provider.calls.at(-1)!.text).not.toContain('private-words');
+    expect(provider.calls[0]!.system).toContain('Nothing solves a CAPTCHA');
+    expect(provider.calls[0]!.text).not.toMatch(
+      /CAPTCHAs? .{0,30}automatic|auto-solved|bounding box|written at the top/i,
+    );
+    expect(await filesHolding(path.join(project.run, 'attempts'), 'Not JSON.')).toContainEqual(
+      expect.stringContaining('agent.jsonl'),
+    );
     billed();
   });
 
@@ -158,6 +165,26 @@ describe.skipIf(missing)('the real browser-use package', () => {
       restarted: 1,
       notableEndings: { filter: 1 },
     });
+  });
+
+  test('works on a local server whose usage has no total, and quotes a request that the server rejects', async () => {
+    const bare: Turn = (call) => {
+      const message = { role: 'assistant', content: JSON.stringify(done(call).json) };
+      return {
+        body: {
+          choices: [{ index: 0, finish_reason: 'stop', message }],
+          usage: { prompt_tokens: 900, completion_tokens: 9 },
+        },
+      };
+    };
+    const { output, project } = await run('local', [bare]);
+    expect(episodesOf(project.run, 'browser-use'), output).toMatchObject([{ answer: 'It is open.' }]);
+    const rejected = await run(
+      'local',
+      Array<Turn>(9).fill(() => ({ error: { status: 400, message: 'No such grammar.' } })),
+    );
+    expect(rejected.project.summary().agents['browser-use']).toMatchObject({ error: 1, failed: 0 });
+    expect(rejected.output).toMatch(/\[agent\] .*No such grammar/);
   });
 
   test('stops the run at a dead key, scores nothing and shows the key nowhere', async () => {

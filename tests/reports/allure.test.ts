@@ -41,9 +41,9 @@ describe('the results follow the run folder', () => {
     const out = new RunFolder(scratch());
     expectCountsOfSummary(out, await writeReports([rerun, first], out.dir));
     expect(statuses(out)).toEqual({ 'agent #0': 'failed', 'agent #1': 'unknown', 'agent #2': 'passed' });
-    // The merged folder stands alone, and holds each of its four screenshots once.
+    // The merged folder stands alone, and holds each of its four screenshots once, beside the two of the rerun.
     const pictures = filesUnder(out.dir).filter((file) => file.endsWith('.png'));
-    expect([pictures.length, new Set(pictures.map((file) => fs.statSync(file).ino)).size]).toEqual([8, 4]);
+    expect([pictures.length, new Set(pictures.map((file) => fs.statSync(file).ino)).size]).toEqual([10, 6]);
   });
 
   test('an edit, an exclusion and another judge leave nothing of the earlier results', async () => {

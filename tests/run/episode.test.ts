@@ -42,7 +42,7 @@ test("a model that gives no usable action is the agent's failure", async () => {
 
 test.for([
   { scope: 'run', expected: expect.any(CapReachedError) },
-  { scope: 'task', expected: { ending: 'answered', answer: 'I stop here.' } },
+  { scope: 'task', expected: { ending: 'cost-limit', answer: null } },
 ] as const)("an agent that catches the $scope's cap from reportUsage", async ({ scope, expected }) => {
   const deadline = new Deadline();
   const reportUsage = () => {

@@ -95,6 +95,7 @@ export class Pictures {
 
 /** Where providers put reasoning that only they can read. It is long, and tells a person nothing. */
 const ENCRYPTED = /^(signature|thoughtSignature|encrypted_content)$/;
+const LONGEST_INLINE_FILE = 1000;
 const DATA_URL = /^data:image\/[\w.+-]+;base64,/;
 
 const itemSchema = z.object({ type: z.unknown(), mimeType: z.unknown(), media_type: z.unknown() }).partial();
@@ -138,6 +139,12 @@ function jsonPieces(item: unknown, pictures: Pictures, size: CopySize): Piece[] 
     if (DATA_URL.test(value)) return lift(value.replace(DATA_URL, ''));
     const owner = name === 'data' ? itemSchema.safeParse(this).data : undefined;
     if (owner && String(owner.mimeType ?? owner.media_type).startsWith('image/')) return lift(value);
+    // An agent's own client may send a whole video or file inline, and a transcript holds no footage.
+    const isFile =
+      value.length > LONGEST_INLINE_FILE &&
+      ((name === 'data' && !/\s/.test(value) && owner?.type !== 'redacted_thinking') ||
+        /^data:[\w.+/-]+;base64,/.test(value));
+    if (isFile) return `[a file of ${value.length} encoded characters]`;
     const isEncrypted = ENCRYPTED.test(name) || owner?.type === 'redacted_thinking';
     return isEncrypted ? `[${value.length} encrypted characters]` : value;
   });

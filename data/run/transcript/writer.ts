@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { Purpose } from '../../../models/meter.ts';
-import type { Model, ModelReply, ModelRequest } from '../../../models/model.ts';
+import type { Billed, Model, ModelReply, ModelRequest } from '../../../models/model.ts';
 import { billedCost, type Prices } from '../../../models/prices.ts';
 import { redactor } from '../../../util/secrets.ts';
 import type { Attempt } from '../attempt.ts';
@@ -106,46 +106,59 @@ export class TranscriptWriter {
     this.#saveLog();
   }
 
-  async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
+  /**
+   * Keeps a call that is under way, once `reply` settles. `failedTries` may grow until then. It never throws.
+   */
+  async keep(
+    model: string,
+    purpose: Purpose,
+    request: ModelRequest,
+    reply: Promise<ModelReply>,
+    failedTries: string[],
+  ): Promise<void> {
     const size = purpose === 'video' ? THUMBNAIL : SMALL_COPY;
+    const [started, afterStep] = [new Date(), this.afterStep];
+    const settling = Promise.allSettled([reply]);
     const sent = this.#orWarn(() => requestPieces(request, this.#pictures, size));
     // Beside the call, which nearly always takes longer.
     const storing = this.#storePictures();
-    const [started, afterStep, failedTries] = [new Date(), this.afterStep, [] as string[]];
-    const keep = (end: () => Pick<Call, 'reply' | 'outcome' | 'error'>): void =>
-      this.#orWarn(() => {
-        if (!sent) return;
-        const call = { purpose, judge: this.#options.judge, model: model.id, afterStep };
-        const time = { startedAt: started.toISOString(), durationMs: Date.now() - started.getTime() };
-        this.#calls.push({ ...call, ...time, ...sent, ...(failedTries.length > 0 && { failedTries }), ...end() });
-        this.#saveCalls();
-      });
+    const [settled] = await settling;
+    this.#orWarn(() => {
+      if (!sent) return;
+      const call = { purpose, judge: this.#options.judge, model, afterStep };
+      const time = { startedAt: started.toISOString(), durationMs: Date.now() - started.getTime() };
+      const end =
+        settled.status === 'fulfilled'
+          ? { reply: replyPieces(settled.value, this.#pictures, size), outcome: this.#outcomeOf(model, settled.value) }
+          : { reply: [], error: messageOf(settled.reason) };
+      this.#calls.push({ ...call, ...time, ...sent, ...(failedTries.length > 0 && { failedTries }), ...end });
+      this.#saveCalls();
+    });
+    // A reply can hold pictures too.
+    await Promise.all([storing, this.#storePictures()]);
+  }
+
+  async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
+    const failedTries: string[] = [];
     const onFailedTry = (problem: string): void => {
       failedTries.push(problem);
       request.onFailedTry?.(problem);
     };
-    try {
-      const reply = await model.generate({ ...request, onFailedTry });
-      keep(() => ({ reply: replyPieces(reply, this.#pictures, size), outcome: this.#outcomeOf(model, reply) }));
-      return reply;
-    } catch (error) {
-      keep(() => ({ reply: [], error: messageOf(error) }));
-      throw error;
-    } finally {
-      // A reply can hold pictures too.
-      await Promise.all([storing, this.#storePictures()]);
-    }
+    // The request is read first, since a user's own model may change it.
+    const reply = Promise.resolve().then(() => model.generate({ ...request, onFailedTry }));
+    await this.keep(model.id, purpose, request, reply, failedTries);
+    return reply;
   }
 
   #storePictures(): Promise<void> {
     return this.#pictures.store().catch((error: unknown) => this.#warn(error));
   }
 
-  #outcomeOf({ id }: Model, reply: ModelReply): Call['outcome'] {
+  #outcomeOf(id: string, reply: ModelReply & Billed): Call['outcome'] {
     const facts = replyFactsSchema.parse(reply);
     const { usage } = facts;
     // As in the ledger, a server that reports no tokens has not said that the call was free.
-    if (!usage || usage.inputTokens + usage.outputTokens === 0) return facts;
+    if (!usage || usage.inputTokens + usage.outputTokens === 0 || reply.hasOtherFees) return facts;
     return { ...facts, usd: billedCost(id, { ...reply, usage }, this.#options.prices) ?? undefined };
   }
 

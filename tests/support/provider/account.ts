@@ -55,7 +55,12 @@ export class Account {
     this.#keepCalls = keepCalls;
   }
 
-  async generate(name: ApiName, api: Api, body: unknown, url: URL): Promise<{ body: unknown } | 'drop' | 'hang'> {
+  async generate(
+    name: ApiName,
+    api: Api,
+    body: unknown,
+    url: URL,
+  ): Promise<{ body: unknown; reply?: Reply } | 'drop' | 'hang'> {
     const prompt = api.read(body, url);
     const call = callOf(name, prompt, body);
     if (this.#keepCalls) this.calls.push(call);
@@ -80,7 +85,7 @@ export class Account {
     const tier = reply.upgrade ? undefined : prompt.tier;
     const refusalCategory = isRefused ? 'reasoning_extraction' : undefined;
     const answer = { text, toolCalls, stop, finish, model, usage, reasoningTokens, tier, refusalCategory } as const;
-    return { body: api.write(answer, body) };
+    return { body: api.write(answer, body), reply };
   }
 
   tokensIn(prompt: Prompt) {

@@ -104,6 +104,7 @@ export const anthropic: Api = {
       'output_config',
       'thinking',
       'metadata',
+      'stream',
     ]);
     demand(body.model.startsWith('claude-'), `model: ${body.model}`, 404);
     demand(body.max_tokens >= 1, 'max_tokens: Field required.');

@@ -9,7 +9,8 @@ import { localChat, openAiChat, type LocalServer } from './chat.ts';
 import { GeminiFiles } from './files.ts';
 import { gemini } from './gemini.ts';
 import { openai } from './openai.ts';
-import { demand, Rejection, type Api, type ApiName, type HttpError } from './protocol.ts';
+import { demand, Rejection, type Api, type ApiName, type HttpError, type Reply } from './protocol.ts';
+import { eventsOf } from './streams.ts';
 
 export type { ApiName, Call, Reply, ToolCall } from './protocol.ts';
 export { instanceOf } from './schemas.ts';
@@ -18,13 +19,18 @@ export type Provider = Awaited<ReturnType<typeof startProvider>>;
 interface Options extends Partial<LocalServer>, AccountOptions {
   reply?: Script;
   /** Sees every request first, uploads and caches too, and may answer it with an error. */
-  intercept?: (request: { method?: string; path: string; body: string }) => HttpError | undefined | void;
+  intercept?: (request: {
+    method?: string;
+    path: string;
+    body: string;
+    headers: http.IncomingHttpHeaders;
+  }) => HttpError | undefined | void;
   /** The keys that are accepted. `env` holds the first. */
   keys?: string[];
   /** A long run sets this to false, so that the test does not hold every screenshot. */
   keepCalls?: boolean;
 }
-type Sent = { status?: number; headers?: object; body: unknown };
+type Sent = { status?: number; headers?: object; body: unknown; events?: string[]; reply?: Reply };
 
 function apiNameOf({ pathname }: URL): ApiName {
   if (pathname.startsWith('/local/')) return 'local';
@@ -65,7 +71,12 @@ export async function startProvider(options: Options = {}) {
       const dead = api.errors['dead-key'];
       throw new Rejection({ ...dead, message: `${dead.message} You sent ${key}.` });
     }
-    const intercepted = options.intercept?.({ method: request.method, path, body: data.toString() });
+    const intercepted = options.intercept?.({
+      method: request.method,
+      path,
+      body: data.toString(),
+      headers: request.headers,
+    });
     if (intercepted) throw new Scripted(intercepted);
     if (path === '/upload/v1beta/files') return files.receive(url, request.headers, data, key);
     if (path.startsWith('/v1beta/files/')) return { body: files.lookUp(url, key) };
@@ -100,9 +111,13 @@ export async function startProvider(options: Options = {}) {
         body: { embeddings: vectors.map((values) => ({ values })), usageMetadata: { promptTokenCount: tokens } },
       };
     }
-    const known = /^\/v1beta\/models\/.+:generateContent$|\/v1\/(responses|messages|chat\/completions)$/.test(path);
+    if (path.endsWith('/images/generations')) return { body: { created: 1, data: [] } };
+    const known = /^\/v1beta\/models\/.+:(g|streamG)enerateContent$|\/v1\/(responses|messages|chat\/completions)$/.test(
+      path,
+    );
     demand(known, `Nothing is served at ${path}.`, 404);
-    return account.generate(apiNameOf(url), api, body, url);
+    const sent = await account.generate(apiNameOf(url), api, body, url);
+    return typeof sent === 'string' ? sent : { ...sent, events: eventsOf(path, body, sent.body) };
   }
 
   async function serve(request: http.IncomingMessage, response: http.ServerResponse) {
@@ -120,6 +135,13 @@ export async function startProvider(options: Options = {}) {
     });
     if (sent === 'drop') response.destroy();
     if (typeof sent === 'string') return;
+    if (sent.events) {
+      const [first, ...rest] = sent.events;
+      response.writeHead(200, { 'content-type': 'text/event-stream' }).write(first);
+      await sent.reply?.afterFirstEvent?.(response);
+      for (const event of rest) response.write(event);
+      return void response.end();
+    }
     response.writeHead(sent.status ?? 200, { 'content-type': 'application/json', ...sent.headers });
     response.end(JSON.stringify(sent.body));
   }

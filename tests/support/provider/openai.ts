@@ -25,6 +25,9 @@ export function versionOf(model: string): number {
   return Number(version);
 }
 
+/** The items of replies that were made without `store: false`, by id. */
+const stored = new Map<string, Item>();
+
 function checkToolItems(items: Item[]) {
   const ids = (type: string) => items.flatMap((item: any) => (item.type === type ? item.call_id : [])).join();
   for (const kind of ['computer_call', 'function_call']) {
@@ -32,11 +35,14 @@ function checkToolItems(items: Item[]) {
   }
   const reasonings = items.filter((item) => item.type === 'reasoning');
   for (const { id, encrypted_content } of reasonings) {
-    demand(encrypted_content === digest(id), `Item '${id}' not found: items are not kept when 'store' is false.`);
+    demand(
+      stored.has(id) || encrypted_content === digest(id),
+      `Item '${id}' not found: items are not kept when 'store' is false.`,
+    );
   }
   for (const item of items) {
     if (item.type !== 'computer_call' && item.type !== 'function_call') continue;
-    const reasoned = reasonings.some(({ id }) => item.id?.includes(id));
+    const reasoned = !item.id || reasonings.some(({ id }) => item.id?.includes(id));
     demand(reasoned, `Item '${item.id}' was provided without its required 'reasoning' item.`);
     if (item.type !== 'computer_call' || !item.pending_safety_checks?.length) continue;
     const output = items.find((other) => other.type === 'computer_call_output' && other.call_id === item.call_id);
@@ -81,6 +87,8 @@ export const openai: Api = {
       'prompt_cache_key',
       'prompt_cache_options',
       'service_tier',
+      'stream',
+      'parallel_tool_calls',
     ]);
     const model = body.model ?? '';
     const hasBreakpoints = versionOf(model) >= 5.6;
@@ -89,7 +97,9 @@ export const openai: Api = {
       if (tool.type !== 'function') demand(JSON.stringify(tool) === '{"type":"computer"}', 'Unsupported tool.');
       else if (tool.strict) checkOpenAiSchema(tool.parameters ?? {});
     }
-    const items: Item[] = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : (body.input ?? []);
+    const given: Item[] = typeof body.input === 'string' ? [{ role: 'user', content: body.input }] : (body.input ?? []);
+    const items = given.map((item) => (item.type === 'item_reference' && stored.get(item.id)) || item);
+    demand(!items.some(({ type }) => type === 'item_reference'), 'Item with that id not found.', 404);
     checkToolItems(items);
     const messageImages = items
       .filter((item) => 'role' in item)
@@ -150,7 +160,14 @@ export const openai: Api = {
     } as const;
     const reason = stop === 'truncated' ? 'max_output_tokens' : stop === 'filtered' ? 'content_filter' : undefined;
     const status = finish === undefined ? (reason ? 'incomplete' : 'completed') : (finish ?? undefined);
+    const output: Responses.ResponseOutputItem[] = [
+      { type: 'reasoning', id, summary: [], encrypted_content },
+      ...(text || stop === 'refused' ? [message] : []),
+      ...toolCalls.map((call) => callOf(call, id)),
+    ];
+    if (body.store !== false) for (const item of output) stored.set(item.id!, item as Item);
     return {
+      created_at: Math.floor(Date.now() / 1000),
       id: `resp_${randomUUID()}`,
       object: 'response',
       service_tier: tier === 'flex' ? tier : 'default',
@@ -158,11 +175,7 @@ export const openai: Api = {
       status: status as Responses.ResponseStatus,
       error: status === 'failed' ? { code: 'server_error', message: 'The model failed halfway.' } : null,
       incomplete_details: reason ? { reason } : null,
-      output: [
-        { type: 'reasoning', id, summary: [], encrypted_content },
-        ...(text || stop === 'refused' ? [message] : []),
-        ...toolCalls.map((call) => callOf(call, id)),
-      ],
+      output,
       usage: {
         input_tokens: usage.inputTokens,
         input_tokens_details: { cached_tokens: usage.cachedInputTokens, cache_write_tokens: usage.cacheWriteTokens },

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { ServerResponse } from 'node:http';
 import type { Usage } from '../../../models/model.ts';
 
 export type ApiName = 'gemini' | 'openai' | 'anthropic' | 'local';
@@ -63,6 +64,8 @@ export interface Reply {
   /** Never answers, and bills nothing. */
   hang?: boolean;
   delayMs?: number;
+  /** In a stream, the rest waits for this, which may also break the connection. */
+  afterFirstEvent?: (response: ServerResponse) => unknown;
   usage?: Partial<Usage>;
   /** Serves a flex call at the standard tier. */
   upgrade?: boolean;
