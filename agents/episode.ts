@@ -65,9 +65,9 @@ function endingAfter(error: unknown, { failure, problem }: CallWatch, deadline: 
   const ending = endingFor(cause);
   if (ending) return { ...ending, answer: null };
   const isOwn = cause === problem || cause instanceof ContextFullError || !(hasOwner(cause) || wasThrownByUs(cause));
-  throw isOwn && !outside && !signal.aborted
-    ? new FaultError({ owner: 'agent', message: messageOf(cause) }, { cause })
-    : cause;
+  if (!isOwn || outside || signal.aborted) throw cause;
+  // Only the agent's own exception has a place in the agent's code.
+  throw new FaultError({ owner: 'agent', message: messageOf(cause) }, cause instanceof ModelError ? {} : { cause });
 }
 
 /** Lets an agent work until it answers or meets a limit. Anything else is thrown; its own crash as a `FaultError`. */

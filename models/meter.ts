@@ -41,6 +41,8 @@ export interface MeterOptions {
 }
 
 const CAP_POLL_MS = 100;
+/** Calls that each take less than this share of what a cap has left cannot cross it together, so they need no lock. */
+const SLIGHT_SHARE = 0.01;
 const tokenCount = z.number().nonnegative().default(0);
 /** A user's own model or agent can report anything. */
 const usageSchema = z.object({
@@ -193,7 +195,9 @@ export class Meter {
       };
     };
     for (;;) {
-      const settle = await (maxUsd === undefined ? begin() : ledger.exclusively(begin));
+      const { usd = 0, reservedUsd = 0 } = maxUsd === undefined ? {} : ledger.spend();
+      const isSlight = maxUsd === undefined || (mostUsd ?? 0) < (maxUsd - usd - reservedUsd) * SLIGHT_SHARE;
+      const settle = await (isSlight ? begin() : ledger.exclusively(begin));
       if (settle) return settle;
       await pause(CAP_POLL_MS, request);
     }

@@ -1,5 +1,8 @@
 import path from 'node:path';
 import { writeAtomically, writeRecord } from '../util/files.ts';
+import { tryOrUndefined } from '../util/tryOrUndefined.ts';
+import type { Attempt } from '../data/run/attempt.ts';
+import { readTranscript } from '../data/run/transcript/read.ts';
 import { readLabels } from '../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
@@ -30,6 +33,10 @@ const IDS_IN_LATEX = 5;
 
 const EPISODE_SCRIPT = /^[\da-f]{16}(-transcript)?\.js$/;
 const ALLURE_FILE = new RegExp(`^${DERIVED}|-attachment\\b`);
+
+/** Calls that the provider rejected are seen too, although they have no cost in the ledger. */
+const hasAgentCalls = ({ dir }: Attempt): boolean =>
+  tryOrUndefined(() => readTranscript(dir).calls.some(({ purpose }) => purpose === 'agent')) ?? false;
 
 export interface ReportOptions {
   /** Scores by this judge in place of those that the tests asserted on. */
@@ -70,7 +77,7 @@ export async function writeReports(
         episode && labels.get(episode.id),
         spending[accountKey(project, taskKey(task), repeat)],
       );
-      if (isUnseen && (episode || row.hasCrashed)) {
+      if (isUnseen && (episode || row.hasCrashed) && (plan.agentCalls === 'unseen' || !hasAgentCalls(attempt))) {
         row.cost = totalCost([row.cost, UNSEEN]).split;
         unseen.add(project);
       }

@@ -1,5 +1,6 @@
 import { BlockList, isIP } from 'node:net';
-import type { Dispatcher } from 'undici';
+import { Readable } from 'node:stream';
+import type * as Undici from 'undici';
 import { codeOf } from './errors.ts';
 
 export const PROXY_VARIABLE = /^(https?|no)_proxy$/i;
@@ -108,20 +109,29 @@ function proxyFault(error: unknown, url: URL, proxy: URL): ProxyError | undefine
   return proxyFault(error.cause, url, proxy);
 }
 
-const agents = new Map<string, Dispatcher>();
+const agents = new Map<string, Undici.Dispatcher>();
+
+/** Like `fetch`, but it sends the headers and the bytes as they are given, follows no redirect, and copies no body. */
+async function sendAsGiven(input: string | URL | Request, init: RequestInit): Promise<Response> {
+  const { request } = await import('undici');
+  const { statusCode: status, headers, body } = await request(input as URL, init as Parameters<typeof request>[1]);
+  const content = [204, 205, 304].includes(status) ? null : (Readable.toWeb(body) as ReadableStream);
+  return new Response(content, { status, headers: headers as Record<string, string> });
+}
 
 /** Node's `fetch`, which ignores the proxy variables, made to obey them. `waitsLong` lifts its 300 s limits. */
 export async function proxiedFetch(
   input: string | URL | Request,
   init: RequestInit = {},
-  { waitsLong = false } = {},
+  { waitsLong = false, asGiven = false } = {},
 ): Promise<Response> {
-  if (!waitsLong && !readEitherCase('HTTPS_PROXY') && !readEitherCase('HTTP_PROXY')) return fetch(input, init);
-  const { getGlobalDispatcher, ProxyAgent } = await import('undici');
+  const send = asGiven ? sendAsGiven : fetch;
+  if (!waitsLong && !readEitherCase('HTTPS_PROXY') && !readEitherCase('HTTP_PROXY')) return send(input, init);
+  const { Dispatcher, getGlobalDispatcher, ProxyAgent } = await import('undici');
   let url = new URL(input instanceof Request ? input.url : input);
   let proxy = proxyFor(url);
   // A redirect is dispatched anew, and may take another route.
-  const dispatch: Dispatcher['dispatch'] = (options, handler) => {
+  const dispatch: Undici.Dispatcher['dispatch'] = (options, handler) => {
     url = new URL(String(options.origin));
     proxy = proxyFor(url);
     // Plain requests are forwarded, because most proxies open tunnels only to port 443.
@@ -130,8 +140,8 @@ export async function proxiedFetch(
     const limits = waitsLong && { headersTimeout: 0, bodyTimeout: 0 };
     return (agent ?? getGlobalDispatcher()).dispatch({ ...options, ...limits }, handler);
   };
-  const route = { dispatcher: { dispatch } };
-  const response = await fetch(input, { ...init, ...(route as object) }).catch((error: unknown) => {
+  const route = { dispatcher: Object.assign(new Dispatcher(), { dispatch }) };
+  const response = await send(input, { ...init, ...(route as object) }).catch((error: unknown) => {
     throw (proxy && !init.signal?.aborted && proxyFault(error, url, proxy)) || error;
   });
   // With no tunnel the proxy answers in the server's place, and with a page where an API would send JSON.

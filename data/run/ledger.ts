@@ -29,6 +29,7 @@ class LedgerWriter {
   readonly #seen = new Map<string, { size: number; totals: Spend }>();
   #calls = 0;
   #paid = { usd: 0, unpricedCalls: 0 };
+  #running = NO_SPEND;
   #heartbeat?: NodeJS.Timeout;
   #turn: Promise<unknown> = Promise.resolve();
 
@@ -58,10 +59,10 @@ class LedgerWriter {
     };
   }
 
-  /** Of all processes. It reads only the end of each file that has grown. */
+  /** Of all processes. It reads only the end of each other file that has grown. */
   spend(): Spend {
-    const sum = { ...NO_SPEND };
-    for (const file of usageFiles(this.#dir)) {
+    const sum = { ...this.#running };
+    for (const file of usageFiles(this.#dir).filter((each) => each !== this.#file)) {
       const { size, mtimeMs } = fs.statSync(file);
       const seen = this.#seen.get(file);
       const totals = seen?.size === size ? seen.totals : lastTotals(file, size);
@@ -92,6 +93,7 @@ class LedgerWriter {
       running,
     };
     appendRecord(this.#file, line);
+    this.#running = running;
   }
 }
 

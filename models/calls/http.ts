@@ -58,21 +58,25 @@ export const providerFetch = (
   input: string | URL | Request,
   init?: RequestInit,
   defaultSeconds?: number,
-): Promise<Response> => askProvider(input, init ?? {}, readWhole, defaultSeconds);
+): Promise<Response> => askProvider(input, init ?? {}, readWhole, { defaultSeconds });
 
 /** Gives every request to a provider one deadline and one form of failure, with its headers kept. */
 export async function askProvider<T>(
   input: string | URL | Request,
   init: RequestInit,
   read: ReadReply<T>,
-  defaultSeconds: number = DEFAULT_TIMEOUT_SECONDS,
+  { defaultSeconds = DEFAULT_TIMEOUT_SECONDS, asGiven = false },
 ): Promise<T> {
   const seconds = readCount('EGO2WEB_MODEL_TIMEOUT', 1) ?? defaultSeconds;
   const deadline = new AbortController();
   const timer = setTimeout(() => deadline.abort(), seconds * 1000);
   const signal = AbortSignal.any([deadline.signal, ...(init.signal ? [init.signal] : [])]);
   try {
-    const response = await proxiedFetch(input, { ...init, signal }, { waitsLong: seconds > DEFAULT_TIMEOUT_SECONDS });
+    const response = await proxiedFetch(
+      input,
+      { ...init, signal },
+      { waitsLong: seconds > DEFAULT_TIMEOUT_SECONDS, asGiven },
+    );
     if (!response.ok) throw new HttpFailure(response.status, await response.text(), response.headers);
     return await read(response, () => timer.refresh());
   } catch (error) {

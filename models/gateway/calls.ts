@@ -6,7 +6,8 @@ import { CapReachedError, ContextFullError, FatalModelError, ModelError, Unreada
 import type { Meter } from '../meter.ts';
 import { NO_USAGE, type Billed, type CallOptions, type ModelReply, type ModelRequest } from '../model.ts';
 import { Exchange, RejectedRequest, type ClientRequest } from './exchange.ts';
-import { billOfCache, hasOtherFees, isFree, makesCache, protocolOf, requestOf } from './protocols.ts';
+import { billOfCache, hasOtherFees, isFree, makesCache, protocolOf } from './protocols.ts';
+import { requestOf, wholeBody } from './body.ts';
 
 /** Hears how each of an agent's calls ends. */
 export interface CallListener {
@@ -22,7 +23,7 @@ export interface Accounts {
   meter: Meter;
   listener: CallListener;
   /** Puts a call that is under way in the transcript. `failedTries` grows until the reply comes. */
-  keep(model: string, request: ModelRequest, reply: Promise<ModelReply>, failedTries: string[]): void;
+  keep(model: string, request: () => ModelRequest, reply: Promise<ModelReply>, failedTries: string[]): void;
   onWait: (milliseconds: number) => void;
   onReply(model: string, reply: ModelReply): void;
   /** The address at the gateway that stands for the provider's address of an upload. */
@@ -80,13 +81,12 @@ async function send(
     await meter.count(connection.id, 'agent', { messages: [], ...given }, tries(bill));
     return;
   }
-  const asked = requestOf(body);
   const read = (json: never): ModelReply & Billed => ({
     ...protocol.read(json, connection.name),
     hasOtherFees: !isPriced,
   });
-  const replying = meter.count(connection.id, 'agent', { ...asked, ...given }, tries(read));
-  accounts.keep(connection.id, asked, replying, failedTries);
+  const replying = meter.count(connection.id, 'agent', { ...requestOf(body), ...given }, tries(read));
+  accounts.keep(connection.id, () => requestOf(wholeBody(request.bytes)), replying, failedTries);
   const reply = await replying;
   accounts.onReply(connection.id, reply);
   const problem = reply.unreadable && `It gave up after an unusable reply (${reply.unreadable}).`;

@@ -7,7 +7,8 @@ import { askProvider, HttpFailure } from '../calls/http.ts';
 import type { Connection } from '../connection.ts';
 import { CutOffError, ModelError } from '../errors.ts';
 import type { CallOptions } from '../model.ts';
-import { CHAT, type Body, type Protocol } from './protocols.ts';
+import { wholeBody, type Body } from './body.ts';
+import { CHAT, type Protocol } from './protocols.ts';
 import { errorOf, eventsIn } from './streams.ts';
 
 export const KEY_HEADERS = ['authorization', 'x-api-key', 'x-goog-api-key'];
@@ -23,6 +24,7 @@ export interface ClientRequest {
   url: URL;
   headers: IncomingHttpHeaders;
   bytes: Buffer;
+  /** With its encoded files cut short. */
   body: Body;
   /** The header in which the client sent its key. An upload's later parts have none. */
   keyHeader?: string;
@@ -52,17 +54,15 @@ export class Exchange {
   async try<T>({ signal, onBilled }: CallOptions, read: (reply: never) => T): Promise<T> {
     const { method, url, bytes, body } = this.#request;
     const stream_options = { ...(body.stream_options as Body), include_usage: true };
-    const sent = this.#asksForUsage ? JSON.stringify({ ...body, stream_options }) : (bytes as Uint8Array<ArrayBuffer>);
-    const init = {
-      method,
-      headers: this.#headers(),
-      body: bytes.length > 0 ? sent : undefined,
-      redirect: 'manual' as const,
-      signal,
-    };
+    const sent = this.#asksForUsage
+      ? JSON.stringify({ ...wholeBody(bytes), stream_options })
+      : (bytes as Uint8Array<ArrayBuffer>);
+    const init = { method, headers: this.#headers(), body: bytes.length > 0 ? sent : undefined, signal };
     this.last = undefined;
     try {
-      return read((await askProvider(url, init, (reply, heard) => this.#receive(reply, heard))) as never);
+      return read(
+        (await askProvider(url, init, (reply, heard) => this.#receive(reply, heard), { asGiven: true })) as never,
+      );
     } catch (thrown) {
       const isRefusal = thrown instanceof HttpFailure && !(thrown instanceof FailedReply);
       // An error may quote the real key.
@@ -97,17 +97,20 @@ export class Exchange {
     return true;
   }
 
-  #headers(): Headers {
+  #headers(): Record<string, string> {
     const { headers, keyHeader } = this.#request;
     const given = Object.entries(headers).filter(([name]) => !NOT_PASSED_ON.test(name) && !KEY_HEADERS.includes(name));
-    const sent = new Headers(given.map(([name, value]): [string, string] => [name, String(value)]));
-    if (keyHeader) sent.set(keyHeader, `${keyHeader === 'authorization' ? 'Bearer ' : ''}${this.#connection.key}`);
-    return sent;
+    const key = `${keyHeader === 'authorization' ? 'Bearer ' : ''}${this.#connection.key}`;
+    // We read each reply, so it must not be compressed.
+    return {
+      ...(Object.fromEntries(given) as object),
+      ...(keyHeader && { [keyHeader]: key }),
+      'accept-encoding': 'identity',
+    };
   }
 
   #writeHead(status: number, headers: Headers): void {
-    // `fetch` has already unpacked the body.
-    const kept = [...headers].filter(([name]) => !NOT_PASSED_ON.test(name) && name !== 'content-encoding');
+    const kept = [...headers].filter(([name]) => !NOT_PASSED_ON.test(name));
     this.#response.writeHead(status, Object.fromEntries(kept));
   }
 

@@ -4,14 +4,14 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../util/errors.ts';
 import { within } from '../../util/timeouts.ts';
-import { jsonIn } from '../ask.ts';
 import { connectionFor, isSetUp } from '../connection.ts';
 import { FatalModelError } from '../errors.ts';
 import type { Usage } from '../model.ts';
 import { noteActivity, type Gateway } from './addresses.ts';
 import { forward, refuse, type Accounts } from './calls.ts';
 import { KEY_HEADERS } from './exchange.ts';
-import { modelOf, type Body } from './protocols.ts';
+import { shortBody } from './body.ts';
+import { modelOf } from './protocols.ts';
 
 const ROUTE = /^\/(openai\/v1|anthropic|gemini)(\/.*)$/;
 /** An agent may answer before the last event of its stream, which has the tokens, has come. */
@@ -81,7 +81,7 @@ export async function openGateway({ model, signal, ...options }: GatewayOptions)
     const bytes = Buffer.concat(await request.toArray());
     if (signal.aborted || isClosing)
       return refuse(response, 402, `The task has ended. ${signal.aborted ? messageOf(signal.reason) : ''}`);
-    const body = ((!isUpload && jsonIn(bytes.toString())) || {}) as Body;
+    const body = isUpload ? {} : shortBody(bytes);
     const provider = name === 'openai/v1' ? (isLocal ? 'local' : 'openai') : name;
     const connection = connectionFor(`${provider}/${modelOf(path, body) || 'unknown'}`);
     if (inQuery) url.searchParams.delete('key');

@@ -180,10 +180,10 @@ describe.skipIf(missing)('the real browser-use package', () => {
     const { output, project } = await run('local', [bare]);
     expect(episodesOf(project.run, 'browser-use'), output).toMatchObject([{ answer: 'It is open.' }]);
     const rejected = await run(
-      'local',
+      'openai',
       Array<Turn>(9).fill(() => ({ error: { status: 400, message: 'No such grammar.' } })),
     );
-    expect(rejected.project.summary().agents['browser-use']).toMatchObject({ error: 1, failed: 0 });
+    expect(rejected.project.summary().agents['browser-use']).toMatchObject({ error: 1, failed: 0, cost: { usd: 0 } });
     expect(rejected.output).toMatch(/\[agent\] .*No such grammar/);
   });
 

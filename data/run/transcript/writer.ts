@@ -107,26 +107,29 @@ export class TranscriptWriter {
   }
 
   /**
-   * Keeps a call that is under way, once `reply` settles. `failedTries` may grow until then. It never throws.
+   * Keeps a call that is under way, once `reply` settles. `failedTries` may grow until then. `giveWay` comes before each piece of slow work. It never throws.
    */
   async keep(
     model: string,
     purpose: Purpose,
-    request: ModelRequest,
+    request: () => ModelRequest,
     reply: Promise<ModelReply>,
     failedTries: string[],
+    giveWay?: () => Promise<void>,
   ): Promise<void> {
     const size = purpose === 'video' ? THUMBNAIL : SMALL_COPY;
     const [started, afterStep] = [new Date(), this.afterStep];
-    const settling = Promise.allSettled([reply]);
-    const sent = this.#orWarn(() => requestPieces(request, this.#pictures, size));
+    const settling = Promise.allSettled([reply]).then(([settled]) => ({ settled, ended: Date.now() }));
+    if (giveWay) await giveWay();
+    const sent = this.#orWarn(() => requestPieces(request(), this.#pictures, size));
     // Beside the call, which nearly always takes longer.
     const storing = this.#storePictures();
-    const [settled] = await settling;
+    const { settled, ended } = await settling;
+    if (giveWay) await giveWay();
     this.#orWarn(() => {
       if (!sent) return;
       const call = { purpose, judge: this.#options.judge, model, afterStep };
-      const time = { startedAt: started.toISOString(), durationMs: Date.now() - started.getTime() };
+      const time = { startedAt: started.toISOString(), durationMs: ended - started.getTime() };
       const end =
         settled.status === 'fulfilled'
           ? { reply: replyPieces(settled.value, this.#pictures, size), outcome: this.#outcomeOf(model, settled.value) }
@@ -146,7 +149,7 @@ export class TranscriptWriter {
     };
     // The request is read first, since a user's own model may change it.
     const reply = Promise.resolve().then(() => model.generate({ ...request, onFailedTry }));
-    await this.keep(model.id, purpose, request, reply, failedTries);
+    await this.keep(model.id, purpose, () => request, reply, failedTries);
     return reply;
   }
 

@@ -123,7 +123,7 @@ export const openai: Api = {
       "Unsupported parameter: 'reasoning.effort' is not supported with this model.",
     );
     demand(
-      !effort || /^(low|medium|high|xhigh|max)$/.test(effort),
+      !effort || /^(none|low|medium|high|xhigh|max)$/.test(effort),
       `Unsupported value: '${effort}' for 'reasoning.effort'.`,
     );
     demand(tier !== 'flex' || versionOf(model) >= 5, 'Invalid service_tier argument.');
