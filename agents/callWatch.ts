@@ -1,8 +1,12 @@
 import { CapReachedError, ContextFullError, FatalModelError, ModelError } from '../models/errors.ts';
+import type { Gateway } from '../models/gateway/addresses.ts';
 import type { CallListener } from '../models/gateway/calls.ts';
 import type { Model } from '../models/model.ts';
 import type { Deadline } from './deadline.ts';
 import { passOn } from './thrownByUs.ts';
+
+/** For an agent that wraps one of ours, and hands it a context with only the fields that it knows of. */
+export const gatewaysByBrowser = new WeakMap<object, () => Promise<Gateway>>();
 
 /** Follows an agent's model calls, however it makes them. Frameworks swallow what we throw, so we go by what we saw. */
 export class CallWatch implements CallListener {

@@ -3,7 +3,7 @@ import type { Episode } from '../data/run/records.ts';
 import { CapReachedError, ContextFullError, ModelError, UnreadableReplyError } from '../models/errors.ts';
 import { causesOf } from '../models/calls/http.ts';
 import type { OpenGateway } from '../models/gateway/index.ts';
-import { CallWatch } from './callWatch.ts';
+import { CallWatch, gatewaysByBrowser } from './callWatch.ts';
 import type { Agent, AgentContext } from './agent.ts';
 import { ActionError, type AgentBrowser } from './browser/actions.ts';
 import type { Deadline } from './deadline.ts';
@@ -103,6 +103,7 @@ export async function playEpisode(
         model: calls.wrap(context.model, signal),
         reportUsage,
       };
+      if (openGateway) gatewaysByBrowser.set(given.browser, gateway);
       // This holds the limit against an agent that ignores its signal.
       return await untilAborted(signal, Promise.resolve(agent.run({ ...given, ...(openGateway && { gateway }) })));
     } finally {

@@ -20,6 +20,8 @@ import { callTool } from '../context/tool.ts';
 import { FaultError } from '../../data/run/faults.ts';
 import { UnreadableReplyError, type UnreadableKind } from '../../models/errors.ts';
 import { ActionError } from '../browser/actions.ts';
+import { InputError } from '../../util/errors.ts';
+import { gatewaysByBrowser } from '../callWatch.ts';
 import { failedCallIn } from '../failedCall.ts';
 
 /** How long a command has, after its answer, to save its own files and exit. */
@@ -166,7 +168,10 @@ export async function withSubprocess<T>(
   context: AgentContext,
   work: (child: Subprocess, silence: Silence) => Promise<T>,
 ): Promise<T> {
-  const gateway = command.gateway ? await context.gateway!() : undefined;
+  const open = context.gateway ?? gatewaysByBrowser.get(context.browser);
+  if (command.gateway && !open)
+    throw new InputError(`The agent "${command.name}" needs the \`gateway\` of its task. Pass that on in its context.`);
+  const gateway = command.gateway ? await open!() : undefined;
   const child = new Subprocess(
     { ...command, env: { ...(gateway && variablesOf(gateway)), ...command.env } },
     context.log,

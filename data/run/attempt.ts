@@ -155,7 +155,8 @@ export class Attempt {
     const at = episode?.startedAt ?? this.stepsSoFar()[0]?.timing?.startedAt ?? error?.at ?? new Date().toISOString();
     return {
       at,
-      owner,
+      // A run that reaches its cap has met no fault.
+      owner: error?.cutOff && owner === 'harness' ? undefined : owner,
       message,
       movedTo: episode && `${path.basename(this.dir)}.superseded-${fileNameFor(episode.id)}`,
     };

@@ -22,7 +22,7 @@ const restartSchema = z.object({
 });
 export type RestartRecord = Omit<z.infer<typeof restartSchema>, 'formatVersion'>;
 
-/** `none` is a start that no fault ended: the run was killed, the video changed, or another folder's episode counts. */
+/** `none` is a start that no fault ended: the run was stopped, the video changed, or another folder's episode counts. */
 export type RestartCause = Owner | 'none';
 
 export interface Restart extends RestartRecord {

@@ -28,7 +28,7 @@ const PROTOCOLS: Protocol[] = [
   CHAT,
   { path: /\/responses$/, read: readResponse, join: joinResponse },
   {
-    path: /\/messages$/,
+    path: /\/v1\/messages$/,
     read: (reply: Parameters<typeof readMessage>[0]) =>
       readMessage(PAUSES.test(reply.stop_reason ?? '') ? { ...reply, stop_reason: 'end_turn' } : reply),
     join: joinMessage,

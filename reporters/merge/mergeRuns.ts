@@ -115,7 +115,7 @@ function copyAttempt({ attempt, episode, verdicts }: TaskResult, target: Attempt
   const isKept = (): boolean => target.restarts().some(({ dir }) => isSameStart(new Attempt(dir), attempt));
   if (isOutdated && !isSameStart(target, attempt)) {
     // An earlier merge has already put a later start in its place.
-    if (!episode && isKept()) return;
+    if ((!episode || episode.outage) && isKept()) return;
     target.reset();
   }
   const held = target.episode();

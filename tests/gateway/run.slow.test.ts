@@ -24,6 +24,8 @@ const AGENTS = `import { commandAgent, mcpAgent } from 'playwright-ego2web';
   ${ASK}
   const program = { command: [process.execPath, 'command.mjs'], silenceSeconds: 6 };
   const use = { perception: 'none', maxUsd: 5 };
+  // A wrapper from before the gateway builds a context without it.
+  const wrapped = (agent) => ({ ...agent, run: ({ gateway, ...released }) => agent.run(released) });
   const direct = { name: 'direct', run: () => ask(process.env.OPENAI_BASE_URL, process.env.OPENAI_API_KEY).then(() => 'Done.') };
   const thinker = { name: 'thinker', usesModel: false, async run({ page, reportThought }) {
     reportThought('First I press a key.');
@@ -50,7 +52,7 @@ async function setUp(projects: string, limits = 0) {
 test('a command and an MCP client outlast a wait that is longer than their time and their silence, and are counted once', async () => {
   const both = ['commandAgent', 'mcpAgent'].map(
     (kind) =>
-      `ego2webProject('${kind}', { ...use, maxSeconds: 12, webAgent: ${kind}({ ...program, name: 'own', gateway: true }) })`,
+      `ego2webProject('${kind}', { ...use, maxSeconds: 12, webAgent: wrapped(${kind}({ ...program, name: 'own', gateway: true })) })`,
   );
   const { project, provider, output, agents } = await setUp(both.join(), 2);
   expect(project.summary().cost, output).toMatchObject(provider.tally());

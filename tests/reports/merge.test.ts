@@ -205,6 +205,12 @@ describe('earlier tries', () => {
     expect(readJson(growing, 'summary.json').complete).toBe(true);
   });
 
+  test('are counted once when merges of different folders follow each other', async () => {
+    const [a, b, out] = [setAside(), setAside(), scratch()];
+    for (const runs of [[a], [b], [a], [a, b], [b]]) await writeReports(runs, out);
+    expect(triesOf(out)).toEqual(['2', 'site']);
+  });
+
   test('stay in a copy without footage, and show in a comparison', async () => {
     const [merged, shared] = [scratch(), path.join(scratch(), 'copy')];
     const runs = dirs(startedAndEnded(1, 'agent'), makeRun(['passed']));
