@@ -19,7 +19,7 @@ const USAGE: Column<UsageLine>[] = [
 const costNotes = ({ unpricedCalls, cutOffCalls, knownUsd, usd }: UsageTotal): (string | false)[] => [
   usd === null &&
     unpricedCalls === 0 &&
-    `The agent's own model calls were not seen; the rest cost ${dollars(knownUsd)}.`,
+    `The agent's own model calls were not seen${knownUsd > 0 ? `; the rest cost ${dollars(knownUsd)}` : ''}.`,
   unpricedCalls > 0 &&
     `No price is known for ${plural(unpricedCalls, 'call')}; the rest cost ${dollars(knownUsd)}. EGO2WEB_PRICES sets prices for later calls.`,
   cutOffCalls > 0 &&

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { findChromium } from '../../agents/browser/chromium.ts';
-import { LOST_WORKER_OR_BROWSER } from '../../fixtures/config/playwrightInternals.ts';
+import { DEAD_WORKER, LOST_WORKER_OR_BROWSER } from '../../fixtures/config/playwrightInternals.ts';
 import { filesUnder } from '../support/benchmark.ts';
 import { ROOT, userProject } from '../support/commands.ts';
 
@@ -51,14 +51,16 @@ test("a failure's page snapshot can be left out", async () => {
 
 test('a variable can send Playwright to a remote browser, and a lost worker or browser is told in known words', async () => {
   const project = bare(`
-    test('dies', () => process.exit(1));
+    test('is killed', () => process.kill(process.pid, 'SIGKILL'));
+    test('exits', () => process.exit(1));
     test('closes', async ({ browser, page }) => { await browser.close(); await page.title(); });`);
   const errors = async (args: string[], env = {}) =>
     JSON.parse((await project.test(['--reporter=json', ...args], env)).stdout).suites[0].specs.map(
       (spec: any) => spec.tests[0].results[0].errors[0].message,
     );
   const lost = expect.stringMatching(LOST_WORKER_OR_BROWSER);
-  expect(await errors([])).toEqual([lost, lost]);
+  const exited = expect.toSatisfy((message) => DEAD_WORKER.test(message) && !LOST_WORKER_OR_BROWSER.test(message));
+  expect(await errors([])).toEqual([lost, exited, lost]);
   const remote = await errors(['-g', 'closes'], { PW_TEST_CONNECT_WS_ENDPOINT: 'not an address' });
   expect(remote).toEqual([expect.stringContaining('browserType.connect')]);
 });

@@ -27,8 +27,10 @@ test('a suspended command keeps its task, and finishes it when it wakes', async 
   writeFileSync(project.file('go'), '');
   expect(second.code).toBe(1);
   expect(second.output).toMatch(/Another command[^]*To carry on/);
-  expect((await first).code).toBe(0);
-  expect(project.paid()).toEqual(EACH_ONCE);
+  const { code, output } = await first;
+  expect(code).toBe(0);
+  // On a slow machine the suspension lasts long enough to set that episode aside.
+  expect(project.paid()).toEqual([...(output.includes('The machine slept') ? ['agent 0'] : []), ...EACH_ONCE]);
 });
 
 test('`ego2web judge` leaves an episode to the run that is judging it', async () => {
