@@ -107,6 +107,7 @@ export const LINES: Record<string, Row[]> = {
     failed('agent', 'it closes its browser over CDP', { ...start('cdp Browser.close'), by: ['page', 'command'] }),
     failed('agent', 'it goes offline', { site: 'up-SITE.test', steps: ['offline', 'goto up-SITE.test/'], by: ['page', 'command'] }),
     failed('agent', 'it refuses its own requests', { site: 'up-SITE.test', steps: ['fake connectionrefused', 'goto up-SITE.test/'], by: PAGE }),
+    failed('agent', 'it refuses its own request for a page that had loaded', { ...start('fake connectionrefused', 'goto up-SITE.test/'), by: PAGE }),
     failed('agent', 'it answers its own requests with 503', { site: 'up-SITE.test', steps: ['fake 503', 'goto up-SITE.test/'], by: PAGE }),
   ],
   'It closes its browser, and answers rightly': [

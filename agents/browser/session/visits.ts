@@ -40,7 +40,8 @@ export function isTabsPage(request: Request): boolean {
 export class Visits {
   readonly #ended: Visit[] = [];
   readonly #waitingSince = new Map<Request, number>();
-  readonly #sent = new Set<string>();
+  /** The address of each request that has left the browser and has not yet ended. */
+  readonly #sent: string[] = [];
   readonly #patienceMs: number;
 
   /** A request that is given up sooner than `patienceMs` says nothing of its server. */
@@ -55,17 +56,19 @@ export class Visits {
       const isRedirect = response.status() >= 300 && response.status() < 400 && 'location' in response.headers();
       if (isRedirect) this.#waitingSince.delete(response.request());
       else this.#end(response.request(), failureOfStatus(response.status()));
+      this.#forget(response.url());
     });
     context.on('requestfailed', (request) => {
       const reason = request.failure()?.errorText ?? '';
       if (NOT_THE_SERVER.test(reason)) this.#giveUp(request);
       else this.#end(request, reason);
+      if (!request.existingResponse()) this.#forget(request.url());
     });
   }
 
   /** The guard calls this for each request that it lets out. */
   sent(url: string): void {
-    this.#sent.add(url);
+    this.#sent.push(url);
   }
 
   /** A CAPTCHA or a refusal is an answer, also when it comes with status 503. */
@@ -77,6 +80,10 @@ export class Visits {
   close(): Visit[] {
     for (const request of this.#waitingSince.keys()) this.#giveUp(request);
     return [...this.#ended];
+  }
+
+  #forget(url: string): void {
+    if (this.#sent.includes(url)) this.#sent.splice(this.#sent.indexOf(url), 1);
   }
 
   #giveUp(request: Request): void {
@@ -99,7 +106,7 @@ export class Visits {
       reached: new URL(request.url()),
       failure,
       kind: isData ? 'data' : first.method() === 'GET' ? 'page' : 'form',
-      wasSent: this.#sent.has(request.url()),
+      wasSent: this.#sent.includes(request.url()),
     });
   }
 }
