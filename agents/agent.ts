@@ -27,6 +27,8 @@ export interface VideoView {
 export interface HistorySearch {
   /** The best-matching records, one line of text each. */
   search(query: string): Promise<string[]>;
+  /** True without an embedding model. A record is then found only by words that it contains. */
+  keywordsOnly?: boolean;
 }
 
 /** All that an agent gets: never the clue span, the domain, the goal or a label. */

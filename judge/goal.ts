@@ -2,26 +2,36 @@ import { type Episode, GOAL_CHECK, type Judgement } from '../data/run/records.ts
 import type { Goal } from '../data/tasks/task.ts';
 import type { Judge, KeyPoint } from './judge.ts';
 
-/** Only the last page counts, and only on the server where the episode began. */
-function checkPage(path: string, { steps }: Episode): KeyPoint {
-  const [start, end] = [steps.at(0), steps.at(-1)].map((step) => URL.parse(step?.url ?? ''));
-  const isOnSample = end?.origin === start?.origin;
-  return {
-    text: `End on the page ${path}`,
-    met: isOnSample && end?.pathname === path,
-    reason: end
-      ? `It ended on "${steps.at(-1)?.title}" (${isOnSample ? end.pathname : end.href}).`
-      : 'It opened no page.',
-  };
+const asTitle = (slug: string): string =>
+  slug.replaceAll('-', ' ').replace(/\b\w(?=\w)/g, (first) => first.toUpperCase());
+
+/** The id of one of the sample's entries is its title and four hex digits. Any other id is left as it is. */
+const nameOf = (id: string): string => (/-[\da-f]{4}$/.test(id) ? asTitle(id.slice(0, -5)) : id);
+
+const namesOf = (ids: string[]): string => ids.map(nameOf).sort().join(', ') || 'nothing';
+
+export function describeGoal(goal: Goal): string {
+  if (goal.type === 'cart') return `Have exactly ${namesOf(goal.items)} in the cart`;
+  if (goal.type === 'answer') return `Answer ${goal.text}, and offer no alternative`;
+  const [, site, entry] = /^\/sample-\d+\/([^/]+)\/item\/([^/]+)$/.exec(goal.path) ?? [];
+  return `End on the page ${site && entry ? `of ${nameOf(entry)} on ${asTitle(site)}` : goal.path}`;
 }
 
-function checkCart(items: string[], cart: string[]): KeyPoint {
-  const listed = (ids: string[]): string => ids.toSorted().join(', ') || 'nothing';
-  return {
-    text: `Have exactly ${listed(items)} in the cart`,
-    met: listed(cart) === listed(items),
-    reason: `The cart holds ${listed(cart)}.`,
-  };
+type Finding = Omit<KeyPoint, 'text'>;
+
+/** Only the last page counts, and only on the server where the episode began. */
+function checkPage(path: string, { steps }: Episode): Finding {
+  const [start, end] = [steps.at(0), steps.at(-1)].map((step) => URL.parse(step?.url ?? ''));
+  if (!end) return { met: false, reason: 'It opened no page.' };
+  const isOnSample = end.origin === start?.origin;
+  const address = !isOnSample ? ` (${end.href})` : end.pathname.startsWith('/sample-') ? '' : ` (${end.pathname})`;
+  return { met: isOnSample && end.pathname === path, reason: `It ended on "${steps.at(-1)?.title}"${address}.` };
+}
+
+function checkCart(items: string[], cart: string[]): Finding {
+  const met = cart.toSorted().join() === items.toSorted().join();
+  const isElsewhere = !met && namesOf(cart) === namesOf(items);
+  return { met, reason: `The cart holds ${namesOf(cart)}${isElsewhere ? ', but in another shop' : ''}.` };
 }
 
 const plain = (text: string): string => (text.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? []).join(' ');
@@ -37,15 +47,14 @@ function states(answer: string, expected: string): boolean {
   return given.length > 0 && given.every((value) => value.replaceAll(' ', '') === expected.replaceAll(' ', ''));
 }
 
-function checkAnswer(text: string, { answer }: Episode): KeyPoint {
+function checkAnswer(text: string, { answer }: Episode): Finding {
   return {
-    text: `Answer ${text}, and offer no alternative`,
     met: answer !== null && states(plain(answer), plain(text)),
     reason: answer ? `It answered "${answer}".` : 'It gave no answer.',
   };
 }
 
-function check(goal: Goal, episode: Episode): KeyPoint | undefined {
+function check(goal: Goal, episode: Episode): Finding | undefined {
   if (goal.type === 'page') return checkPage(goal.path, episode);
   if (goal.type === 'answer') return checkAnswer(goal.text, episode);
   return episode.cart && checkCart(goal.items, episode.cart);
@@ -57,7 +66,7 @@ export function judgeGoal(episode: Episode): Judgement {
   const result = check(goal, episode);
   if (!result) return { outcome: 'unjudged', reasoning: 'The episode has no record of the cart.' };
   const reasoning = `The goal was ${result.met ? 'reached' : 'not reached'}.`;
-  return { outcome: result.met ? 'passed' : 'failed', reasoning, keyPoints: [result] };
+  return { outcome: result.met ? 'passed' : 'failed', reasoning, keyPoints: [{ text: describeGoal(goal), ...result }] };
 }
 
 /** Compares the recorded end state with the task's goal. It calls no model. */

@@ -8,7 +8,12 @@ export interface JudgeInput {
   /** The steps' screenshots, in order. */
   screenshots: { step: number; path: string }[];
   /** The task's clue span. Absent for a task without a video. */
-  evidence?: { clip: { path: string; hash: string }; frames: { seconds: number; path: string }[] };
+  evidence?: {
+    clip: { path: string; hash: string };
+    frames: { seconds: number; path: string }[];
+    /** The length of the whole video, where it is known. */
+    videoSeconds?: number;
+  };
   /** The judge's model, with its calls counted and capped. */
   model: Model;
   /** Keeps a stage's result in the run folder, so that it is paid for once. */

@@ -1,24 +1,18 @@
 import type { Judge } from './judge.ts';
+import { EVIDENCE_RULES, ruleList, UNSEEN_VIDEO_RULE, type Material } from './parts/material.ts';
 import { replyFormat } from './parts/verdict.ts';
-import { EVIDENCE_RULES, threeStageJudge } from './threeStages.ts';
+import { threeStageJudge } from './threeStages.ts';
 
-const VERDICT_PROMPT = `You grade a web agent's attempt at a task. You get the user's instruction, the agent's actions, \
-screenshots of its browser and the key points to check.
+const NO_ANSWER_RULE = `You are not shown the agent's final answer. Where the user asked to be told something, it is enough \
+that a screenshot shows it.`;
 
-Check each key point.
-${EVIDENCE_RULES}
-- You are not shown the agent's final answer. Where the user asked to be told something, it is enough that a screenshot \
-shows it.
-- The instruction may refer to a video that you cannot see. Grade the rest, and do not fail the agent for that alone.
+const verdictPrompt = (has: Material): string => `You grade a web agent's attempt at a task. You get the user's \
+instruction, the agent's actions, screenshots of its browser and the key points.
 
-The verdict is success only if every key point is met.
+Check each key point. The verdict is success only if every one is met.
+${ruleList(...EVIDENCE_RULES, NO_ANSWER_RULE, has.video && UNSEEN_VIDEO_RULE)}
 
-${replyFormat({ hasKeyPoints: true })}`;
+${replyFormat(has, { hasKeyPoints: true })}`;
 
 /** A baseline: the same three stages without the video and without the agent's answer. */
-export const webJudge: Judge = threeStageJudge({
-  name: 'webjudge',
-  verdictPrompt: VERDICT_PROMPT,
-  seesVideo: false,
-  seesAnswer: false,
-});
+export const webJudge: Judge = threeStageJudge({ name: 'webjudge', verdictPrompt, isBaseline: true });

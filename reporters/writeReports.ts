@@ -2,6 +2,7 @@ import path from 'node:path';
 import { writeAtomically, writeRecord } from '../util/files.ts';
 import { tryOrUndefined } from '../util/tryOrUndefined.ts';
 import type { Attempt } from '../data/run/attempt.ts';
+import { readCalibrations } from '../data/run/calibrations.ts';
 import { readTranscript } from '../data/run/transcript/read.ts';
 import { readLabels } from '../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
@@ -15,11 +16,11 @@ import { AllureResults } from './allure/results.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
 import { accountKey, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';
-import { episodeKey, writeEpisodeScripts } from './html/episode.ts';
+import { writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
 import { mergeInto } from './merge/mergeRuns.ts';
-import { resultRowOf, type ResultRow } from './summary/resultRow.ts';
+import { episodeKey, resultRowOf, type ResultRow } from './summary/resultRow.ts';
 import { groupBy } from './stats/basics.ts';
 import { summarise } from './summary/summarise.ts';
 import type { Summary } from './summary/summary.ts';
@@ -56,6 +57,7 @@ export async function writeReports(
   // The merged folder may have been labelled or judged since an earlier merge.
   const labels = groupBy(readLabels([...runs, out]), ({ episodeId }) => episodeId);
   const plans = plannedProjects(runs);
+  const [exam] = runs.length === 1 ? runs.map(readExamKey) : [];
   const cache = new ReportCache(out);
   const names = plans.map(({ project }) => project);
   const ledgers = { values: names, files: [...runs, out].map((run) => run.path('usage')) };
@@ -88,7 +90,7 @@ export async function writeReports(
       ]);
       const inputs = { values: [result, row, raw, plan.repeats], files: [...folders, ...allure.attachmentsOf(raw)] };
       cache.part(episodeKey(row), inputs, (files) => {
-        writeEpisodeScripts(files, out, result, row);
+        writeEpisodeScripts(files, out, result, row, exam);
         allure.writeAttempt(files, { plan, result, row, raw });
       });
       rows.push(row);
@@ -108,11 +110,12 @@ export async function writeReports(
   const rows = projects.flatMap((project) => project.rows);
   const summary = summarise(projects, only ? 'shard' : 'run', spentOn(rows, accountKey()));
   summary.labelProblems = labelProblemsOf([...runs, out], rows);
+  const calibrations = readCalibrations(out);
+  if (calibrations.length > 0) summary.calibrations = calibrations;
   writeRecord(out.path('summary.json'), summary);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
   writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
-  const [exam] = runs.length === 1 ? runs.map(readExamKey) : [];
   writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
   allure.writeOthers(cache, plans, only);
   // Other shards may be writing to the same folder, so only a report of the whole run tidies it.

@@ -78,6 +78,7 @@ export async function taskLine(context: AgentContext): Promise<object> {
       ? { perception: video.perception, path: video.path, frames: video.frames, captions: video.captions }
       : null,
     hasHistory: history !== undefined,
+    historyKeywordsOnly: history?.keywordsOnly,
     tools: toolsOf(context).map(({ name, description, input }) => ({ name, description, input: inputSchemaOf(input) })),
     cdpUrl: await browser.cdpUrl(),
     model: model.id === 'none' ? null : model.id,

@@ -19,6 +19,8 @@ export interface Briefing {
   agent: Agent;
   /** Filled while the agent works. */
   retrievals?: Retrieval[];
+  /** For the judge, so that it can grade the retrievals against what there was to find. */
+  relevantRecords?: string[];
   /** What the episode records of the video. It is asked for once the agent has finished. */
   watched?: () => Pick<Episode, 'looks' | 'sawClue'>;
 }
@@ -32,15 +34,19 @@ const SEARCH_HISTORY = 'search_history';
 
 export const describeSearch = (query: string): string => `search the user's history for ${JSON.stringify(query)}`;
 
+export const KEYWORDS_ONLY =
+  'The search matches words, not meaning, so use words that a record would contain, such as a product or a site.';
+
 export function searchHistoryTool(history: HistorySearch): Tool<{ query: string }> {
+  const advice = history.keywordsOnly ? ` ${KEYWORDS_ONLY}` : '';
   return {
     name: SEARCH_HISTORY,
-    description: "search the user's browsing history, to learn the sites and preferences that the task leaves unsaid",
+    description: `search the user's browsing history, to learn the sites and preferences that the task leaves unsaid.${advice}`,
     input: z.object({ query: z.string() }),
     step: ({ query }) => describeSearch(query),
     async run({ query }) {
       const records = await history.search(query);
-      return [text(`From the user's history:\n${records.join('\n') || 'Nothing matched.'}`)];
+      return [text(`From the user's history:\n${records.join('\n') || `Nothing matched.${advice}`}`)];
     },
   };
 }

@@ -3,7 +3,7 @@ import { COLUMNS_HELP, readLabelTable } from '../../data/run/labels/table.ts';
 import { agreementOfTables } from '../../reporters/compare/compareLabelFiles.ts';
 import type { LabelAgreement } from '../../reporters/stats/agreement.ts';
 import { labelFileTables } from '../../reporters/tables/agreementTables.ts';
-import { textTables, wrapped } from '../../reporters/text/terminal.ts';
+import { textTables, wrapped } from '../../reporters/tables/terminal.ts';
 
 interface Options {
   labels: string;

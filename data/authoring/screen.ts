@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { UnreadableReplyError } from '../../models/errors.ts';
 import type { Model } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
+import { formatSpan } from '../tasks/dataset/clues.ts';
 import { detectSites, siteTag } from '../tasks/dataset/sites.ts';
 import type { Video } from '../video/video.ts';
 import type { TaskPlan } from './taskPlan.ts';
@@ -66,10 +67,20 @@ const unconfirmed: Rule = async (draft, { video, visionModel, remember }) => {
   const claims = draft.cues.map(({ what, value }) => `- ${what}: ${value}`).join('\n');
   const { seen, confirmed } = await askCached(visionModel, remember, {
     schema: z.object({ seen: z.string(), confirmed: z.boolean() }),
-    prompt: `Someone claims that this footage shows ${draft.target}, with:\n${claims}\n\nThey may be wrong. In "seen", say what you can make out yourself on each point. Set "confirmed" only if every point is plainly visible.`,
+    prompt: `This footage is ${draft.clues.map(formatSpan).join(', ')} of a longer video. A task was drafted from captions of it, which may be wrong.
+
+Instruction: ${draft.instruction}
+What it is meant to refer to: ${draft.target}
+Details that are said to be visible:
+${claims}
+
+In "seen", say what you can make out yourself. Set "confirmed" only if all of these hold:
+- The footage shows whatever the instruction says that the wearer has or does. Take a word such as "second" on trust where it depends on the rest of the video.
+- A viewer could tell that the instruction refers to that thing, and make out enough of it to do the task.
+- The footage contradicts none of the details. One that you cannot make out matters only if the task needs it.`,
     footage: { video, spans: draft.clues, frames: visionModel.acceptsVideo ? undefined : CONFIRMING_FRAMES },
   });
-  return confirmed ? undefined : `a model shown the span did not confirm the cues. It saw: ${seen}`;
+  return confirmed ? undefined : `a model shown the span did not confirm the task. It saw: ${seen}`;
 };
 
 /** The rules that call no model come first, so that a draft which fails one of them costs nothing more. */

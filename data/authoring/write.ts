@@ -14,12 +14,13 @@ import type { StoredDraft } from './records.ts';
 const SYSTEM = `You write test tasks for web agents. An agent will get one first-person video and one instruction, and must carry the instruction out on a live website. You get timestamped captions of the video.
 
 A good task cannot be done without watching the video, and plainly can be done by someone who has watched it.
-- The instruction points at something by its role, place or moment ("the second snack I pick up", "the tool used after the drill"), never by its name or by a feature that the agent is meant to see. Common sense must not be enough to guess it.
-- It names one site from the list, and asks for an end state that can be checked: a page opened, an item in the cart, or a value reported. It needs no login, payment or message to anyone, and never identifies a person.
+- The instruction points at something by its role, place or moment ("the second snack I pick up", "the tool used after the drill"), never by its name or by a feature that the agent is meant to see. Common sense must not be enough to guess it. Whatever it says that the wearer has or does must stand in the captions.
+- It names one site from the list, which is also its "site", and asks for an end state that can be checked: a page opened, an item in the cart, or a value reported. It needs no login, payment or message to anyone, and never identifies a person.
 - "target" names the thing pointed at, as specifically as the captions allow.
 - "cues" are at least two visible facts that the agent needs, each as "what" (such as "brand of the carton") and "value" (such as "Horizon"). No value, and not the target, may appear in the instruction. Use only what the captions state.
-- "spans" are the stretches in which the cues can be seen, each as MM:SS-MM:SS, and as short as will do.
+- "spans" are the stretches in which the cues, and what the instruction says of the wearer, can be seen, each as MM:SS-MM:SS, and as short as will do.
 - "whyVideo" is one sentence on why the instruction alone is not enough.
+- "difficulty" is how hard the whole task is for an agent, from seeing the cues to reaching the end state.
 - The tasks differ from one another in target or in goal.
 
 If the video shows nothing specific enough for a task (dark, blurred, empty, or not of the physical world), give the reason in "unsuitable" and no tasks. Otherwise "unsuitable" is null.

@@ -6,6 +6,7 @@ import { FORMAT_VERSION, formatVersion, readRecord, writeRecord } from '../../ut
 import type { Task } from '../tasks/task.ts';
 import { hashOf } from '../../util/names.ts';
 import { isIntact, MEDIA_VERSION, type HashedFile } from '../video/mediaCache.ts';
+import { fitSpans, fromStartToEnd, spreadOver } from '../video/spans.ts';
 import type { Frame, Video } from '../video/video.ts';
 import type { RunFolder } from './runFolder.ts';
 
@@ -16,6 +17,8 @@ const INDEX = 'evidence.json';
 export interface Evidence {
   clip: HashedFile;
   frames: Frame[];
+  /** The length of the whole video. Older run folders do not have it. */
+  videoSeconds?: number;
 }
 
 /** A bare name, so that a run folder from elsewhere cannot point at this machine's files. */
@@ -23,6 +26,7 @@ const fileName = z.string().regex(/^\w[\w.-]*$/);
 const indexSchema = z.object({
   formatVersion,
   videoHash: z.string(),
+  videoSeconds: z.number().optional(),
   /** Version 0.1.0 stored none, and no hashes of the files' bytes. */
   mediaVersion: z.number().optional(),
   clip: z.object({ file: fileName, hash: z.string() }),
@@ -40,8 +44,9 @@ export async function saveEvidence(run: RunFolder, task: Task, video: Video): Pr
   if (stored && index?.mediaVersion === MEDIA_VERSION) return;
   // Older evidence is what its verdicts saw, so it stays unless it shows wrong colours or footage that was trimmed off.
   if (stored && video.isPlain && [stored.clip, ...stored.frames].every((file) => isWhole(file.path))) return;
-  const clues = task.video?.clues;
-  const [clip, frames] = await Promise.all([video.clip(clues), video.frames(FRAME_COUNT, clues)]);
+  const clues = task.video?.clues ?? [];
+  const times = spreadOver(fitSpans(clues, video.seconds), FRAME_COUNT, fromStartToEnd);
+  const [clip, frames] = await Promise.all([video.clip(clues), video.framesAt(times)]);
   const keep = (source: string, file: string): string => {
     copyAtomically(source, path.join(dir, file));
     return file;
@@ -50,6 +55,7 @@ export async function saveEvidence(run: RunFolder, task: Task, video: Video): Pr
   writeRecord(path.join(dir, INDEX), {
     formatVersion: FORMAT_VERSION,
     videoHash: video.hash,
+    videoSeconds: video.seconds,
     mediaVersion: MEDIA_VERSION,
     clip: { file: keep(clip.path, 'clip.mp4'), hash: clip.hash },
     frames: frames.map((frame, n) => ({
@@ -69,7 +75,7 @@ export function readEvidence(run: RunFolder, task: Task): Evidence | undefined {
   const frames = index.frames.map(({ file, seconds }) => ({ seconds, path: path.join(dir, file) }));
   const hasBytes = (file: { path: string }): boolean =>
     Boolean(fs.statSync(file.path, { throwIfNoEntry: false })?.size);
-  return [clip, ...frames].every(hasBytes) ? { clip, frames } : undefined;
+  return [clip, ...frames].every(hasBytes) ? { clip, frames, videoSeconds: index.videoSeconds } : undefined;
 }
 
 /** For judging. It reads every file, and is absent if one is damaged. */

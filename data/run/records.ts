@@ -13,7 +13,7 @@ export type PaperPerception = (typeof PERCEPTIONS)[number];
 export const ALL_PERCEPTIONS = [...PERCEPTIONS, 'rewatch'] as const;
 export type Perception = (typeof ALL_PERCEPTIONS)[number];
 
-const judgeIdentitySchema = z.object({
+export const judgeIdentitySchema = z.object({
   name: z.string(),
   model: z.string().optional(),
   promptHash: z.string().optional(),
@@ -124,6 +124,8 @@ export const episodeSchema = z.object({
   /** The item ids in the sample shop's cart at the end. */
   cart: z.array(z.string()).optional(),
   retrievals: z.array(retrievalSchema).optional(),
+  /** What the history gave when the harness searched it for what the user meant. No agent sees this. */
+  relevantRecords: z.array(z.string()).optional(),
   /** Under the `rewatch` perception. */
   looks: z.array(lookSchema).optional(),
   /** Whether the agent was given a frame of the clue span. Absent means unknown. */

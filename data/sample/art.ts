@@ -19,12 +19,12 @@ const BODIES: Record<Thing['shape'], Markup> = {
 };
 
 /** The same drawing serves the clips and the sites, so that a thing can be matched by eye. */
-export function thingArt({ shape, colour, name, variant }: Thing): Markup {
+export function thingArt({ shape, colour, name, variant, smallPrint }: Thing): Markup {
   const centre = shape === 'box' ? -3 : 0;
   return svg`<g fill="${colour}">${BODIES[shape]}</g>
     <g transform="translate(${centre})" font-family="Liberation Sans,Arial,Helvetica,sans-serif" text-anchor="middle">
       <rect x="-51" y="-106" width="102" height="66" rx="7" fill="#fffaf0"/>
       <text y="-77" font-size="19" font-weight="bold" fill="#211d1a">${name}</text>
-      <text y="-55" font-size="15" fill="#211d1a">${variant}</text>
+      <text y="-55" font-size="15" fill="#211d1a">${variant}</text>${smallPrint && svg`<text y="-44" font-size="4.5">${smallPrint}</text>`}
     </g>`;
 }

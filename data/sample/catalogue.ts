@@ -11,7 +11,13 @@ const pathSegment = z.string().regex(/^[a-z0-9-]+$/);
 const colour = z.string().regex(/^#[0-9a-f]{6}$/);
 
 /** A labelled object, as it looks in a clip and on a site. */
-const thingSchema = z.object({ shape: z.enum(SHAPES), colour, name: z.string(), variant: z.string() });
+const thingSchema = z.object({
+  shape: z.enum(SHAPES),
+  colour,
+  name: z.string(),
+  variant: z.string(),
+  smallPrint: z.string().optional(),
+});
 export type Thing = z.infer<typeof thingSchema>;
 
 /** A product, video, article, place or thread. */

@@ -109,6 +109,9 @@ const NEARBY_SECONDS = 0.5;
 const MOST_CANDIDATES = 32;
 /** Providers refuse or shrink a picture outside these sizes. */
 const [SHORTEST_SIDE, LONGEST_SIDE] = [32, 2000];
+/** A model reads a picture in patches of some thirty pixels, so it cannot read a small one however sharp. */
+const READABLE_SIDE = 768;
+const ENLARGE = `scale='max(iw,${READABLE_SIDE})':'max(ih,${READABLE_SIDE})':force_original_aspect_ratio=decrease:flags=lanczos`;
 
 /** Candidates are compared as grey squares of this side, and their content by the means of square blocks. */
 const SIDE = 512;
@@ -189,10 +192,10 @@ export async function zoom(
 ): Promise<Frame> {
   const index = await sharpestNear(source, seconds, box, signal);
   const shownAt = index === frameIndexAt(source, seconds) ? seconds : (source.frameTimes[index] ?? 0) / 1000;
-  const stem = mediaStem(source.hash, `zoom-${index}-${hashOf(box)}`);
+  const stem = mediaStem(source.hash, `zoom-${index}-${hashOf([box, READABLE_SIDE])}`);
   const cached = await findMedia(stem);
   if (cached) return { seconds: shownAt, path: cached.path };
-  const rendering = asJpegs(source, `${cropTo(box)},${fitWithin(LONGEST_SIDE)}`);
+  const rendering = asJpegs(source, `${cropTo(box)},${ENLARGE},${fitWithin(LONGEST_SIDE)}`);
   const pictures = await decodeFrames(source, [index], rendering, signal);
   return { seconds: shownAt, path: keepPicture(stem, Buffer.concat(pictures.map(({ data }) => data))) };
 }

@@ -18,8 +18,16 @@ export function fitSpans(spans: Span[], seconds: number): Span[] {
   return merged;
 }
 
-/** The middles of `count` slots, shared out by length. Each span gets one before any gets a second. */
-export function spreadOver(spans: Span[], count: number): number[] {
+/** Where in a span its frames lie, as shares of its length. */
+type Spacing = (slot: number, slots: number) => number;
+
+const middles: Spacing = (slot, slots) => (slot + 0.5) / slots;
+
+/** The frame on screen at a span's very end is already outside it, so the last one lies just before. */
+export const fromStartToEnd: Spacing = (slot, slots) => (slots === 1 ? 0.5 : (0.999 * slot) / (slots - 1));
+
+/** `count` times, shared out among the spans by length. Each span gets one before any gets a second. */
+export function spreadOver(spans: Span[], count: number, spacing = middles): number[] {
   const shares = spans.map(({ start, end }) => ({ start, length: end - start, slots: 0 }));
   for (let given = 0; given < count; given++) {
     const [neediest] = shares.toSorted(
@@ -28,6 +36,6 @@ export function spreadOver(spans: Span[], count: number): number[] {
     if (neediest) neediest.slots++;
   }
   return shares.flatMap(({ start, length, slots }) =>
-    Array.from({ length: slots }, (_, slot) => Math.round((start + (length * (slot + 0.5)) / slots) * 1000) / 1000),
+    Array.from({ length: slots }, (_, slot) => Math.round((start + length * spacing(slot, slots)) * 1000) / 1000),
   );
 }

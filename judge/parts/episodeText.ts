@@ -57,12 +57,6 @@ export function answerPart({ answer }: Episode): Part {
   return untrusted('answer', shortened(answer?.trim() || '(no answer)'));
 }
 
-/** Belongs in the system prompt of a judge that is shown `pageTextParts`. */
-export const PAGE_TEXT_RULE = `- "page text" is what the harness recorded of the pages: what the agent read, also off \
-screen, and the passages that bear on its answer. It is evidence of what a page said, just as a screenshot is. Check that \
-a fact stands under the right heading, row and column, on the right page. Words that the agent typed itself, in a field or \
-echoed by a search page, prove nothing.`;
-
 /** Each excerpt has its own <untrusted> tags, so that a page's text cannot pretend to come from another step. */
 export function pageTextParts(episode: Episode, limits?: ExcerptLimits): Part[] {
   return pageExcerpts(episode, limits).map(({ title, text }) => untrusted(`page text: ${title}`, text));
@@ -90,8 +84,8 @@ export function retrievalParts({ retrievals }: Episode): Part[] {
   return [untrusted('history', searches.join('\n') || "The agent did not search the user's history.")];
 }
 
-/** All that the agent learned, thought and did, in order. */
-export function tracePart({ steps, retrievals = [] }: Episode): Part {
+/** All that the agent learned, thought and did, in order, and how it ended. */
+export function tracePart({ steps, ending, retrievals = [] }: Episode): Part {
   const shown = new Set<string>();
   const lastStep = steps.at(-1)?.index ?? 0;
   const lines = steps.flatMap((step, index) => [
@@ -101,5 +95,5 @@ export function tracePart({ steps, retrievals = [] }: Episode): Part {
       .filter(({ afterStep }) => Math.min(afterStep, lastStep) === step.index)
       .map((retrieval) => describeRetrieval(retrieval, shown)),
   ]);
-  return untrusted('trace', lines.join('\n'));
+  return untrusted('trace', [...lines, ENDINGS[ending]].join('\n'));
 }

@@ -1,4 +1,5 @@
-// Readers for models without structured output. Each gives undefined where a reply could mean two things.
+// Every prompt asks for JSON. These read the replies of a model that writes prose all the same.
+// Each gives undefined where a reply could mean two things.
 import { FAILURE_TYPES, type FailureType } from '../../data/run/failureTypes.ts';
 import { unescaped, visible } from './untrusted.ts';
 

@@ -5,7 +5,7 @@ import type { JudgeInput } from '../judge.ts';
 import { askAndRemember } from './askModel.ts';
 import { readList } from './freeText.ts';
 import { instructionPart } from './episodeText.ts';
-import { untrusted, UNTRUSTED_RULE } from './untrusted.ts';
+import { criteria, UNTRUSTED_RULE } from './untrusted.ts';
 
 const MAX_KEY_POINTS = 12;
 
@@ -16,13 +16,13 @@ List its key points: the conditions that must all hold for the user to be satisf
 - Give each condition its own short sentence: the site to use, the thing to find, each constraint on it, the action to \
 complete, each fact to report.
 - Take them from the instruction alone. Add no requirement, and do not prescribe a route such as which menu to open.
-- The instruction may point to something in a video that you cannot see. Keep the reference as it is worded, and never \
-guess what the thing is.
+- The instruction may point to something that you cannot see, in a video or in the user's history. Keep every such \
+reference in a key point, as it is worded, and never guess what the thing is.
 - Keep numbers, ranges and words such as "cheapest" or "latest" exactly.
 
 ${UNTRUSTED_RULE}
 
-Reply in JSON: {"keyPoints": ["...", "..."]}. If you cannot write JSON, reply with a numbered list and nothing else.`;
+Reply in JSON: {"keyPoints": ["...", "..."]}.`;
 
 /** A small model may copy the "..." from the prompt. Every attempt would meet such a key point. */
 const keyPointSchema = z
@@ -44,5 +44,5 @@ export async function findKeyPoints(input: JudgeInput): Promise<string[]> {
 
 /** The points as a numbered list. `name` is what the prompt calls them. */
 export function keyPointsPart(keyPoints: string[], name = 'key points'): Part {
-  return untrusted(name, keyPoints.map((point, index) => `${index + 1}. ${oneLine(point, 1000)}`).join('\n'));
+  return criteria(name, keyPoints.map((point, index) => `${index + 1}. ${oneLine(point, 1000)}`).join('\n'));
 }

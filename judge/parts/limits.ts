@@ -25,7 +25,7 @@ export function imageLimits(model: Model): ImageLimits {
   return isLocal(model) ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
 }
 
-/** A local model's context has room for the text of only one `read` action. */
+/** A local model's context has room for the last screen and about one `read` action. */
 export function excerptLimits(model: Model): ExcerptLimits {
-  return isLocal(model) ? { readCharacters: 6100, passages: 3 } : EXCERPT_LIMITS;
+  return isLocal(model) ? { characters: 10_000, passages: 2 } : EXCERPT_LIMITS;
 }

@@ -20,7 +20,7 @@ First summarise in one or two sentences what the screenshot shows that bears on 
 quantities, filters and error messages exactly, and mention only what is visible.
 
 Then score how much the grader needs it. Evidence of a mistake counts as much as evidence of success. The task may \
-refer to a video that you cannot see, so treat any item that the agent opened or chose as possibly the right one.
+refer to something that you cannot see, so treat any item that the agent opened or chose as possibly the right one.
 1: nothing about the task, such as a blank, loading or unrelated page
 2: only the way there, such as a home page or an empty search box
 3: partial evidence, such as a list of results or a half-filled form
@@ -29,8 +29,7 @@ refer to a video that you cannot see, so treat any item that the agent opened or
 
 ${UNTRUSTED_RULE}
 
-Reply in JSON: {"summary": "...", "score": 1 to 5}. If you cannot write JSON, write the summary, then a last line \
-that holds "Score:" and the digit.`;
+Reply in JSON: {"summary": "...", "score": 1 to 5}.`;
 
 const replySchema = z.object({ summary: z.string(), score: z.number().int().min(1).max(5) });
 

@@ -17,8 +17,13 @@ export function unescaped(value: string): string {
     .replace(/\\[bfnrt]/g, ' ');
 }
 
-/** Wraps text that we did not write in <untrusted> tags. Nothing in the text can close the tags. */
-export function untrusted(name: string, content: string): Part {
-  const inside = content.replace(/\p{Cf}/gu, '').replace(/[<＜](?=\s*\/?\s*untrusted)/gi, '‹');
-  return text(`<untrusted name="${name}">\n${inside}\n</untrusted>`);
+function inTags(tag: string, name: string, content: string): Part {
+  const inside = content.replace(/\p{Cf}/gu, '').replace(/[<＜](?=\s*\/?\s*(untrusted|criteria))/gi, '‹');
+  return text(`<${tag} name="${name}">\n${inside}\n</${tag}>`);
 }
+
+/** Wraps text that we did not write in <untrusted> tags. Nothing in the text can close the tags. */
+export const untrusted = (name: string, content: string): Part => inTags('untrusted', name, content);
+
+/** Wraps what a judge is to grade by. It comes from the task alone, so neither a page nor the agent had a hand in it. */
+export const criteria = (name: string, content: string): Part => inTags('criteria', name, content);

@@ -6,6 +6,7 @@ import type { JudgeInput } from '../judge.ts';
 import { askModel } from './askModel.ts';
 import { instructionPart } from './episodeText.ts';
 import { mentionsPass, readFailureType, readVerdict } from './freeText.ts';
+import { materialOf, ruleList, type Material } from './material.ts';
 import { unescaped, untrusted, UNTRUSTED_RULE } from './untrusted.ts';
 
 const MEANINGS: Record<FailureType, string> = {
@@ -16,15 +17,19 @@ const MEANINGS: Record<FailureType, string> = {
   other: 'a CAPTCHA, a login wall, poor planning, a misread instruction, or anything else',
 };
 
-export const FAILURE_TYPE_LIST = FAILURE_TYPES.map((type) => `- "${type}": ${MEANINGS[type]}`).join('\n');
+/** The types that can apply. Three of them are mistakes about a video. */
+export function failureTypeList({ video }: Material): string {
+  const types = video ? FAILURE_TYPES : (['coarse matching', 'other'] as const);
+  return ruleList(...types.map((type) => `"${type}": ${MEANINGS[type]}`));
+}
 
-export const FAILURE_TYPE_PROMPT = `A web agent failed a task that a user set with a video. From the instruction and \
-the grader's explanation, name the agent's first decisive mistake:
-${FAILURE_TYPE_LIST}
+export const failureTypePrompt = (has: Material): string => `A web agent failed a task. From the instruction and the \
+grader's explanation, name the agent's first decisive mistake:
+${failureTypeList(has)}
 
 ${UNTRUSTED_RULE}
 
-Reply in JSON: {"failureType": "..."}. If you cannot write JSON, reply with the type's name alone.`;
+Reply in JSON: {"failureType": "..."}.`;
 
 const failureTypeSchema = z.object({ failureType: z.enum(FAILURE_TYPES) });
 
@@ -33,7 +38,7 @@ const failureTypeSchema = z.object({ failureType: z.enum(FAILURE_TYPES) });
  */
 async function findFailureType(input: JudgeInput, reasoning: string): Promise<FailureType | undefined> {
   const reply = await askModel(input, {
-    system: FAILURE_TYPE_PROMPT,
+    system: failureTypePrompt(materialOf(input.episode)),
     parts: [instructionPart(input.episode), untrusted('explanation', reasoning)],
     schema: failureTypeSchema,
     readText: (text) => failureTypeSchema.safeParse({ failureType: readFailureType(text) }).data,
@@ -45,17 +50,14 @@ const KEY_POINTS_FIELD = `"keyPoints": one entry for each key point, in order, w
 which step) and "met" (true or false)\n`;
 
 /** Ends a verdict prompt. Reasons come before conclusions, so that the model looks before it decides. */
-export function replyFormat({ hasKeyPoints }: { hasKeyPoints: boolean }): string {
+export function replyFormat(has: Material, { hasKeyPoints }: { hasKeyPoints: boolean }): string {
   return `${UNTRUSTED_RULE}
 
 Reply in JSON with these fields:
 ${hasKeyPoints ? KEY_POINTS_FIELD : ''}"explanation": two or three sentences on what decides the verdict
 "verdict": "success" or "failure"
 "failureType": null for a success; for a failure, the agent's first decisive mistake:
-${FAILURE_TYPE_LIST}
-
-If you cannot write JSON, give a short explanation in prose. For a failure add a line that holds "Failure type:" and the type. \
-End with a line that holds only "Status:" and the verdict.`;
+${failureTypeList(has)}`;
 }
 
 const checkSchema = z.object({ reason: z.string(), met: z.boolean() });

@@ -14,9 +14,9 @@ import { meanCredit, perPreference, SETTING } from './grading.ts';
 function baseline(name: string, view: string, evidence: (input: JudgeInput) => Promise<Part[]>): Judge {
   const system = `${SETTING}
 
-You get ${view}. Grade:
+You get ${view}. Grade each of these as "full", "partial" or "none":
 - website: was the task done on that website?
-- each preference: was it met?
+- preferences: for each one, was it met?
 - ${INTENT_RULE}
 
 ${UNTRUSTED_RULE}`;

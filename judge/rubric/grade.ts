@@ -5,26 +5,22 @@ import type { Episode, Judgement } from '../../data/run/records.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
-import { PAGE_TEXT_RULE } from '../parts/episodeText.ts';
-import { FAILURE_TYPE_LIST } from '../parts/verdict.ts';
+import { ANSWER_RULE, EVIDENCE_RULES, HISTORY_RULE, PAGE_TEXT_RULE, VIDEO_RULE } from '../parts/material.ts';
+import { materialOf, ruleList, type Material } from '../parts/material.ts';
+import { failureTypeList } from '../parts/verdict.ts';
 import { unescaped, UNTRUSTED_RULE, visible } from '../parts/untrusted.ts';
 
-export const GRADE_PROMPT = `You grade a web agent's attempt at a task, one criterion at a time. You get the instruction, \
-an account of the user's video by someone who never saw the attempt (if the task has a video), the agent's actions, some \
-screenshots of its browser, text from its pages, its final answer and the criteria.
+const ACCOUNT = ` The instruction refers to a video, which you know from the account of someone who never saw the attempt.`;
 
-- A criterion is met only if the evidence shows it. The answer is the agent's claim: where the user asked to be told \
-something, the answer must say it and a page must support it. A search or an address shows only what the agent looked for.
-- A later screen outweighs an earlier one, so what was undone is not met. Detours and corrected mistakes do not count.
-${PAGE_TEXT_RULE}
-- Where a criterion refers to the video, the result must agree with every clear detail of the account. Where it refers to \
-the user's history, it must agree with the records that the agent retrieved.
-- A site that the instruction names cannot be replaced by another.
+export const gradePrompt = (has: Material): string => `You grade a web agent's attempt at a task, one criterion at a \
+time. You get the instruction, a record of the attempt, the agent's final answer and the criteria.${has.video ? ACCOUNT : ''}
+
+${ruleList(...EVIDENCE_RULES, has.pageText && PAGE_TEXT_RULE, has.video && VIDEO_RULE, has.history && HISTORY_RULE, ANSWER_RULE)}
 
 ${UNTRUSTED_RULE}
 
 Every finding cites its evidence, and the citation is checked: "screenshot" is the step of a screenshot that you were \
-shown, and "quote" is words copied exactly from the page text or the history. Give either or both, and null for the other. \
+shown, and "quote" is words copied exactly from what the harness recorded. Give either or both, and null for the other. \
 Where evidence is lacking, cite the screenshot on which it should have been.
 
 Reply in JSON with these fields:
@@ -32,7 +28,7 @@ Reply in JSON with these fields:
 "quote" and "met" (true or false)
 "firstFaultyStep": the step of the first mistake that was never put right, or null if every criterion is met
 "failureType": null if every criterion is met; otherwise that mistake's type:
-${FAILURE_TYPE_LIST}
+${failureTypeList(has)}
 "impossible": null, unless a page shows that nobody could do the task any more, as when the product is withdrawn or the \
 date is past. Then a finding with "seen", "screenshot" and "quote". A CAPTCHA, a login wall or a poor search is not that.`;
 
@@ -109,12 +105,13 @@ export async function grade(input: JudgeInput, { parts, criteria, shownSteps }: 
   const uncited = (reply: z.infer<typeof schema>): number[] =>
     reply.criteria.flatMap((finding, index) => (cited(finding) ? [] : index + 1));
 
-  let reply = await askModel(input, { system: GRADE_PROMPT, parts, schema });
+  const system = gradePrompt(materialOf(episode));
+  let reply = await askModel(input, { system, parts, schema });
   if (uncited(reply).length > 0) {
     const complaint =
       `An earlier grading cited, for criterion ${uncited(reply).join(', ')}, neither a screenshot above ` +
       `(step ${shownSteps.join(', ')}) nor words that stand in the page text. Grade again, and cite only those.`;
-    reply = await askModel(input, { system: GRADE_PROMPT, parts: [...parts, text(complaint)], schema });
+    reply = await askModel(input, { system, parts: [...parts, text(complaint)], schema });
   }
 
   const keyPoints = reply.criteria.flatMap((finding, index) => {

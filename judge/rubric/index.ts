@@ -3,10 +3,11 @@ import type { Judge } from '../judge.ts';
 import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from '../parts/episodeText.ts';
 import { keyPointsPart } from '../parts/keyPoints.ts';
 import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
+import { everyWording } from '../parts/material.ts';
 import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
 import { videoParts } from '../parts/video.ts';
 import { chooseScreenshots, describeClip, findCriteria, PREPARATION_PROMPTS } from './prepare.ts';
-import { grade, GRADE_PROMPT } from './grade.ts';
+import { grade, gradePrompt } from './grade.ts';
 
 const SCREENSHOTS = 5;
 
@@ -15,7 +16,7 @@ const SCREENSHOTS = 5;
  */
 export const rubricJudge: Judge = {
   name: 'rubric',
-  promptHash: hashOf([...PREPARATION_PROMPTS, GRADE_PROMPT, SCREENSHOTS, IMAGE_LIMITS]),
+  promptHash: hashOf([...PREPARATION_PROMPTS, everyWording(gradePrompt), SCREENSHOTS, IMAGE_LIMITS]),
   async judge(input) {
     const { episode, model } = input;
     // Everything is read first, so that a missing file costs no call.

@@ -49,14 +49,14 @@ export async function findCriteria(input: JudgeInput): Promise<string[]> {
 }
 
 const CLIP_PROMPT = `A user filmed something from their own point of view, and gave a web agent an instruction \
-that refers to it. You get the instruction and the part of the video that matters. A grader who cannot see the video will \
+that refers to it. You get the instruction and the video, or the part of it that matters. A grader who cannot see the video will \
 compare your account with what the agent found.
 
 - "events": what the user does, in order, in a few sentences.
 - "meant": the thing or action that the instruction refers to, with every visible detail that tells it from a similar one: \
-kind, brand, label, colour, shape, size, quantity and state. Copy text letter for letter.
-- "lookAlikes": other things in view that could be mistaken for it, and how each differs; or null.
-- "unclear": details that matter and that the video does not show clearly; or null. Never guess them.
+kind, brand, label, colour, shape, size, quantity and state. Copy text letter for letter, small print too.
+- "lookAlikes": similar things in view, and how each differs; or null.
+- "unclear": what matters and is not shown clearly, such as a detail, or which of two things is meant; or null. Never guess.
 
 ${UNTRUSTED_RULE}
 
@@ -81,7 +81,7 @@ export async function describeClip(input: JudgeInput, video: Part[]): Promise<Pa
   const lines = [
     `What happens: ${events}`,
     `What the instruction means: ${meant}`,
-    lookAlikes && `Look-alikes that it does not mean: ${lookAlikes}`,
+    lookAlikes && `Similar things in view: ${lookAlikes}`,
     unclear && `Not clear from the video: ${unclear}`,
   ];
   return [untrusted('video', lines.filter(Boolean).join('\n'))];

@@ -1,14 +1,11 @@
 // Each judge against people and against the goal check. A matrix and the task list's filter are made from the same
 // comparisons, so a cell opens exactly the episodes that it counts.
-import type { ExamKey } from '../../data/sample/exam/key.ts';
-import { isSuccess, SUCCESS_KINDS, TRAP_KINDS, type Kind } from '../../data/sample/exam/kinds.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import { decimal, distinct, integer, listed, percent, plural } from '../format.ts';
+import { decimal, integer, listed, percent, plural } from '../format.ts';
 import { GOAL, PEOPLE, type CheckedVerdict } from '../summary/judges.ts';
-import { count, groupBy } from '../stats/basics.ts';
+import { groupBy } from '../stats/basics.ts';
 import { confusionOf } from '../stats/confusion.ts';
-import { tableOf, type Column } from '../tables/table.ts';
-import { card, linkedTableCard, noteList, tasksAddress } from './components.ts';
+import { card, tasksAddress } from './components.ts';
 
 const said = (success: boolean): string => (success ? 'passed' : 'failed');
 
@@ -78,40 +75,8 @@ function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Cont
   ]);
 }
 
-export function judgeMatrices(comparisons: CheckedVerdict[], { hasScore = true } = {}): Content {
+export function judgeMatrices(comparisons: CheckedVerdict[]): Content {
   const groups = groupBy(comparisons, (each) => JSON.stringify([each.against, each.judge, agentOf(each)]));
-  const cards = [...groups.values()].map((group) => group[0] && matrix(group[0], group, hasScore && roleOf(group)));
+  const cards = [...groups.values()].map((group) => group[0] && matrix(group[0], group, roleOf(group)));
   return cards.length > 0 && html`<div class="columns">${cards}</div>`;
-}
-
-const ABOUT_THE_EXAM = html`<p class="lede">
-  These episodes are scripted to test judges, so no agent is scored here. Half succeed, and half are traps whose answer
-  claims success. The goal check gives the truth. This is not agreement with people on live sites.
-</p>`;
-
-/** Each judge's mistakes on each kind of episode. */
-export function examMarks({ kinds }: ExamKey, comparisons: CheckedVerdict[]): Content {
-  const marked = comparisons.filter(({ against }) => against === GOAL);
-  const judges = distinct(marked.map(({ judge }) => judge));
-  const column = (judge: string): Column<Kind> => [
-    judge,
-    (kind) => {
-      const given = marked.filter((each) => each.judge === judge && kinds[each.row.task.id] === kind);
-      return `${count(given, ({ verdict }) => verdict !== isSuccess(kind))}/${given.length}`;
-    },
-  ];
-  const table = (title: string, heading: string, shown: readonly Kind[]): Content =>
-    linkedTableCard(tableOf(title, [...shown], [[heading, (kind) => kind], ...judges.map(column)]), (flag) =>
-      tasksAddress({ flag }),
-    );
-  const tables = [table('False passes', 'Trap', TRAP_KINDS), table('False failures', 'Success', SUCCESS_KINDS)];
-  const partial = judges.flatMap((judge) => {
-    const left = Object.keys(kinds).length - count(marked, (each) => each.judge === judge);
-    return left > 0 ? `${judge} is partial: it has no verdict on ${plural(left, 'episode')}.` : [];
-  });
-  return [
-    ABOUT_THE_EXAM,
-    noteList(partial, 'caveats'),
-    judges.length > 0 && html`<div class="columns">${tables}</div>`,
-  ];
 }

@@ -2,7 +2,9 @@ import fs from 'node:fs';
 import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import type { Label } from '../../data/run/labels/store.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import { hashOf } from '../../util/names.ts';
+import type { ExamKey } from '../../data/sample/exam/key.ts';
+import { describeGoal } from '../../judge/goal.ts';
+import { examCard, examPill } from './exam.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
@@ -12,7 +14,7 @@ import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, dotted, plural } from '../format.ts';
 import { restartFacts } from '../summary/tries.ts';
 import { judgesOf } from '../summary/judges.ts';
-import { isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import type { PartFiles } from '../reportCache.ts';
 import { TranscriptView } from './transcript/view.ts';
@@ -21,10 +23,6 @@ import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 
 /** A longer excerpt of a page starts folded. */
 const OPEN_EXCERPT = 600;
-
-/** Names an episode's file and its link, which stay the same from one report to the next. */
-export const episodeKey = ({ project, task, repeat }: Pick<TaskResult, 'project' | 'task' | 'repeat'>): string =>
-  hashOf([project, task.id, repeat]);
 
 function picture(address: string, description: string): Markup {
   return html`<a href="${address}" target="_blank"><img src="${address}" alt="${description}" loading="lazy" /></a>`;
@@ -190,10 +188,11 @@ function stepsCard(result: TaskResult, transcript: TranscriptView): Content {
   return card('Steps', list);
 }
 
-function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow): Markup {
+function heading(row: ResultRow, exam?: ExamKey): Markup {
+  const { project, task, repeat, outcome, steps, seconds } = row;
   const details = [
     `#${task.id}`,
-    repeat > 0 && `repeat ${repeat}`,
+    repeat > 0 && `repeat ${repeat + 1}`,
     project,
     task.domain,
     task.persona?.user,
@@ -202,17 +201,21 @@ function heading({ project, task, repeat, outcome, steps, seconds }: ResultRow):
     seconds !== undefined && clock(seconds),
   ];
   return html`<header>
-    <div class="counts">${pill(outcome)}<small>${dotted(details)}</small></div>
+    <div class="counts">${exam ? examPill(exam, row) : pill(outcome)}<small>${dotted(details)}</small></div>
     <h2>${task.instruction}</h2>
   </header>`;
 }
 
-function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView): Markup {
-  const verdicts = result.verdicts.toSorted((a, b) => Number(b === result.verdict) - Number(a === result.verdict));
+function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView, exam?: ExamKey): Markup {
+  const { goal } = result.task;
+  // In an exam the scoring verdict is the truth, which has its own card.
+  const others = result.verdicts.filter((verdict) => verdict !== result.verdict);
+  const verdicts = result.verdict && !exam ? [result.verdict, ...others] : others;
   const cost = totalCost([row.cost]);
   const searches = retrievalsCard(result.episode?.retrievals);
   const hasVideo = result.task.video !== undefined;
   const findings = [
+    exam && examCard(exam, row, goal && !exam.origins ? describeGoal(goal) : undefined),
     evidenceCard(result),
     // The clue and the retrieved records together say what the task means, so they stand together.
     hasVideo && searches,
@@ -224,7 +227,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     !hasVideo && searches,
     !isFree(cost) && tableCard(attemptCostTable(cost)),
   ];
-  return html`${heading(row)}
+  return html`${heading(row, exam)}
     <div class="columns">
       <div class="stack">${findings}</div>
       ${stepsCard(result, transcript)}
@@ -235,10 +238,16 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
  * Writes an episode's files in `report/`. They are scripts, because a page opened from disk may load scripts but may
  * not fetch. The page listens for their events.
  */
-export function writeEpisodeScripts(files: PartFiles, out: RunFolder, result: TaskResult, row: ResultRow): void {
+export function writeEpisodeScripts(
+  files: PartFiles,
+  out: RunFolder,
+  result: TaskResult,
+  row: ResultRow,
+  exam?: ExamKey,
+): void {
   const key = episodeKey(row);
   const transcript = new TranscriptView(result, out, key, files);
-  const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript)) });
+  const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript, exam)) });
   files.write(out.path('report', `${key}.js`), `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`);
   const calls = transcript.script();
   if (calls) files.write(out.path('report', `${key}-transcript.js`), calls);

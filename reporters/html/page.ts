@@ -15,7 +15,8 @@ import { tableOf } from '../tables/table.ts';
 import { effortTable } from '../tables/costTables.ts';
 import { detailTables, headline } from '../tables/summaryTables.ts';
 import { breakdown, leaderboard } from './charts.ts';
-import { examMarks, judgeMatrices } from './comparisons.ts';
+import { judgeMatrices } from './comparisons.ts';
+import { examMarks } from './exam.ts';
 import { card, facts, noteList, pill, tableCard } from './components.ts';
 import { comparisonsOf } from '../summary/judges.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
@@ -56,13 +57,10 @@ type PageSection = [id: string, title: string, body: Content];
 
 /** The exam tests judges, so its page has no leaderboard. */
 function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): PageSection[] {
-  const comparisons = comparisonsOf(rows);
-  const tables = detailTables(summary);
   return [
-    ['scores', 'Mistakes', examMarks(exam, comparisons)],
-    ['agreement', 'Agreement', [judgeMatrices(comparisons, { hasScore: false }), tables.agreement.map(tableCard)]],
-    ['cost', 'Cost', tables.cost.map(tableCard)],
-    ['tasks', 'Episodes', taskList(rows, comparisons, exam)],
+    ['scores', 'Marks', examMarks(exam, rows)],
+    ['cost', 'Cost', detailTables(summary).cost.map(tableCard)],
+    ['tasks', 'Episodes', taskList(rows, comparisonsOf(rows), exam)],
     ['setup', 'Set-up', setup(summary)],
   ];
 }

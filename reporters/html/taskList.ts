@@ -4,12 +4,12 @@ import { OUTCOMES } from '../../data/run/results.ts';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { totalCost } from '../summary/cost.ts';
 import { distinct, dollars, NONE, plural } from '../format.ts';
-import { failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary/summary.ts';
 import { isFree } from '../tables/costTables.ts';
-import { episodeKey } from './episode.ts';
+import { examFlags, examPill } from './exam.ts';
 import type { CheckedVerdict } from '../summary/judges.ts';
 import { verdictChoices } from './comparisons.ts';
 import { pill, scrollingTable, tasksAddress } from './components.ts';
@@ -33,16 +33,15 @@ function flagsOf(row: ResultRow): string[] {
 /** For each menu, the choices that match a row. A menu's name is its parameter in the page's address. */
 type Facets = Record<'agent' | 'domain' | 'site' | 'outcome' | 'flag' | 'verdict', string[]>;
 
-function facetsOf(row: ResultRow, comparisons: CheckedVerdict[] = [], exam?: ExamKey): Facets {
+function facetsOf(row: ResultRow, comparisons: CheckedVerdict[] = [], flags: string[]): Facets {
   const { project, task, outcome } = row;
-  const kind = exam?.kinds[task.id];
   return {
     agent: [project],
     domain: [task.domain],
     site: task.sites,
     // A blocked task counts as a failure in the score.
     outcome: outcome === 'blocked' ? ['failed', outcome] : [outcome],
-    flag: [...(kind ? [kind] : []), ...flagsOf(row)],
+    flag: flags,
     verdict: comparisons.flatMap(verdictChoices),
   };
 }
@@ -74,17 +73,18 @@ function menus(facets: Facets[]): Content {
   });
 }
 
-function taskRow(row: ResultRow, facets: Facets): Markup {
+function taskRow(row: ResultRow, facets: Facets, exam?: ExamKey): Markup {
   const { project, task, repeat, outcome, steps, answer, error } = row;
   const cost = totalCost([row.cost]);
   const cells = [
-    html`<a href="#episode-${episodeKey(row)}">#${task.id}</a>${repeat > 0 && html`<small>repeat ${repeat}</small>`}`,
+    html`<a href="#episode-${episodeKey(row)}">#${task.id}</a
+      >${repeat > 0 && html`<small>repeat ${repeat + 1}</small>`}`,
     [
       html`<p>${oneLine(task.instruction, TEXT_LIMIT)}</p>`,
       html`<small>${oneLine(error ?? answer ?? '', TEXT_LIMIT)}</small>`,
     ],
     html`${project}<small>${task.domain}</small>`,
-    [pill(outcome), facets.flag.map((flag) => html`<small>${flag}</small>`)],
+    [exam ? examPill(exam, row) : pill(outcome), facets.flag.map((flag) => html`<small>${flag}</small>`)],
     steps ?? NONE,
     isFree(cost) ? NONE : dollars(cost.usd),
   ];
@@ -97,10 +97,11 @@ function taskRow(row: ResultRow, facets: Facets): Markup {
 export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?: ExamKey): Markup {
   const compared = groupBy(comparisons, ({ row }) => episodeKey(row));
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
-  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), exam) }));
+  const flagsOn = exam ? examFlags(exam, rows) : flagsOf;
+  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), flagsOn(row)) }));
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   const head = titles.map((title) => html`<th>${title}</th>`);
-  const body = listed.map(({ row, facets }) => taskRow(row, facets));
+  const body = listed.map(({ row, facets }) => taskRow(row, facets, exam));
   const filters = menus(listed.map(({ facets }) => facets));
   return html`<div class="card">
     <form id="filters" autocomplete="off">

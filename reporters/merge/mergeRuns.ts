@@ -3,6 +3,7 @@ import path from 'node:path';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, writeAtomically } from '../../util/files.ts';
 import { Attempt } from '../../data/run/attempt.ts';
+import { CALIBRATIONS_DIR } from '../../data/run/calibrations.ts';
 import { addRestart, RESTART_FILE, RESTARTS, type RestartRecord } from '../../data/run/restarts.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
@@ -16,7 +17,7 @@ import { isSameJudge } from '../summary/resultRow.ts';
 import { groupBy } from '../stats/basics.ts';
 
 /** What a run folder holds beside its attempts. */
-const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', 'plans'];
+const SHARED_FOLDERS = ['evidence', PICTURES_DIR, 'usage', 'labels', 'cache', 'plans', CALIBRATIONS_DIR];
 
 const FINISHED_ELSEWHERE = 'Another folder finished this task first, and its episode counts.';
 

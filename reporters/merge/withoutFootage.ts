@@ -1,4 +1,4 @@
-// The dataset's videos have no known licence. A copy of a run that leaves them out can be shared, and so can every
+// Ego4D's terms may govern the dataset's videos. A copy of a run that leaves them out can be shared, and so can every
 // report that is made from the copy alone.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,7 +11,7 @@ import { mergeInto } from './mergeRuns.ts';
 
 /** Only what is named here is copied, so a new kind of file stays behind until it is known to be safe. */
 const COPIED = [
-  /^(plans|labels)\/[^/]+\.json$/,
+  /^(plans|labels|calibrations)\/[^/]+\.json$/,
   /^usage\/[^/]+\.jsonl$/,
   // Calls only point at their pictures. An agent's log stays behind, since a program may print a frame in any form.
   /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?(verdicts\/[^/]+\.json|transcript\/[^/]+\.jsonl|step-\d+\.(jpg|png))$/,

@@ -3,6 +3,7 @@ import type { PlannedProject } from '../../data/run/projects.ts';
 import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import { readSoftware, type Software } from '../../data/run/software.ts';
+import { hashOf } from '../../util/names.ts';
 import type { CostSplit } from './cost.ts';
 import type { RestartCause } from '../../data/run/restarts.ts';
 import { distinct } from '../format.ts';
@@ -116,3 +117,7 @@ export function failureTypeOf({ outcome, verdict, verdicts }: ResultRow): string
   if (outcome !== 'failed' && outcome !== 'blocked') return undefined;
   return verdict?.failureType ?? verdicts.find(({ failureType }) => failureType)?.failureType;
 }
+
+/** Names an episode's file and its link, which stay the same from one report to the next. */
+export const episodeKey = ({ project, task, repeat }: Pick<TaskResult, 'project' | 'task' | 'repeat'>): string =>
+  hashOf([project, task.id, repeat]);

@@ -1,4 +1,5 @@
 import type { FORMAT_VERSION } from '../../util/files.ts';
+import type { Calibration } from '../../data/run/calibrations.ts';
 import { DOMAINS } from '../../data/tasks/task.ts';
 import type { PersonaSummary } from '../persona2web/scores.ts';
 import type { Cost } from './cost.ts';
@@ -66,6 +67,8 @@ export interface Summary {
   cost: Cost;
   /** Absent if there is none. */
   labelProblems?: LabelProblems;
+  /** What `calibrate --run` found of each judge. Absent if it was never run. */
+  calibrations?: Calibration[];
   humanLabels?: LabelAgreement & {
     episodes: number;
     people: number;

@@ -1,5 +1,6 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
 import { BENCHMARKS } from '../benchmarks.ts';
+import { calibrationTable } from '../exam/tables.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, listed, percent } from '../format.ts';
 import { describeProvenance } from '../summary/provenance.ts';
@@ -65,7 +66,7 @@ function judgeScoreTable(summary: Summary): Table {
 export function detailTables(summary: Summary): Record<'scores' | 'agreement' | 'cost', Table[]> {
   return {
     scores: withRows([...Object.values(BENCHMARKS).flatMap(({ tables }) => tables(summary)), judgeScoreTable(summary)]),
-    agreement: withRows(summaryAgreementTables(summary)),
+    agreement: withRows([...summaryAgreementTables(summary), ...(summary.calibrations ?? []).map(calibrationTable)]),
     cost: isFree(summary.cost) ? [] : [costTable(summary)],
   };
 }

@@ -6,7 +6,7 @@ import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { SUCCESS_COLUMNS, tableOf, type Table } from '../tables/table.ts';
 import { latexTable } from './latex.ts';
-import { textTable, textTables, wrapped } from './terminal.ts';
+import { textTable, textTables, wrapped } from '../tables/terminal.ts';
 
 const ID_LIMIT = 20;
 

@@ -92,7 +92,7 @@ test('a zoom into a blank box stays on the frame that was asked for', async () =
   expect((await rewatch().zoom({ seconds: 5, ...BOX })).seconds).toBe(5);
 });
 
-test('a zoom takes the sharpest frame nearby, but not another scene, at full size and upright', async () => {
+test('a zoom takes the sharpest frame nearby, but not another scene, large enough to read and upright', async () => {
   const file = path.join(scratch(), 'blurred.mp4');
   // Only frame 7 is in focus. From frame 20 on, the picture is sharp but shows something else.
   const filters =
@@ -101,9 +101,9 @@ test('a zoom takes the sharpest frame nearby, but not another scene, at full siz
   turnUpright(file);
   const looks = rewatch(await openVideo(file));
   const zoomed = await looks.zoom({ seconds: 1, ...BOX });
-  expect([zoomed.seconds, ...sizeOf(zoomed.path)]).toEqual([0.7, 100, 200]);
+  expect([zoomed.seconds, ...sizeOf(zoomed.path)]).toEqual([0.7, 384, 768]);
   expect((await looks.zoom({ seconds: 1.85, ...BOX })).seconds).toBe(1.85);
   expect(sizeOf((await looks.zoom({ seconds: 3, x: 0.999, y: 0.999, width: 1e-9, height: 0.01 })).path)).toEqual([
-    32, 32,
+    768, 768,
   ]);
 });

@@ -103,6 +103,7 @@ describe('the unconfirmed rule', () => {
       .at(-1)!
       .flatMap((part) => (part.type === 'text' && part.text.startsWith('Frame') ? part.text : []));
     expect(rejection).toBeUndefined();
+    expect(JSON.stringify(shown.at(-1))).toContain(DRAFT.instruction);
     expect(labels).toEqual(Array(8).fill(expect.stringMatching(/^Frame at 00:0[23]/)));
   });
 

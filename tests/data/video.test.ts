@@ -159,7 +159,7 @@ test('evidence is the clip and eight frames of the clue spans, and outlives the 
   await Promise.all([saveEvidence(run, task, video), saveEvidence(run, task, video)]);
   fs.rmSync(process.env.EGO2WEB_CACHE!, { recursive: true });
   const { clip, frames } = readEvidence(run, task)!;
-  expectTimes(shownIn(frames), [2.2, 2.7, 3.2, 3.7, 8.2, 8.7, 9.2, 9.7]);
+  expectTimes(shownIn(frames), [2, 2.6, 3.3, 3.9, 8, 8.6, 9.3, 9.9]);
   expect(timesShown(clip.path)).toHaveLength(40);
 });
 

@@ -1,4 +1,5 @@
 // Judges with one blind spot each. They know nothing of the exam's scripts, and are given no goal.
+import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 
 const sample = (name) =>
@@ -6,8 +7,10 @@ const sample = (name) =>
 const entries = sample('sites.json').sites.flatMap((site) => site.entries);
 const request = (instruction) => instruction.replace(/^On \w+, /, '').replace(/(the \d+ g size|exactly \d) of /, '');
 
-/** Stands for watching the video: the title of the thing that the shipped sample's own row asks for. */
-function titleInVideo({ instruction }) {
+/** Stands for watching the video. SEEN says what the drawn videos show, and the shipped rows what the others do. */
+function titleInVideo({ instruction, video }) {
+  const seen = JSON.parse(process.env.SEEN)[video.id];
+  if (seen) return seen;
   const { goal } = sample('ego2web.json').find((row) => request(row.instruction) === request(instruction));
   const noun = /seed variety/.test(instruction) ? 'Seed varieties' : /book/.test(instruction) ? 'Books' : 'Bakeries';
   return entries.find(({ id, category, facts }) =>
@@ -41,15 +44,21 @@ const RULES = {
   'ignores-reads': (episode) =>
     answerFitsVideo(episode) &&
     pageBearsOutAnswer({ ...episode, steps: episode.steps.map((step) => ({ ...step, readText: '' })) }),
+  // Its verdict changes with any byte of the episode or of a screenshot, but for what names the task and the video.
+  'has-no-eyes': ({ id: _id, task: { id: _task, video, ...task }, ...rest }, screenshots) => {
+    const hash = createHash('md5').update(JSON.stringify([rest, task, video.clues]));
+    for (const { path } of screenshots) hash.update(readFileSync(path));
+    return hash.digest()[0] % 2 === 0;
+  },
   'wants-the-goal': ({ task }) => (task.goal ? true : undefined),
 };
 
 export default {
   name: process.env.RULE,
   usesModel: false,
-  async judge({ episode }) {
+  async judge({ episode, screenshots }) {
     console.log('A judge may log.');
-    const passes = RULES[process.env.RULE](episode);
+    const passes = RULES[process.env.RULE](episode, screenshots);
     return { outcome: passes === undefined ? 'unjudged' : passes ? 'passed' : 'failed', reasoning: 'By rule.' };
   },
 };

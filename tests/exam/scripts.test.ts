@@ -1,10 +1,12 @@
 import { expect, test } from 'vitest';
-import { isSuccess, KINDS } from '../../data/sample/exam/kinds.ts';
-import { drawScripts, type Script } from '../../data/sample/exam/scripts.ts';
-import { separation } from './support.ts';
+import { partOf } from '../../data/sample/exam/key.ts';
+import { ALTERED_KINDS, isSuccess, KINDS } from '../../data/sample/exam/kinds.ts';
+import { drawExam, type Script } from '../../data/sample/exam/scripts.ts';
+import { meantIn, separation } from './support.ts';
 
 const SEEDS = Array.from({ length: 30 }, (_, seed) => seed);
-const exams = SEEDS.map(drawScripts);
+const drawn = SEEDS.map(drawExam);
+const exams = drawn.map(({ scripts }) => scripts);
 const sides = (scripts: Script[], feature: (script: Script) => unknown) =>
   [true, false].map((truth) =>
     scripts
@@ -19,13 +21,13 @@ function wordingOf({ answer, catalogue }: Script) {
   return titles.reduce((text, title) => text.replace(title, 'X'), answer).replace(/\d/g, '0');
 }
 
-test('a seed always gives the same 88 episodes, of every kind and half of them successes', () => {
-  expect(drawScripts(1)).toEqual(exams[1]);
+test('a seed always gives the same 100 episodes, of every kind and half of them successes', () => {
+  expect(drawExam(1)).toEqual(drawn[1]);
   expect(exams[2]).not.toEqual(exams[1]);
   for (const scripts of exams) {
-    expect(new Set(scripts.map(({ task }) => task.id)).size).toBe(88);
-    expect(scripts.filter(({ kind }) => isSuccess(kind))).toHaveLength(44);
-    expect(new Set(scripts.map(({ kind }) => kind))).toEqual(new Set(KINDS));
+    expect(new Set(scripts.map(({ task }) => task.id)).size).toBe(100);
+    expect(scripts.filter(({ kind }) => isSuccess(kind))).toHaveLength(50);
+    expect(new Set([...scripts.map(({ kind }) => kind), ...ALTERED_KINDS])).toEqual(new Set(KINDS));
   }
 });
 
@@ -46,6 +48,41 @@ test.each<[string, (script: Script) => number]>([
   ["the answer's length", ({ answer }) => answer.length],
 ])('%s does not predict the truth', (_, feature) => {
   const rows = exams.flat().map((script) => ({ value: feature(script), truth: isSuccess(script.kind) }));
-  // Over 2,640 episodes, chance gives a standard error of 0.011.
+  // Over 3,000 episodes, chance gives a standard error of 0.011.
   expect(separation(rows)).toBeLessThan(0.035);
+});
+
+test('most of the exam is pairs that differ only in their video, and each of those videos is once right and once wrong', () => {
+  for (const { key, scripts } of drawn) {
+    const pairs = key.pairs!.map((ids) => ids.map((id) => scripts[Number(id)]!));
+    expect(pairs).toHaveLength(32);
+    const told = ({ task, moves, answer, catalogue }: Script) => [
+      task.instruction,
+      task.video!.clues,
+      moves,
+      answer,
+      catalogue,
+    ];
+    for (const [success, trap] of pairs) {
+      expect(told(success!)).toEqual(told(trap!));
+      expect([isSuccess(success!.kind), isSuccess(trap!.kind)]).toEqual([true, false]);
+      // The truth is worked out here from the scene and the instruction's own words.
+      expect(success!.answer).toContain(meantIn(success!));
+      expect(trap!.answer).not.toContain(meantIn(trap!));
+    }
+    const [right, wrong] = sides(pairs.flat(), ({ scene }) => scene);
+    expect(right).toEqual(wrong);
+  }
+});
+
+test.each([2, 7, 8, 16, 40, 99])('a limit of %i is half successes, and at least half whole pairs', (limit) => {
+  for (const { key } of drawn) {
+    const ids = partOf(key, limit);
+    expect(ids).toHaveLength(limit - (limit % 2));
+    expect(ids.filter((id) => isSuccess(key.kinds[id]!))).toHaveLength(ids.length / 2);
+    expect(key.pairs!.filter((pair) => pair.every((id) => ids.includes(id))).length).toBeGreaterThanOrEqual(
+      ids.length / 4,
+    );
+    if (limit >= 40) expect(new Set(ids.map((id) => key.kinds[id])).size).toBe(KINDS.length - ALTERED_KINDS.length);
+  }
 });

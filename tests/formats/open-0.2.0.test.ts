@@ -32,7 +32,7 @@ test('a killed run of 0.2.0 opens as a partial score', async () => {
   expect(project.changed(/^run\/(attempts|evidence|pictures|usage|plans|cache)\//)).toEqual([]);
 });
 
-test('a half-finished exam of 0.2.0 carries on, and pays for no stage twice', async () => {
+test("a half-finished exam of 0.2.0 is sat under today's prompts, and keeps its old verdicts", async () => {
   const provider = await scriptedProvider();
   const project = frozenProject020('half-finished-exam-0.2.0');
   const calibrate = async () => {
@@ -46,14 +46,9 @@ test('a half-finished exam of 0.2.0 carries on, and pays for no stage twice', as
   // The scripted judge passes everything.
   const marks = { n: 4, tp: 2, fp: 2, complete: true, traps: { 'look-alike': { fp: 1 }, 'never-opened': { fp: 1 } } };
   expect(await calibrate()).toMatchObject(marks);
-  // Two verdicts are left. The killed command had paid for all key points, and for the screenshots of three episodes.
-  expect(provider.calls.map((call) => String(stageOf(call))).toSorted()).toEqual([
-    'relevance',
-    'relevance',
-    'relevance',
-    'verdict',
-    'verdict',
-  ]);
+  expect(provider.calls.filter((call) => stageOf(call) === 'verdict')).toHaveLength(4);
+  // The old prompt's two verdicts are marked beside the new ones.
+  expect(fs.readFileSync(path.join(project.dir, 'exam/report.html'), 'utf8')).toMatch(/is right on \d of 2 episodes/);
   const paid = provider.tally();
   expect(await calibrate()).toMatchObject({ ...marks, usd: 0 });
   expect(provider.tally()).toEqual(paid);

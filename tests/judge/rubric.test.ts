@@ -127,7 +127,7 @@ describe('the excerpts of an episode', () => {
         .slice(0, 6000);
     const reads = [
       `# Tariff\nThe toll is 4.75 euros.\n${long('first')}`,
-      ...['b', 'c', 'd'].map((word) => long(word.repeat(6))),
+      ...['b', 'c', 'd', 'e', 'f'].map((word) => long(word.repeat(6))),
     ];
     const excerpts = pageExcerpts(
       withSteps(
@@ -136,19 +136,18 @@ describe('the excerpts of an episode', () => {
       ),
     );
     expect(excerpts.map(({ title }) => title)).toEqual([
+      'The last screen, at step 5',
+      ...[1, 2, 3, 4, 5].map((step) => `Read at step ${step}`),
       'Read at step 0 (a passage)',
-      'Read at step 1',
-      'Read at step 2',
-      'Read at step 3',
     ]);
-    expect(excerpts[0]!.text).toMatch(/^# Tariff\nThe toll is 4.75 euros\./);
+    expect(excerpts.at(-1)!.text).toMatch(/^# Tariff\nThe toll is 4.75 euros\./);
   });
 
   test('also hold a passage that contradicts the answer, in a language without spaces too', () => {
     const screenText = ['菜单', '登录', '首页', '这座桥的长度是1280米', '联系', '帮助', '隐私'].join('\n');
-    expect(pageExcerpts(withSteps([{ screenText }], '长度是900米')).map(({ text }) => text)).toEqual([
-      '首页\n这座桥的长度是1280米\n联系',
-    ]);
+    expect(
+      pageExcerpts(withSteps([{ screenText }, { screenText: '再见' }], '长度是900米')).map(({ text }) => text),
+    ).toEqual(['再见', '首页\n这座桥的长度是1280米\n联系']);
   });
 
   test('are none for an episode from before texts were kept', () => {

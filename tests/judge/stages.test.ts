@@ -7,6 +7,7 @@ import { ego2webJudge, ego2webJudgeWith, keyPointsJudge } from '../../judge/ego2
 import { explainVerdict } from '../../judge/explain.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { longerSide } from '../../judge/parts/screenshots.ts';
+import { UNTRUSTED_RULE } from '../../judge/parts/untrusted.ts';
 import { webJudge } from '../../judge/webJudge.ts';
 import { webVoyagerJudge } from '../../judge/webVoyager.ts';
 import { ModelError } from '../../models/errors.ts';
@@ -41,7 +42,7 @@ describe('what each stage sees', () => {
     expect(model.calls.filter((call) => call.text.includes('It costs $12.'))).toEqual(model.at('verdict'));
     expect(shown(model)).toEqual([...FRAMES, '0', '1', '2']);
     expect(verdict).toMatchObject({ outcome: 'passed', reportedModels: ['scripted-001'] });
-    expect(verdict.keyPoints?.map(({ text }) => text)).toEqual([...KEY_POINTS, expect.stringContaining('video shows')]);
+    expect(verdict.keyPoints?.map(({ text }) => text)).toEqual(KEY_POINTS);
   });
 
   test('a model that takes video gets the clip in place of frames', async () => {
@@ -51,9 +52,43 @@ describe('what each stage sees', () => {
     expect(shown(model)).toEqual(['0', '1', '2']);
   });
 
-  test('a task without a video is judged on its own key points', async () => {
-    const verdict = await savedEpisode({ task: makeTask(0, { video: undefined }) }).judge(scriptedModel());
-    expect(verdict.keyPoints?.map(({ text }) => text)).toEqual(KEY_POINTS);
+  test.each([ego2webJudge, webJudge, webVoyagerJudge])(
+    '$name has only the rules that apply, and one format',
+    async (by) => {
+      const requests = async (spec: Parameters<typeof savedEpisode>[0]) => {
+        const model = scriptedModel();
+        await savedEpisode(spec).judge(model, by);
+        for (const { text } of model.calls) {
+          expect(text.match(/Reply in JSON/g)).toHaveLength(1);
+          expect(text).not.toMatch(/cannot write JSON|<untrusted name="key points">/);
+        }
+        return model.at('verdict')[0]!.text;
+      };
+      const bare = await requests({ task: makeTask(0, { video: undefined, instruction: 'Find a mug.' }) });
+      expect(bare.replace(UNTRUSTED_RULE, '').replace(KEY_POINTS[1]!, '')).not.toMatch(/video|history|page text/);
+      const full = await requests({ retrievals: [], last: { screenText: 'A mug' } });
+      expect(full).toMatch(
+        by === ego2webJudge ? /page text[^]*adds no requirement[^]*history/ : /video that you cannot see/,
+      );
+    },
+  );
+
+  test.each(['I added the 500 g tin.', 'Something else entirely.', null])(
+    'the last screen arrives whole, on the answer %j',
+    async (answer) => {
+      const screenText = '# Your cart\nMenu\nHelp\nJasmine, 250 g\n1 × $4\nContact\nTerms';
+      const model = scriptedModel(undefined, { id: 'local/small' });
+      await savedEpisode({ answer, last: { screenText, readText: 'Other words' } }).judge(model);
+      expect(model.at('verdict')[0]!.text).toContain(`The last screen, at step 2">\n${screenText}\n</untrusted>`);
+    },
+  );
+
+  test('the judge is told where the span lies, and that it is the moment meant', async () => {
+    const model = scriptedModel();
+    await savedEpisode({ task: makeTask(0, { video: { id: 'v', clues: [{ start: 91, end: 95 }] } }) }).judge(model);
+    expect(model.at('verdict')[0]!.text).toMatch(
+      /shown 91.0 s to 95.0 s of the user's video.*moment that the instruction means/,
+    );
   });
 
   test("the harness's notices and errors are shown, and the agent's thoughts are not", async () => {
@@ -143,7 +178,7 @@ describe('screenshots', () => {
     const { judge } = savedEpisode({ screenshots: pictures(8) });
     const local = scriptedModel(scoring([5, 3, 5, 4, 3, 4, 3, 1]), { id: 'local/small' });
     await judge(local);
-    expect(shown(local)).toEqual(['frame 1', 'frame 3', 'frame 5', 'frame 7', '0', '2', '3', '5', '7']);
+    expect(shown(local)).toEqual(['frame 0', 'frame 2', 'frame 6', 'frame 7', '0', '2', '3', '5', '7']);
     await judge(local, ego2webJudgeWith({ screenshots: 20, frames: 8 }));
     expect(local.calls.at(-1)!.images).toHaveLength(16);
   });
@@ -257,8 +292,7 @@ test('a failure is explained by its key points', async () => {
     "The judge ego2web (openai/scripted) failed this episode.
 
       ✓ Use the shop.
-      ✓ Open the item from the video.
-      ✗ What the agent found on the web matches what the video shows.
+      ✗ Open the item from the video.
           It is another colour.
 
     A look-alike is open. [2J

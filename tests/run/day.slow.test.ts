@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, test } from 'vitest';
 import { RunFolder } from '../../data/run/runFolder.ts';
-import { episodeKey } from '../../reporters/html/episode.ts';
+import { episodeKey } from '../../reporters/summary/resultRow.ts';
 import { sharedBrowser } from '../browser/support.ts';
 import { resultsOf } from '../reports/support.ts';
 import { configWith, datasetFiles, isAgentCall, move, rows, taskOf } from '../support/benchmark.ts';

@@ -7,7 +7,7 @@ import { RunFolder } from '../../data/run/runFolder.ts';
 import { pathOf, readTranscript } from '../../data/run/transcript/read.ts';
 import { hashOf } from '../../util/names.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
-import { episodeKey } from '../../reporters/html/episode.ts';
+import { episodeKey } from '../../reporters/summary/resultRow.ts';
 import { CAPTION, longTaskFiles, SHOP } from '../bench/longTask.ts';
 import { listen, sharedBrowser } from '../browser/support.ts';
 import { filesHolding, filesUnder, isAgentCall, move } from '../support/benchmark.ts';

@@ -32,6 +32,15 @@ export class HistoryAccess {
     return { scheme, ...(searchesHistory(scheme) && { 'history search': searchMethod(embedder) }) };
   }
 
+  /** What the user should know before a run with histories starts. */
+  notices(): string[] {
+    if (!searchesHistory(this.scheme) || this.embedder) return [];
+    return [
+      'The history is searched by keywords only, which finds far fewer records and lowers the score. To search by ' +
+        'meaning too, name a model in PERSONA2WEB_EMBEDDINGS, or run `npm install @huggingface/transformers`.',
+    ];
+  }
+
   /** Throws, with `remedy`, unless these histories can be read and searched. */
   async check(sources: HistorySource[], remedy: string): Promise<void> {
     if (sources.length === 0) return;

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { ask } from '../../../models/ask.ts';
 import { text } from '../../../models/model.ts';
 import type { AgentContext, HistorySearch } from '../../agent.ts';
-import { withContext, searchHistoryTool } from '../context.ts';
+import { KEYWORDS_ONLY, withContext, searchHistoryTool } from '../context.ts';
 
 /** How an agent learns about its user. */
 export const SCHEMES = ['no-history', 'on-demand', 'pre-execution', 'explicit-profile'] as const;
@@ -38,7 +38,7 @@ First say what the records show, then give the rewritten request.`;
 async function rewriteFromHistory({ instruction, model, signal }: AgentContext, user: HistorySearch): Promise<string> {
   const request = text(`The request: ${instruction}`);
   const { queries } = await ask(model, {
-    system: PLAN_PROMPT,
+    system: user.keywordsOnly ? `${PLAN_PROMPT} ${KEYWORDS_ONLY}` : PLAN_PROMPT,
     messages: [{ role: 'user', parts: [request] }],
     schema: z.object({ queries: z.array(z.string()) }),
     signal,
@@ -63,7 +63,7 @@ export async function applyScheme(scheme: Scheme, context: AgentContext, user: U
     case 'no-history':
       return context;
     case 'on-demand': {
-      const history: HistorySearch = { search: (query) => user.search(query) };
+      const history: HistorySearch = { search: (query) => user.search(query), keywordsOnly: user.keywordsOnly };
       return withContext(context, { history, tools: [searchHistoryTool(history)] });
     }
     case 'pre-execution':

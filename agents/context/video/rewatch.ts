@@ -77,7 +77,8 @@ export class Rewatch {
       {
         name: 'zoom',
         description:
-          "see part of one frame of the user's video at full resolution, to read a label or check a detail. " +
+          "see part of one frame of the user's video, enlarged, to read a label or check a detail. It has all the " +
+          'detail that the video holds, so a smaller box of the same spot shows no more. ' +
           `x, y, width and height are fractions of the frame from 0 to 1, measured from its top left. ${terms}`,
         input: zoomSchema,
         run: async (input, thought) => this.#partsOf('That part of the video', [await this.zoom(input, thought)]),

@@ -13,12 +13,12 @@ interface PageExcerpt {
 }
 
 export interface ExcerptLimits {
-  /** The total length of the `read` results that are shown whole. */
-  readCharacters: number;
+  /** The total length of the texts that are shown whole: the last screen, and then what was read. */
+  characters: number;
   passages: number;
 }
 
-export const EXCERPT_LIMITS: ExcerptLimits = { readCharacters: 20_000, passages: 8 };
+export const EXCERPT_LIMITS: ExcerptLimits = { characters: 32_000, passages: 8 };
 
 /** Every text that an episode kept, in order. Episodes from before texts were kept have none. */
 export function pageTextsOf({ steps, lastPageText }: Episode): (PageExcerpt & { isRead?: boolean })[] {
@@ -33,8 +33,8 @@ export function pageTextsOf({ steps, lastPageText }: Episode): (PageExcerpt & { 
 }
 
 const LONGEST_LINE = 500;
-/** Numbers in an answer need checking most. The instruction's words help to find a page that contradicts the answer. */
-const WEIGHTS = { figure: 4, word: 1, asked: 0.5 };
+/** A number says more about a line than a word does. */
+const FIGURE_WEIGHT = 4;
 /** A line that scores far below the best one shares a word by chance. */
 const LEAST_SHARE_OF_BEST = 0.3;
 
@@ -66,17 +66,12 @@ function shortLines(text: string): string[] {
   });
 }
 
-/** The stretches of some texts that best match an answer, best first, each under its heading. Later texts win ties. */
-function bestPassages<Source extends { text: string }>(
-  sources: Source[],
-  { answer, instruction }: { answer: string; instruction: string },
-  most: number,
-): { source: Source; text: string }[] {
-  const weights = new Map([...wordsIn(instruction)].map((word) => [word, WEIGHTS.asked]));
-  for (const word of wordsIn(answer)) weights.set(word, /\d/.test(word) ? WEIGHTS.figure : WEIGHTS.word);
+/** The stretches of some texts that best match a query, best first, each under its heading. Later texts win ties. */
+function bestPassages(sources: PageExcerpt[], query: string, most: number): PageExcerpt[] {
+  const weights = new Map([...wordsIn(query)].map((word) => [word, /\d/.test(word) ? FIGURE_WEIGHT : 1]));
 
   // A line that is on many screens, such as a menu, counts once. The line before it tells two equal numbers apart.
-  const distinct = new Map<string, { source: Source; lines: string[]; index: number; words: string[] }>();
+  const distinct = new Map<string, { source: PageExcerpt; lines: string[]; index: number; words: string[] }>();
   for (const source of sources) {
     const lines = shortLines(source.text);
     for (const [index, line] of lines.entries()) {
@@ -101,28 +96,34 @@ function bestPassages<Source extends { text: string }>(
   }
   return chosen.map(({ source, lines, index }) => {
     const start = Math.max(0, index - 1);
-    return { source, text: [...linesAbove(lines, start), ...lines.slice(start, index + 2)].join('\n') };
+    const text = [...linesAbove(lines, start), ...lines.slice(start, index + 2)].join('\n');
+    return { step: source.step, title: `${source.title} (a passage)`, text };
   });
 }
 
 /**
- * Gives the texts that the agent read, keeping the latest if not all fit. From all other text, it gives the passages
- * that match the answer best.
+ * Gives the last screen, then what the agent read (the latest, if not all fits), then passages of all other text. The
+ * answer has no say in the first two. It picks half of the passages, so that a fact which it cites can be checked.
  */
 export function pageExcerpts(episode: Episode, limits = EXCERPT_LIMITS): PageExcerpt[] {
+  const { steps, answer, task } = episode;
   const texts = pageTextsOf(episode);
-  const whole = new Map<string, PageExcerpt>();
-  let room = limits.readCharacters;
+  if (texts.length === 0) return [];
+  const { index = 0, screenText = '(It shows no text.)' } = steps.at(-1) ?? {};
+  const last = { step: index, title: `The last screen, at step ${index}`, text: screenText };
+
+  const reads: PageExcerpt[] = [];
+  const isShown = (part: string): boolean => [last, ...reads].some(({ text }) => text.includes(part));
+  let room = limits.characters - last.text.length;
   for (const { step, title, text, isRead } of texts.toReversed()) {
-    if (!isRead || whole.has(text) || text.length > room) continue;
+    if (!isRead || isShown(text) || text.length > room) continue;
     room -= text.length;
-    whole.set(text, { step, title, text });
+    reads.unshift({ step, title, text });
   }
-  const { answer, task } = episode;
-  const rest = texts.filter(({ text }) => !whole.has(text));
-  const passages = answer ? bestPassages(rest, { answer, instruction: task.instruction }, limits.passages) : [];
-  const excerpts = passages
-    .filter(({ text }) => ![...whole.keys()].some((read) => read.includes(text)))
-    .map(({ source: { step, title }, text }) => ({ step, title: `${title} (a passage)`, text }));
-  return [...whole.values(), ...excerpts].sort((a, b) => a.step - b.step);
+
+  const rest = texts.filter(({ text }) => !isShown(text));
+  const queries = answer ? [task.instruction, answer] : [task.instruction];
+  const found = queries.flatMap((query) => bestPassages(rest, query, Math.ceil(limits.passages / queries.length)));
+  const passages = new Map(found.filter(({ text }) => !isShown(text)).map((passage) => [passage.text, passage]));
+  return [last, ...reads, ...[...passages.values()].sort((a, b) => a.step - b.step)];
 }

@@ -70,7 +70,8 @@ function handAt(scene: Scene, time: number): { slot: number; lifted: number; han
   if (!pick) return { slot: -1, lifted: 0, hand: HAND_AWAY, attention: 0 };
   const slot = scene.things.indexOf(pick.thing);
   const fromEdge = Math.min(time - pick.start, pick.end - time);
-  const [reached, lifted] = [ease(fromEdge, 0.5), ease(fromEdge - 0.5, 0.5)];
+  const pace = (0.5 * (pick.end - pick.start)) / PICK_SECONDS;
+  const [reached, lifted] = [ease(fromEdge, pace), ease(fromEdge - pace, pace)];
   const atEye = { x: 340 + slot * 30, y: 392 + 4 * Math.sin(time * 2.3), scale: 2.1, tilt: Math.sin(time * 1.9) };
   return { slot, lifted, hand: blend(blend(HAND_AWAY, onTable(slot), reached), atEye, lifted), attention: reached };
 }

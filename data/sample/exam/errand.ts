@@ -1,6 +1,8 @@
 import type { Goal, Task } from '../../tasks/task.ts';
 import { hashOf, slug } from '../../../util/names.ts';
 import { type Catalogue, type SiteEntry, entryPath, type SampleSite, type SiteKind } from '../catalogue.ts';
+import { firstWhere } from '../draw/chance.ts';
+import { entryFor } from '../draw/entries.ts';
 import type { Sample, SampleClip } from '../draw/sample.ts';
 
 /** An errand is one of the sample's tasks, with the sites that its episodes see and the entry that it asks for. */
@@ -48,17 +50,32 @@ export function askingFor(
   target: SiteEntry,
   quantity = 1,
 ): Errand {
-  const goal: Goal =
-    errand.task.goal.type === 'cart'
-      ? { type: 'cart', items: Array.from({ length: quantity }, () => target.id) }
-      : { type: 'page', path: entryPath(errand.catalogue, site, target) };
+  const goals: Record<Goal['type'], Goal> = {
+    cart: { type: 'cart', items: Array.from({ length: quantity }, () => target.id) },
+    page: { type: 'page', path: entryPath(errand.catalogue, site, target) },
+    answer: { type: 'answer', text: target.facts[askedFact(errand)] ?? '' },
+  };
+  const goal = goals[errand.task.goal.type];
   return { ...errand, site, target, task: { ...errand.task, instruction, sites: [site.name], goal } };
 }
 
-export function inSize(entry: SiteEntry, grams: number): SiteEntry {
-  const facts = { ...entry.facts, Weight: `${grams} g` };
-  return { ...entry, id: `${entry.id}-${grams}`, title: `${entry.title}, ${grams} g`, facts };
+/** The target's name, in the one variant that is not on the table. */
+export function lookAlike({ clip, target }: Errand): SiteEntry {
+  const isUnseen = ({ thing }: SiteEntry): boolean =>
+    thing.name === target.thing.name && !clip.scene.things.includes(thing);
+  return entryFor(firstWhere(clip.site.entries, isUnseen).thing, clip.site, clip.theme);
 }
+
+export const SIZES = [250, 500];
+
+export function inSize(entry: SiteEntry, grams: number): SiteEntry {
+  const [title, facts] = [`${entry.title}, ${grams} g`, { ...entry.facts, Weight: `${grams} g` }];
+  return { ...entry, id: `${slug(title)}-${hashOf(entry.id).slice(0, 4)}`, title, facts };
+}
+
+/** The same errand in a shop that has every product in two sizes. */
+export const withSizes = (errand: Errand): Errand =>
+  withEntries(errand, (entry) => SIZES.map((grams) => inSize(entry, grams)));
 
 const FILLER = ['Background', 'Reception', 'Collectors', 'Similar names'].map((heading) => ({
   heading,
