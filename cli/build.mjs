@@ -75,6 +75,11 @@ for (const name of PROGRAMS) {
   await build({ ...forNode, input: `./${name}.ts`, output: { file: `dist/${name}.js`, codeSplitting: false } });
 }
 for (const name of PAGE_SCRIPTS) await build({ input: `./${name}.ts`, output: { file: `dist/${name}.js` } });
+// This one is put in every frame that an agent opens, so it is kept small.
+await build({
+  input: './agents/browser/page/main.ts',
+  output: { file: 'dist/agents/browser/page/main.js', format: 'iife', name: 'pageScript', minify: true },
+});
 for (const name of BUNDLED) {
   const licence = fs.readdirSync(`node_modules/${name}`).find((file) => /^licen[cs]e/i.test(file));
   fs.cpSync(`node_modules/${name}/${licence}`, `dist/licences/${name}.txt`);

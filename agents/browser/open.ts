@@ -8,7 +8,6 @@ import { watchEvents } from './session/events.ts';
 import { addressRule, guardRequests, guardWebSockets, type NetworkGuard, systemResolver } from './guards/network.ts';
 import { type OnPasswords, Passwords } from './guards/passwords.ts';
 import { Notices } from './session/notices.ts';
-import { installSurvey } from './page/survey/survey.ts';
 import { navigate } from './act/perform.ts';
 import { type LastPage, Recorder, type RecorderOptions } from './record/recorder.ts';
 import type { BrowserSession } from './session/session.ts';
@@ -126,8 +125,6 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
     guardWebSockets(context, guard),
     inputMonitor.install(context, allowPurchases),
   ]);
-  // This comes after the input monitor, so that the monitor's listeners are not mistaken for the page's.
-  await installSurvey(context);
   const health = new Health(tabs, browserCdp, visits, probeWith(options.probeBrowser ?? browser, reachable));
   health.agentHasCdp = Boolean(options.cdpUrl);
   return {

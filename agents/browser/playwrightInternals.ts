@@ -77,12 +77,6 @@ export async function withOnlyFrames<T>(frames: Frame[], ms: number, takeSnapsho
   }
 }
 
-/** Runs in the page. `page.evaluate` calls the page's `eval`, which some sites replace with a function that throws. */
-export function keepEval(): void {
-  const original: unknown = Reflect.get(window, 'eval');
-  Object.defineProperty(window, 'eval', { get: () => original, set: () => {}, configurable: true });
-}
-
 /** The first line of an error, without the name of the Playwright method that threw it. */
 export function bareMessage(error: unknown): string {
   const [firstLine = ''] = stripVTControlCharacters(messageOf(error)).split('\n');

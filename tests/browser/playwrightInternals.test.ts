@@ -1,5 +1,6 @@
 import { expect as expectPage } from '@playwright/test';
 import { expect, it, onTestFinished } from 'vitest';
+import { keepEval } from '../../agents/browser/page/builtIns.ts';
 import * as internals from '../../agents/browser/playwrightInternals.ts';
 import { LATE, within } from '../../util/timeouts.ts';
 import { type Pages, serve, sharedBrowser } from './support.ts';
@@ -92,7 +93,7 @@ it('gives a stalled frame no address, and leaves hidden frames out of a snapshot
 it("evaluates through the page's eval, which keepEval protects", async () => {
   const { page } = await barePage("<script>window.eval = () => { throw new Error('No eval here') }</script>");
   await expect(page.evaluate('1 + 1')).rejects.toThrow('No eval here');
-  await page.addInitScript(internals.keepEval);
+  await page.addInitScript(keepEval);
   await page.reload();
   expect(await page.evaluate('1 + 1')).toBe(2);
 });

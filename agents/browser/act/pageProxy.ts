@@ -7,8 +7,8 @@ import type { Recorder } from '../record/recorder.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { reasonOf } from '../record/words.ts';
 import { canDrive, isPage, isPrivateMember, isInputDevice, isLocator, isPageOrFrame } from '../playwrightInternals.ts';
-import { describeField } from '../page/element.ts';
-import { type TypingState, watchTyping } from '../page/typing.ts';
+import { inPage } from '../session/pageScript.ts';
+import type { TypingState } from '../page/typing.ts';
 import { TypedText } from './typedText.ts';
 import { focusedIn, insertPassword, isPasswordFocused } from './typing.ts';
 
@@ -35,15 +35,15 @@ async function typeChecked(
   const element = isKeyboard
     ? (await focusedIn(page.mainFrame())).element
     : ((isLocator(named) ? await named.elementHandle(options) : named) as ElementHandle<Element>);
-  const field = isKeyboard ? undefined : await element.evaluate(describeField);
+  const field = isKeyboard ? undefined : await inPage(element, 'describeField');
   // A key that is pressed on anything but a field, such as the body, is meant for whatever has the focus.
   if (method === 'press' && field?.kind !== 'text') return run();
   const isPassword = method !== 'press' && (field ? field.isPassword : await isPasswordFocused(session));
   const text = given.replace(/\n$/, '');
   if (isPassword && !isKeyboard) session.passwords.add(text);
 
-  const watcher = await element.evaluateHandle(watchTyping, { takesFocus: false });
-  const typing = new TypedText(session, watcher, { text, replaces });
+  await inPage(element, 'watchTyping', { takesFocus: false });
+  const typing = new TypedText(session, element, { text, replaces });
   typing.isPassword = isPassword;
   let state: TypingState | undefined;
   try {

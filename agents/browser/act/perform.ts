@@ -7,7 +7,9 @@ import { readOutline } from '../observe/readOutline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { stopLoading } from '../session/settle.ts';
 import { pageTextFrom } from '../observe/pageText.ts';
-import { click, drag, moveTo, scroll, elementFor } from './pointer.ts';
+import { click, drag, moveTo, scroll } from './pointer.ts';
+import { elementFor } from './target.ts';
+import { inPage } from '../session/pageScript.ts';
 import { chooseOption, typeText } from './typing.ts';
 import { leadsToErrorPage, siteAnswered } from '../playwrightInternals.ts';
 import type { Tab } from '../session/tab.ts';
@@ -32,7 +34,7 @@ export async function perform(session: BrowserSession, action: Action): Promise<
     case 'type':
       return typeText(session, action);
     case 'select':
-      return chooseOption(session, await elementFor(page, action.target), action.option);
+      return chooseOption(session, await elementFor(session, action.target, true), action.option);
     case 'scroll':
       return scroll(session, action);
     case 'press':
@@ -62,8 +64,15 @@ export async function perform(session: BrowserSession, action: Action): Promise<
 
 async function read(session: BrowserSession, find: string | undefined): Promise<string> {
   const tab = session.tabs.current;
-  tab.lastRead = await readOutline(session, tab, 'page');
-  return pageTextFrom(tab.lastRead, find);
+  const { contentType, elementCount } = await inPage(tab.page.mainFrame(), 'facts');
+  if (contentType === 'application/pdf')
+    throw new Error(
+      "The browser's PDF viewer gives no text. Scroll through the PDF, and read it from the screenshots.",
+    );
+  tab.lastRead = await readOutline(session, tab, 'page', elementCount);
+  const text = pageTextFrom(tab.lastRead, find);
+  if (!text) throw new Error('The page has no text to read. Whatever it shows is in a picture, a canvas or a PDF.');
+  return text;
 }
 
 /** Reads an address as a browser's address bar would, and a path as one on the current site. */

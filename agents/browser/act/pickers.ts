@@ -1,6 +1,7 @@
 import type { ElementHandle } from '@playwright/test';
-import { acceptedValue, type FieldFacts } from '../page/element.ts';
+import type { FieldFacts } from '../page/element.ts';
 import { quote } from '../record/words.ts';
+import { inPage } from '../session/pageScript.ts';
 
 const FORMS: Record<string, string> = {
   date: 'a date as YYYY-MM-DD',
@@ -53,7 +54,7 @@ export async function requirePickerValue(
   field: FieldFacts,
   text: string,
 ): Promise<string> {
-  const { value, complaint } = await element.evaluate(acceptedValue, pickerValue(text, field));
+  const { value, complaint } = await inPage(element, 'acceptedValue', pickerValue(text, field));
   if (value !== undefined && !complaint) return value;
   const form =
     FORMS[field.type] ?? `a number from ${field.min || 0} to ${field.max || 100}, in steps of ${field.step || 1}`;

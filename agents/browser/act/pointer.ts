@@ -1,15 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { ElementHandle, Page, Frame } from '@playwright/test';
+import type { ElementHandle, Page } from '@playwright/test';
 import type { Action, Point, Target } from '../actions.ts';
 import { ifAnswered, ignore } from '../../../util/timeouts.ts';
-import { SURVEYOR_KEY, surveyedElement } from '../page/survey/survey.ts';
-import { type Aim, aimAt, type AimOptions, endPress } from '../page/aim.ts';
-import { heightOfAreaAround, scrollMainArea } from '../page/scroll.ts';
+import type { Aim, AimOptions } from '../page/aim.ts';
 import { quote } from '../record/words.ts';
+import { elementInPage, inPage } from '../session/pageScript.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { NOTHING_SCROLLED } from '../session/inputMonitor.ts';
-import { elementAt } from '../page/element.ts';
-import { isRef } from '../playwrightInternals.ts';
+import { elementFor, onScreen } from './target.ts';
 
 /**
  * The share of the page timeout that we wait for a covering element to go away. If it moves or fades, we wait longer.
@@ -23,93 +21,76 @@ const DRAG_REST_MS = 120;
 const AREA_SHARE = 0.8;
 const WHEEL_NOTCH = 100;
 
-/** Fails at once for a stale reference, where Playwright would wait out its timeout. */
-export async function elementFor(page: Page, target: Target): Promise<ElementHandle<Element>> {
-  if (!('ref' in target)) return elementUnder(page.mainFrame(), onScreen(page, target));
-  const surveyed = await surveyedElement(page, target.ref);
-  if (surveyed) return surveyed;
-  const locator = isRef(target.ref) ? page.getByRef(target.ref) : undefined;
-  const isThere = await locator?.count().catch(() => 0);
-  if (!locator || !isThere)
-    throw new Error(`There is no element ${quote(target.ref)} on the page. Use a reference from the latest snapshot.`);
-  return (await locator.elementHandle({ timeout: 5000 })) as ElementHandle<Element>;
-}
-
-function onScreen(page: Page, point: Point): Point {
-  const { width, height } = page.viewportSize() ?? { width: Infinity, height: Infinity };
-  if (point.x >= 0 && point.y >= 0 && point.x <= width && point.y <= height) return point;
-  throw new Error(`The point (${point.x}, ${point.y}) is outside the ${width} by ${height} screen.`);
-}
-
-async function elementUnder(
-  frame: Frame,
-  point: Point,
-  origin: Point = { x: 0, y: 0 },
-): Promise<ElementHandle<Element>> {
-  const element = (await frame.evaluateHandle(elementAt, { x: point.x - origin.x, y: point.y - origin.y })).asElement();
-  if (!element) throw new Error(`There is nothing at (${point.x}, ${point.y}).`);
-  const inner = await element.contentFrame();
-  const box = inner && (await element.boundingBox());
-  return inner && box ? elementUnder(inner, point, box) : element;
-}
-
 /** Aims at an element, then through each frame around it, so that the points are the screen's. */
 async function aimOnScreen(element: ElementHandle<Element>, options: AimOptions): Promise<Aim> {
-  const aim = await element.evaluate(aimAt, { ...options, surveyorKey: SURVEYOR_KEY });
+  const aim = await inPage(element, 'aimAt', options);
   const frame = aim.isInFrame && aim.points.length > 0 && (await element.ownerFrame());
   if (!frame) return aim;
   const owner = (await frame.frameElement()) as ElementHandle<Element>;
-  const { points, cover, layout } = await aimOnScreen(owner, { scroll: 'never', inner: aim.points });
-  if (points.length === 0 && options.scroll === 'if-needed')
-    return aimOnScreen(element, { ...options, scroll: 'always' });
+  const { points, cover, layout } = await aimOnScreen(owner, { inner: aim.points });
   return { ...aim, points, layout, cover: cover && { ...cover, isDecoration: false } };
 }
 
-/** Waits until the element can be reached, or until `isEnough`. Throws what is in the way. */
-async function waitForAim(
-  { passwords, pageTimeoutMs }: BrowserSession,
-  element: ElementHandle<Element>,
+/** Moves the pointer to where an element is, which wakes a player's bar and closes a menu that only hovering held open. */
+async function approach({ mouse }: Page, element: ElementHandle<Element>): Promise<void> {
+  const box = await (await elementInPage(element, 'drawnPartOf'))?.boundingBox();
+  // The pointer may be there already, and a page takes no notice of a move that goes nowhere.
+  if (box) for (const aside of [1, 0]) await mouse.move(box.x + box.width / 2 + aside, box.y + box.height / 2);
+}
+
+/** Waits until the target can be reached, or until `isEnough`. Throws what is in the way. */
+async function reach(
+  session: BrowserSession,
+  find: () => Promise<ElementHandle<Element>>,
   { guardsPress, isEnough }: { guardsPress?: boolean; isEnough?: (aim: Aim) => boolean } = {},
-): Promise<Aim> {
-  const start = Date.now();
-  let aim = await aimOnScreen(element, { scroll: 'if-needed', guardsPress });
-  for (let changed = start; aim.points.length === 0 && !isEnough?.(aim);) {
-    if (!aim.isConnected) throw new Error('It is no longer on the page.');
-    if (Date.now() > Math.min(changed + pageTimeoutMs * COVERED_SHARE, start + pageTimeoutMs)) {
+): Promise<[Aim, ElementHandle<Element>]> {
+  const { tabs, passwords, pageTimeoutMs } = session;
+  let [start, changed, layout] = [0, 0, ''];
+  for (let tries = 0; ; tries++) {
+    // It is looked for anew each time, since it may be drawn again, or become something else, while we wait.
+    const element = await find();
+    const aim = await aimOnScreen(element, { guardsPress });
+    if (aim.points.length > 0 || (aim.isConnected && isEnough?.(aim) && (tries > 0 || aim.isDisabled)))
+      return [aim, element];
+    if (guardsPress) await inPage(element, 'endPress');
+    if (tries === 0) start = Date.now();
+    if (aim.layout !== layout) [changed, layout] = [Date.now(), aim.layout];
+    if (tries > 1 && Date.now() > Math.min(changed + pageTimeoutMs * COVERED_SHARE, start + pageTimeoutMs)) {
+      if (!aim.isConnected) throw new Error('It is no longer on the page.');
       if (!aim.cover) throw new Error('It is hidden, or out of reach of the screen.');
       const { text } = aim.cover;
       const cover = text ? `An element that says ${quote(passwords.scrub(text), 100)}` : 'Another element';
       throw new Error(`${cover} covers it. Close or scroll past that first.`);
     }
+    // The pointer goes first, so that the page is scrolled only if that does not help.
+    if (tries > 0 || !aim.cover) await inPage(element, 'bringToMiddle');
+    if (tries < 2) await approach(tabs.current.page, element);
     await sleep(POLL_MS);
-    const { layout } = aim;
-    aim = await aimOnScreen(element, { scroll: 'if-needed', guardsPress });
-    if (aim.layout !== layout) changed = Date.now();
   }
-  return aim;
 }
 
 /** Throws if a person could not get at a field. Sites often hide the real one under a styled stand-in. */
 export async function requireUncovered(session: BrowserSession, field: ElementHandle<Element>): Promise<void> {
-  await waitForAim(session, field, { isEnough: ({ cover }) => !cover || cover.isDecoration });
+  await reach(session, async () => field, { isEnough: ({ cover }) => !cover || cover.isDecoration });
 }
 
 /** Presses a free part of the element. A press that misses it, because something has moved, is tried again. */
-export async function clickElement(
+export async function clickOn(
   session: BrowserSession,
-  element: ElementHandle<Element>,
+  target: { ref: string },
   options?: Parameters<Page['mouse']['click']>[2],
 ): Promise<void> {
   const { page } = session.tabs.current;
+  const find = (): Promise<ElementHandle<Element>> => elementFor(session, target);
   for (let presses = 0; presses < MOST_PRESSES; presses++) {
+    const [aim, element] = await reach(session, find, { guardsPress: true, isEnough: ({ isDisabled }) => isDisabled });
     let hasMissed: boolean | undefined;
     try {
-      const aim = await waitForAim(session, element, { guardsPress: true, isEnough: ({ isDisabled }) => isDisabled });
       if (aim.isDisabled) throw new Error('It is disabled.');
       await page.mouse.click(aim.points[0]!.x, aim.points[0]!.y, options);
     } finally {
       // A page does not answer while it navigates away, which shows that the press worked.
-      hasMissed = await ifAnswered(session.pageTimeoutMs * COVERED_SHARE, element.evaluate(endPress));
+      hasMissed = await ifAnswered(session.pageTimeoutMs * COVERED_SHARE, inPage(element, 'endPress'));
     }
     if (!hasMissed) return;
   }
@@ -124,7 +105,7 @@ export async function click(
   try {
     for (const key of modifiers) await page.keyboard.down(key);
     if (target && 'ref' in target) {
-      await clickElement(session, await elementFor(page, target), { button, clickCount: count });
+      await clickOn(session, target, { button, clickCount: count });
     } else if (target) {
       await page.mouse.click(onScreen(page, target).x, target.y, { button, clickCount: count });
     } else {
@@ -140,8 +121,8 @@ export async function click(
 
 export async function moveTo(session: BrowserSession, target: Target): Promise<void> {
   const { page } = session.tabs.current;
-  const { x, y } =
-    'ref' in target ? (await waitForAim(session, await elementFor(page, target))).points[0]! : onScreen(page, target);
+  const [aim] = 'ref' in target ? await reach(session, () => elementFor(session, target)) : [];
+  const { x, y } = aim?.points[0] ?? onScreen(page, target as Point);
   await page.mouse.move(x, y);
 }
 
@@ -152,15 +133,15 @@ export async function scroll(
 ): Promise<void> {
   const { page } = session.tabs.current;
   const areaShare = fitsArea ? AREA_SHARE : undefined;
-  const where = target ?? (await page.evaluate(scrollMainArea, { left: dx, top: dy, areaShare }));
+  const where = target ?? (await inPage(page.mainFrame(), 'scrollMainArea', { left: dx, top: dy, areaShare }));
   if (where === 'at-end') session.notices.add(NOTHING_SCROLLED);
   if (typeof where === 'string') return;
   await moveTo(session, where);
-  const height = fitsArea ? await (await elementFor(page, where)).evaluate(heightOfAreaAround) : Infinity;
+  const height = fitsArea ? await inPage(await elementFor(session, where), 'heightOfAreaAround') : Infinity;
   const most = Math.round(height * AREA_SHARE) || WHEEL_NOTCH;
   await page.mouse.wheel(dx, Math.max(-most, Math.min(dy, most)));
   // The page learns of the wheel a frame later.
-  await session.inputMonitor.waitForIdle(page.mainFrame(), 1).catch(ignore);
+  await inPage(page.mainFrame(), 'waitForIdle', 1).catch(ignore);
 }
 
 export async function drag(page: Page, path: Point[]): Promise<void> {

@@ -1,7 +1,8 @@
-import type { JSHandle } from '@playwright/test';
+import type { ElementHandle } from '@playwright/test';
 import { ifAnswered } from '../../../util/timeouts.ts';
-import type { TypingState, TypingWatcher } from '../page/typing.ts';
+import type { TypingState } from '../page/typing.ts';
 import { quote } from '../record/words.ts';
+import { inPage } from '../session/pageScript.ts';
 import type { BrowserSession } from '../session/session.ts';
 
 /** An error if the field did not take the text, or a notice if the field changed it. */
@@ -11,6 +12,11 @@ interface ReadBack {
 }
 
 const flat = (text: string): string => text.replace(/[\s\u200B\uFEFF]+/g, ' ').trim();
+const indents = (text: string): string =>
+  text
+    .replaceAll('\u00A0', ' ')
+    .replace(/ *\r?\n( *\n)*/g, '\n')
+    .trim();
 /** A value without its formatting, so that two spellings of it can be compared. */
 const essence = (text: string): string =>
   text
@@ -35,10 +41,15 @@ function readBack(
   const content = now ? `holds ${isPassword ? `${value.length} characters` : quote(scrub(value))}` : 'is empty';
   const stolen = { error: `The page moved the focus away, so the typing was stopped. The field ${content}.` };
   if (wasInterrupted) return stolen;
-  if (typed.replaces ? now === text : !text || (now !== before && now.includes(text) && !isPassword)) return {};
+  const changed = { notice: `The field now ${content}.` };
+  if (typed.replaces ? now === text : !text || (now !== before && now.includes(text) && !isPassword)) {
+    // An editor may indent the lines, which changes the meaning of code.
+    return !/\S\s*\n\s*\S/.test(typed.text) || !value.includes('\n') || indents(value).includes(indents(typed.text))
+      ? {}
+      : changed;
+  }
 
   const [held, wanted] = [essence(now), essence(typed.replaces ? text : before + text)];
-  const changed = { notice: `The field now ${content}.` };
   if (isPassword && now === before + text) return {};
   if ((held === wanted && (held || !text)) || (typed.replaces && amount(now) === amount(text))) return changed;
   if (!text) return { error: `The field could not be emptied: it ${content}.` };
@@ -60,21 +71,21 @@ function readBack(
 /** Watches the typing of one text: it keeps the keys in their field, and reads the value back. */
 export class TypedText {
   readonly #session: BrowserSession;
-  readonly #watcher: JSHandle<TypingWatcher>;
+  readonly #field: ElementHandle<Element>;
   readonly #typed: { text: string; replaces: boolean };
   /** Set for a password that the page shows in the clear, too. */
   isPassword = false;
 
-  constructor(session: BrowserSession, watcher: JSHandle<TypingWatcher>, typed: { text: string; replaces: boolean }) {
+  /** Call `watchTyping` on the field first. */
+  constructor(session: BrowserSession, field: ElementHandle<Element>, typed: { text: string; replaces: boolean }) {
     this.#session = session;
-    this.#watcher = watcher;
+    this.#field = field;
     this.#typed = typed;
   }
 
   /** Gives undefined if the page has gone, as when the last digit of a code submits it. */
   async read({ isLast }: { isLast: boolean }): Promise<TypingState | undefined> {
-    const reading = this.#watcher.evaluate((watcher, last) => watcher.read(last), isLast);
-    const state = await ifAnswered(this.#session.pageTimeoutMs, reading);
+    const state = await ifAnswered(this.#session.pageTimeoutMs, inPage(this.#field, 'readTyping', isLast));
     if (!state || !this.isPassword) return state;
     const hide = (text: string): string => 'x'.repeat(text.length);
     return { ...state, isPassword: true, before: hide(state.before), value: state.value && hide(state.value) };

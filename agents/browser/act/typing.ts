@@ -1,16 +1,18 @@
 import type { ElementHandle, Frame, Page } from '@playwright/test';
 import type { Action, Target } from '../actions.ts';
 import { ignore } from '../../../util/timeouts.ts';
-import { describeField, type FieldFacts, deepActiveElement } from '../page/element.ts';
-import { type TypingState, watchTyping } from '../page/typing.ts';
+import type { FieldFacts } from '../page/element.ts';
+import type { TypingState } from '../page/typing.ts';
 import { answeringFrames } from '../session/frames.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { settle } from '../session/settle.ts';
 import { requirePickerValue } from './pickers.ts';
-import { clickElement, requireUncovered, elementFor } from './pointer.ts';
+import { clickOn, requireUncovered } from './pointer.ts';
+import { pressKeysFor } from './keyboard.ts';
+import { elementFor } from './target.ts';
 import { TypedText } from './typedText.ts';
 import { listOptions } from '../observe/snapshot.ts';
-import { optionsOf } from '../page/selects.ts';
+import { elementInPage, inPage } from '../session/pageScript.ts';
 import { quote } from '../record/words.ts';
 
 /** Suggestions and one-box-a-digit codes need real key presses. The start of a longer text is pasted. */
@@ -36,8 +38,8 @@ export async function typeText(session: BrowserSession, action: Extract<Action, 
   const isFilled = field.kind === 'picker' && !isKeyed;
   const text = isFilled ? await requirePickerValue(element, field, written) : written;
 
-  const watcher = await element.evaluateHandle(watchTyping, { takesFocus: action.target !== undefined });
-  const typing = new TypedText(session, watcher, { text, replaces: Boolean(action.clear) || isFilled });
+  await inPage(element, 'watchTyping', { takesFocus: action.target !== undefined });
+  const typing = new TypedText(session, element, { text, replaces: Boolean(action.clear) || isFilled });
   let state: TypingState | undefined;
   try {
     if (isFilled) await element.fill(text, { timeout: session.pageTimeoutMs, force: true });
@@ -57,8 +59,8 @@ async function receiverOf(
 ): Promise<Receiver> {
   const { page } = session.tabs.current;
   if (!target) return requireWritable(await focusedIn(page.mainFrame()), 'What has the focus');
-  const element = await elementFor(page, target);
-  const field = await element.evaluate(describeField);
+  const element = await elementFor(session, target, true);
+  const field = await inPage(element, 'describeField');
   if (field.isPassword) session.passwords.add(text);
   if (field.kind === 'select') return { element, field };
   if (field.kind === 'disabled' || (field.kind === 'button' && 'ref' in target))
@@ -70,7 +72,7 @@ async function receiverOf(
 
   // A click may unlock a field, or open one.
   const hadFocus = await focusedIn(page.mainFrame());
-  await ('ref' in target ? clickElement(session, element) : page.mouse.click(target.x, target.y));
+  await ('ref' in target ? clickOn(session, target) : page.mouse.click(target.x, target.y));
   if (field.kind === 'text' || field.kind === 'picker') return { element, field };
   await settle(session);
   const receiver = await focusedIn(session.tabs.current.page.mainFrame());
@@ -95,8 +97,8 @@ function requireWritable(receiver: Receiver, subject: string): Receiver {
 }
 
 export async function focusedIn(frame: Frame): Promise<Receiver> {
-  const element = await frame.evaluateHandle(deepActiveElement);
-  const field = await element.evaluate(describeField);
+  const element = await elementInPage(frame, 'focusedElement');
+  const field = await inPage(element, 'describeField');
   const inner = field.kind === 'frame' && (await element.contentFrame());
   return inner ? focusedIn(inner) : { element, field };
 }
@@ -119,7 +121,7 @@ async function enter(session: BrowserSession, typing: TypedText, text: string, c
     const state = index > 0 ? await typing.read({ isLast: false }) : start;
     if (!state) throw new Error('The page changed during the typing, so the rest of the text was not typed.');
     if (!state.hasFocus) return;
-    await page.keyboard.type(word, { delay });
+    await pressKeysFor(session.tabs.current, word, delay);
   }
 }
 
@@ -127,7 +129,7 @@ async function enter(session: BrowserSession, typing: TypedText, text: string, c
 async function submit(session: BrowserSession, page: Page, typing: TypedText): Promise<void> {
   let state = await typing.read({ isLast: false });
   if (state && typing.errorIn(state)) {
-    await session.inputMonitor.waitForIdle(page.mainFrame(), session.pageTimeoutMs).catch(ignore);
+    await inPage(page.mainFrame(), 'waitForIdle', session.pageTimeoutMs).catch(ignore);
     state = await typing.read({ isLast: false });
   }
   const error = typing.report(state);
@@ -154,7 +156,7 @@ export async function chooseOption(
   element: ElementHandle<Element>,
   wanted: string,
 ): Promise<void> {
-  const select = await element.evaluate(optionsOf);
+  const select = await inPage(element, 'optionsOf');
   if (!select) throw new Error('It is not a native select. Click it, then click the option.');
   if (select.isDisabled) throw new Error('It is disabled.');
   const { options } = select;
@@ -171,5 +173,6 @@ export async function chooseOption(
   if (option.disabled) throw new Error(`The option ${quote(option.label)} is disabled.`);
   await requireUncovered(session, element);
   // Sites often hide the real select under a styled one.
-  await element.selectOption({ index: options.indexOf(option) }, { timeout: session.pageTimeoutMs, force: true });
+  const chosen = options.flatMap((each, index) => (each === option || each.staysChosen ? { index } : []));
+  await element.selectOption(chosen, { timeout: session.pageTimeoutMs, force: true });
 }

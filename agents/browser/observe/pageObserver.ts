@@ -4,12 +4,13 @@ import type { Block } from '../../../data/run/records.ts';
 import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
 import { addressRefusal } from '../guards/network.ts';
 import type { OutlineEntry } from './outline.ts';
-import { type PageFacts, readFacts } from '../page/facts.ts';
+import type { PageFacts } from '../page/facts.ts';
+import { inPage } from '../session/pageScript.ts';
 import { type Extent, readOutline } from './readOutline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { settle, stopLoading } from '../session/settle.ts';
 import type { Tab } from '../session/tab.ts';
-import { CAPTCHA_FRAME, CAPTCHA_SELECTOR, findWall, mayClearByItself } from './walls.ts';
+import { findWall, mayClearByItself } from './walls.ts';
 import { machineFault } from '../../../data/run/faults.ts';
 
 /** Blobs are files that a web page made, and Chromium's error page stands in for one that failed. */
@@ -30,7 +31,7 @@ export type ObservePage = (extent?: Extent) => Promise<PageCapture>;
 
 /** Captures the agent's tab, after recovering from a hang or a crash. Throws if the browser or the network is gone. */
 export function pageObserver(session: BrowserSession): ObservePage {
-  const { tabs, inputMonitor, health, notices, pageTimeoutMs, navigationTimeoutMs, signal } = session;
+  const { tabs, health, notices, pageTimeoutMs, navigationTimeoutMs, signal } = session;
   let last: PageCapture | undefined;
   let lastFailure: Tab['failure'];
 
@@ -78,12 +79,13 @@ export function pageObserver(session: BrowserSession): ObservePage {
       await page.goto('about:blank', { timeout: pageTimeoutMs });
       return undefined;
     }
-    const reading = within(pageTimeoutMs, factsOf(tab));
-    const capturing = Promise.all([takeScreenshot(tab, 2 * pageTimeoutMs), readOutline(session, tab, extent)]);
-    capturing.catch(ignore);
+    // Nothing else is asked of the page until it has answered, so that our own slow work is never taken for a hang.
+    const reading = within(navigationTimeoutMs, inPage(page.mainFrame(), 'facts'));
+    const picturing = takeScreenshot(tab, navigationTimeoutMs);
     const facts = await reading;
     if (facts === LATE) return LATE;
-    const [screenshot, entries] = await capturing;
+    const [screenshot, entries] = await Promise.all([picturing, readOutline(session, tab, extent, facts.elementCount)]);
+    if (facts.isLoading) notices.add('The page says that it is still loading.');
     if (tab.isGone || withoutQuery(page.url()) !== withoutQuery(url)) return undefined;
     if (!screenshot) notices.add('No screenshot could be taken of this page.');
     const shownUrl = tab.failure?.url ?? url;
@@ -101,7 +103,7 @@ export function pageObserver(session: BrowserSession): ObservePage {
     if (!mayClearByItself(facts)) return false;
     for (const deadline = Date.now() + 2 * pageTimeoutMs; Date.now() < deadline && !signal.aborted;) {
       await sleep(250);
-      const now = await ifAnswered(pageTimeoutMs, factsOf(tabs.current));
+      const now = await ifAnswered(pageTimeoutMs, inPage(tabs.current.page.mainFrame(), 'facts'));
       if (!now || !mayClearByItself(now)) return true;
     }
     return false;
@@ -110,7 +112,7 @@ export function pageObserver(session: BrowserSession): ObservePage {
   async function addNotices({ url, facts, block }: PageCapture): Promise<void> {
     const isChallenge = block?.kind === 'captcha';
     if (isChallenge || last?.block?.kind === 'captcha') {
-      await ifAnswered(pageTimeoutMs, inputMonitor.markChallenge(tabs.current.page.mainFrame(), isChallenge));
+      await ifAnswered(pageTimeoutMs, inPage(tabs.current.page.mainFrame(), 'markChallenge', isChallenge));
     }
     const { status = 0, failure } = tabs.current;
     if (url === last?.url && !failure === !lastFailure) return;
@@ -131,9 +133,6 @@ export function pageObserver(session: BrowserSession): ObservePage {
     return (last = view);
   };
 }
-
-const factsOf = ({ page }: Tab): Promise<PageFacts> =>
-  page.evaluate(readFacts, [CAPTCHA_FRAME, CAPTCHA_SELECTOR] as const);
 
 /** Maps and players rewrite their address all the time without being another page. */
 function withoutQuery(url: string): string {

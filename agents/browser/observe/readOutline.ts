@@ -9,11 +9,13 @@ import { screenTree, FIELDS } from './screenTree.ts';
 import type { Frame } from '@playwright/test';
 import type { Observation } from '../actions.ts';
 import { CONTROL_ROLES, type ElementPart, type FrameView, type SurveyPart } from '../page/survey/parts.ts';
-import { surveyedElementIn, surveyFrame } from '../page/survey/survey.ts';
+import { elementInPage, inPage } from '../session/pageScript.ts';
 
 type AriaTree = (AriaNode | string)[];
 
 const WHOLE_WINDOW: FrameView = { covers: [], origin: { x: 0, y: 0 }, scale: 1, layer: 'page' };
+/** Playwright's tree covers the whole page, and takes seconds on one with more elements. The survey covers the screen. */
+const MOST_ELEMENTS_FOR_TREE = 15_000;
 let unnumberedFrames = 0;
 
 /** The nodes of one document, without those of its frames. */
@@ -73,12 +75,12 @@ async function joinTrees(
   const anyRef = nodes.find(({ ref }) => ref)?.ref;
   // A document in which Playwright found nothing still needs a prefix that no other has.
   const framePrefix = anyRef ? framePrefixOf(anyRef) : `f0${++unnumberedFrames}`;
-  const parts = await surveyFrame(frame, { view, isWhole: how.isWhole, framePrefix }, how.ms);
+  const parts = await ifAnswered(how.ms, inPage(frame, 'survey', { view, isWhole: how.isWhole, framePrefix }));
   if (!parts) return { parts: guessedParts(tree, how.viewport, true), isGuessed: true };
   const elements = elementsIn(parts);
   attachNodes(elements, nodes);
   const enter = async (part: ElementPart): Promise<void> => {
-    const element = await surveyedElementIn(frame, part.ref!);
+    const element = await elementInPage(frame, 'elementWith', part.ref!);
     const child = await element?.contentFrame();
     element?.dispose().catch(ignore);
     if (child && how.answering.includes(child))
@@ -93,24 +95,31 @@ export type Extent = 'page' | 'screen';
 
 /** What is on the page. Passwords are masked before anything is cut short. */
 export async function readOutline(
-  { inputMonitor, passwords, notices, pageTimeoutMs }: BrowserSession,
-  { page }: Tab,
+  { inputMonitor, passwords, notices, pageTimeoutMs, navigationTimeoutMs }: BrowserSession,
+  tab: Tab,
   extent: Extent,
+  elementCount: number,
 ): Promise<OutlineEntry[]> {
-  const timeout = 2 * pageTimeoutMs;
+  const { page } = tab;
+  const [url, timeout] = [page.url(), 2 * pageTimeoutMs];
   const frames = await answeringFrames(page, pageTimeoutMs / 2);
   if (page.frames().some(isHung)) notices.add('A frame in the page is not responding, and was left out.');
-  const tree = await withOnlyFrames(frames, pageTimeoutMs, () =>
-    ifAnswered(timeout + pageTimeoutMs, ariaTree(page, timeout)),
-  );
-  if (!tree) {
-    notices.add("The page's text could not be read in time.");
-    return [];
+  const hasTimeForTree = elementCount <= MOST_ELEMENTS_FOR_TREE && tab.tooSlowAt !== url;
+  const reading = (): Promise<AriaTree | undefined> => ifAnswered(timeout + pageTimeoutMs, ariaTree(page, timeout));
+  const tree = hasTimeForTree ? await withOnlyFrames(frames, pageTimeoutMs, reading) : [];
+  if (!tree && page.url() === url) tab.tooSlowAt = url;
+  const viewport = page.viewportSize() ?? (await inPage(page.mainFrame(), 'facts')).viewport;
+  const how = { isWhole: extent === 'page', answering: frames, viewport, ms: navigationTimeoutMs };
+  const { parts, isGuessed } = await joinTrees(page.mainFrame(), tree ?? [], how);
+  // The survey also fails on a page that has been left, which the caller then looks at again.
+  if (isGuessed && page.url() === url && !tab.navigation) {
+    notices.add(
+      tree?.length
+        ? 'What is hidden on this page could not be told from what is shown.'
+        : "The page's text could not be read.",
+    );
   }
-  const viewport = page.viewportSize() ?? (await page.evaluate(() => ({ width: innerWidth, height: innerHeight })));
-  const how = { isWhole: extent === 'page', answering: frames, viewport, ms: timeout };
-  const { parts, isGuessed } = await joinTrees(page.mainFrame(), tree, how);
-  if (isGuessed) notices.add('What is hidden on this page could not be told from what is shown.');
+  for (const { node, ref } of elementsIn(parts)) if (node?.ref && ref) tab.ownRefs.set(node.ref, ref);
   const entries = outline(screenTree(parts));
   const hasValues = entries.some(({ isField, text, options }) => isField && text && !options);
   const asked = hasValues ? await answeringFrames(page, pageTimeoutMs / 2) : [];

@@ -1,13 +1,16 @@
+import { withBuiltIns } from './builtIns.ts';
+import { listen } from './dom.ts';
+import { loadingSigns } from './loading.ts';
+
 /** Resolves when the page has nothing more under way, or after `ms`. */
 type WaitForIdle = (ms: number) => Promise<void>;
 
-/** Runs in the page. Watches the short timers, animations, scrolling and DOM changes that an action sets off. */
+/** Watches the short timers, animations, scrolling, DOM changes and loading that an action sets off. */
 export function watchActivity(): WaitForIdle {
   const LONGEST_WAIT_MS = 1000;
   const CHANGING_MS = 500;
   const POLLING_ROUNDS = 2;
-  const startTimer = window.setTimeout.bind(window);
-  const requestFrame = window.requestAnimationFrame.bind(window);
+  const LOADING_POLL_MS = 100;
   const now = performance.now.bind(performance);
 
   const pending = new Set<unknown>();
@@ -31,7 +34,7 @@ export function watchActivity(): WaitForIdle {
       if (delay > LONGEST_WAIT_MS) return id;
       if (isWorthWaitingFor(delay)) pending.add(id);
       // A second timer with the same delay tells us when it fires, so the page's own callback stays unchanged.
-      startTimer(() => pending.delete(id) && fired.add(delay), delay);
+      setTimeout(() => pending.delete(id) && fired.add(delay), delay);
       return id;
     },
   });
@@ -42,11 +45,11 @@ export function watchActivity(): WaitForIdle {
     },
   });
 
-  for (const type of ['pointerdown', 'keydown', 'wheel']) {
-    addEventListener(type, () => [fired, rounds].forEach((seen) => seen.clear()), { capture: true, passive: true });
+  for (const type of ['pointerdown', 'keydown', 'wheel'] as const) {
+    listen(type, () => [fired, rounds].forEach((seen) => seen.clear()));
   }
   let scrolledUntil = 0;
-  addEventListener('scroll', () => (scrolledUntil = now() + 50), { capture: true, passive: true });
+  listen('scroll', () => (scrolledUntil = now() + 50));
   // The page counts as busy between a click and the request for the next page.
   navigation.addEventListener('navigate', ({ destination }) => {
     if (!destination.sameDocument) leavingUntil = now() + CHANGING_MS;
@@ -62,10 +65,14 @@ export function watchActivity(): WaitForIdle {
   /** Frames that are out of sight are not painted, hence the timer. */
   function nextFrame(): Promise<unknown> {
     return new Promise((resolve) => {
-      requestFrame(() => startTimer(resolve));
-      startTimer(resolve, 100);
+      requestAnimationFrame(() => setTimeout(resolve));
+      setTimeout(resolve, 100);
     });
   }
+
+  /** A sign that outlasted one wait, as under an endless list, is not waited for again. */
+  const lasting = new WeakSet<Element>();
+  const newSigns = (): Element[] => withBuiltIns(loadingSigns).filter((sign) => !lasting.has(sign));
 
   return async (ms) => {
     const deadline = now() + ms;
@@ -77,7 +84,12 @@ export function watchActivity(): WaitForIdle {
       await nextFrame();
       if (pending.size > 0 || now() < leavingUntil) lastBusy = now();
       // Tickers and carousels never stop, so we wait only briefly for movement.
-      else if (now() - lastBusy > CHANGING_MS || !(changed || now() < scrolledUntil || isAnimating())) break;
+      else if (now() - lastBusy > CHANGING_MS || !(changed || now() < scrolledUntil || isAnimating())) {
+        const signs = newSigns();
+        if (signs.length === 0) break;
+        if (now() + 3 * LOADING_POLL_MS > deadline) for (const sign of signs) lasting.add(sign);
+        await new Promise((resolve) => setTimeout(resolve, LOADING_POLL_MS));
+      }
     }
     observer.disconnect();
   };

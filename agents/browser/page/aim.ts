@@ -1,5 +1,6 @@
 import type { Point } from '../actions.ts';
-import type { Surveyor } from './survey/survey.ts';
+import { ancestry, listen, onOneLine, topmostAt } from './dom.ts';
+import { hasRef } from './survey/references.ts';
 
 /** Where an element can be pressed, or what is in the way. */
 export interface Aim {
@@ -15,40 +16,32 @@ export interface Aim {
 }
 
 export interface AimOptions {
-  /** When to bring the element to the middle of the screen. */
-  scroll: 'never' | 'if-needed' | 'always';
   /** Holds back the next press if it misses the element, until `endPress`. */
   guardsPress?: boolean;
   /** For an iframe: the points inside it that are to be tried. */
   inner?: Point[];
 }
 
-type Guarded = Element & { [key: symbol]: { listening: AbortController; hasMissed?: boolean } | undefined };
+const guards = new WeakMap<Element, { listening: AbortController; hasMissed?: boolean }>();
 
-/** Runs in the page. */
-export async function aimAt(
-  element: Guarded,
-  { scroll, guardsPress, inner, surveyorKey }: AimOptions & { surveyorKey: string },
-): Promise<Aim> {
+export function aimAt(element: Element, { guardsPress, inner }: AimOptions): Aim {
   const SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
-  const PRESSES = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'];
-  const labels = [...((element as Element as HTMLInputElement).labels ?? [])];
-
-  /** An element and those around it as they are drawn, through slots and shadow roots. */
-  function lineOf(start: Element): Element[] {
-    const parent = start.assignedSlot ?? start.parentElement ?? (start.parentNode as ShadowRoot | null)?.host;
-    return [start, ...(parent ? lineOf(parent) : [])];
-  }
-  const around = lineOf(element);
-
-  function topmostAt({ x, y }: Point, root: Document | ShadowRoot = document): Element | null {
-    const hit = root.elementFromPoint(x, y);
-    return hit?.shadowRoot && hit.shadowRoot !== root ? (topmostAt({ x, y }, hit.shadowRoot) ?? hit) : hit;
-  }
+  const PRESSES = [
+    'pointerdown',
+    'mousedown',
+    'pointerup',
+    'mouseup',
+    'click',
+    'auxclick',
+    'dblclick',
+    'contextmenu',
+  ] as const;
+  const labels = [...((element as HTMLInputElement).labels ?? [])];
+  const around = ancestry(element);
 
   function reaches(hit: Element | null): boolean {
     if (!hit || hit === element) return Boolean(hit);
-    const line = lineOf(hit);
+    const line = ancestry(hit);
     const link = hit.closest('a')?.href;
     // Styled checkboxes lie under their labels, and the title of a card under the link that spans the card.
     if (line.includes(element) || (link && link === element.closest('a')?.href)) return true;
@@ -81,7 +74,7 @@ export async function aimAt(
   function candidates(): Point[] {
     const box = element.getBoundingClientRect();
     if (inner) {
-      const scale = box.width / (element as Element as HTMLElement).offsetWidth;
+      const scale = box.width / (element as HTMLElement).offsetWidth;
       const { paddingLeft, paddingTop } = getComputedStyle(element);
       const [left, top] = [element.clientLeft + parseFloat(paddingLeft), element.clientTop + parseFloat(paddingTop)];
       return inner.map(({ x, y }) => ({ x: box.x + (left + x) * scale, y: box.y + (top + y) * scale }));
@@ -95,8 +88,7 @@ export async function aimAt(
 
   /** A row may have a link or an icon of its own in the middle. A control that fills most of it stands for it. */
   function isInnerControl(hit: Element): boolean {
-    const surveyor: Surveyor | undefined = Reflect.get(window, Symbol.for(surveyorKey));
-    const control = lineOf(hit).find((one) => one.matches('a[href], button, input, select') || surveyor?.hasRef(one));
+    const control = ancestry(hit).find((one) => one.matches('a[href], button, input, select') || hasRef(one));
     if (!control || control === element || !element.contains(control)) return false;
     // A label counts as part of its input, except where the label holds a link.
     if (element.matches('label')) return control.matches('a[href], button');
@@ -114,7 +106,7 @@ export async function aimAt(
   }
 
   function isDecoration(cover: Element): boolean {
-    const line = lineOf(cover);
+    const line = ancestry(cover);
     const shared = line.findIndex((node) => around.includes(node));
     const layers = line.slice(0, shared);
     const isLaidOver = (node: Element): boolean =>
@@ -126,25 +118,18 @@ export async function aimAt(
   }
 
   function guardPress(): void {
-    const guard: Guarded[symbol] = { listening: new AbortController() };
+    const guard: ReturnType<typeof guards.get> = { listening: new AbortController() };
     const onPress = (event: Event): void => {
       if (!event.isTrusted || !(guard.hasMissed ??= !reaches(event.composedPath()[0] as Element))) return;
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    for (const type of PRESSES) addEventListener(type, onPress, { capture: true, signal: guard.listening.signal });
-    element[Symbol.for('press')]?.listening.abort();
-    element[Symbol.for('press')] = guard;
+    for (const type of PRESSES) listen(type, onPress, { signal: guard.listening.signal });
+    endPress(element);
+    guards.set(element, guard);
   }
 
-  let points = scroll === 'always' ? [] : freePoints();
-  if (points.length === 0 && scroll !== 'never') {
-    const shown = labels.find((label) => label.checkVisibility() && element.matches('[type=checkbox], [type=radio]'));
-    (shown ?? element).scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
-    // Sticky bars and the frames around this one follow a moment later.
-    await new Promise((resolve) => setTimeout(resolve, 50));
-    points = freePoints();
-  }
+  const points = freePoints();
   if (guardsPress) guardPress();
   const [middle] = points.length > 0 ? [] : candidates();
   const cover = middle && topmostAt(middle);
@@ -157,18 +142,30 @@ export async function aimAt(
     isConnected: element.isConnected,
     cover: cover
       ? {
-          text: isBackdrop ? '' : ((cover as HTMLElement).innerText ?? '').replace(/\s+/g, ' ').trim(),
+          text: isBackdrop ? '' : onOneLine((cover as HTMLElement).innerText),
           isDecoration: isDecoration(cover),
         }
       : undefined,
-    layout: points.length > 0 ? '' : JSON.stringify([...around, ...(cover ? lineOf(cover) : [])].map(looks)),
+    layout: points.length > 0 ? '' : JSON.stringify([...around, ...(cover ? ancestry(cover) : [])].map(looks)),
   };
 }
 
-/** Runs in the page. Lifts the guard, and says whether it held a press back. */
-export function endPress(element: Guarded): boolean {
-  const guard = element[Symbol.for('press')];
-  delete element[Symbol.for('press')];
+/** Lifts the guard, and says whether it held a press back. */
+export function endPress(element: Element): boolean {
+  const guard = guards.get(element);
+  guards.delete(element);
   guard?.listening.abort();
   return guard?.hasMissed ?? false;
+}
+
+/** The element, or the nearest one around it that is laid out, such as the player of a bar that has been hidden. */
+export const drawnPartOf = (element: Element): Element | undefined =>
+  ancestry(element).find((one) => one.getClientRects().length > 0);
+
+export function bringToMiddle(element: Element): void {
+  const labels = element.matches('[type=checkbox], [type=radio]')
+    ? [...((element as HTMLInputElement).labels ?? [])]
+    : [];
+  const shown = labels.find((label) => label.checkVisibility()) ?? element;
+  shown.scrollIntoView({ block: 'center', inline: 'nearest', behavior: 'instant' });
 }

@@ -10,7 +10,6 @@ export interface FieldFacts {
   language: string;
 }
 
-/** Runs in the page. */
 export function describeField(element: Element): FieldFacts {
   const BUTTONS = `a[href], button, summary, input:is([type=submit], [type=button], [type=image], [type=reset],
     [type=file], [type=checkbox], [type=radio]), [role=button], [role=link], [role=checkbox], [role=radio], [role=switch]`;
@@ -35,7 +34,7 @@ export function describeField(element: Element): FieldFacts {
   return { kind: kindOf(), isPassword, type, min, max, step, language: navigator.language };
 }
 
-/** Runs in the page. Tries a value on a copy of a date, time, colour or range field, and gives it as the field would. */
+/** Tries a value on a copy of a date, time, colour or range field, and gives it as the field would. */
 export function acceptedValue(element: Element, text: string): { value?: string; complaint?: string } {
   const copy = element.cloneNode() as HTMLInputElement;
   if (copy.type === 'color') {
@@ -49,21 +48,4 @@ export function acceptedValue(element: Element, text: string): { value?: string;
   const { rangeOverflow, rangeUnderflow } = copy.validity;
   if (text && !copy.value) return {};
   return { value: copy.value, complaint: rangeOverflow || rangeUnderflow ? copy.validationMessage : undefined };
-}
-
-/** Runs in the page. */
-export function deepActiveElement(): Element {
-  let focused = document.activeElement ?? document.documentElement;
-  while (focused.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
-  return focused;
-}
-
-/** Runs in the page. */
-export function elementAt({ x, y }: { x: number; y: number }): Element | null {
-  let element = document.elementFromPoint(x, y);
-  for (;;) {
-    const inner = element?.shadowRoot?.elementFromPoint(x, y);
-    if (!inner || inner === element) return element?.closest('select') ?? element;
-    element = inner;
-  }
 }

@@ -15,7 +15,7 @@ export interface PageFacts {
   scroll: ScrollRoom;
 }
 
-/** Runs in the page. */
+/** It names nothing outside itself, so that a probe can run it in a page without our script. */
 export function readFacts([captchaFrame, captchaSelector]: readonly [RegExp, string]): PageFacts {
   const SHORT_TEXT = 1500;
   const LOGIN_FIELDS = 'input[type=password], input[autocomplete~=username], input[type=email], input[name=email]';

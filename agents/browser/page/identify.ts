@@ -1,4 +1,4 @@
-/** Runs in the page. Names the control at or around a node, much as the accessibility tree would. */
+/** Names the control at or around a node, much as the accessibility tree would. */
 export function identifyElement(path: EventTarget[]): { role: string; name: string; control?: Element } {
   const CONTROLS = 'a[href], button, input, select, textarea, summary, option, [contenteditable], [onclick]';
   const CONTROL_ROLES = /^(button|link|checkbox|radio|switch|tab|option|menuitem\w*|combobox|textbox|searchbox)$/;

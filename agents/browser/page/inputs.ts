@@ -1,22 +1,7 @@
-import { z } from 'zod';
-import type { identifyElement as IdentifyElement } from './identify.ts';
+import { focusedElement, listen } from './dom.ts';
+import { identifyElement } from './identify.ts';
 
-/** What a frame sends to the `InputMonitor`. A page can send it too, so it is checked like any other input. */
-export const inputMessageSchema = z.union([
-  z.object({ kind: z.literal('check') }),
-  z.object({ kind: z.literal('password'), field: z.string().max(40), value: z.string().max(1000) }),
-  z.object({
-    kind: z.enum(['click', 'type', 'key', 'select', 'purchase', 'captcha']),
-    role: z
-      .string()
-      .regex(/^[a-z ]{1,20}$/)
-      .catch('generic'),
-    name: z.string().max(300),
-    isPassword: z.boolean(),
-  }),
-]);
-
-interface InputRules {
+export interface InputRules {
   /** Absent where purchases are allowed. */
   purchaseLabel?: RegExp;
   productLink: RegExp;
@@ -26,22 +11,27 @@ interface InputRules {
 }
 
 interface InputWatcher {
-  /** Set while the whole page is a CAPTCHA. Only its links can then be used. */
-  isChallenge: boolean;
+  /** While the whole page is a CAPTCHA, only its links can be used. */
+  markChallenge(isOn: boolean): void;
   /** The values of all password fields, by field. */
   passwords(): [field: string, value: string][];
   hasPasswordFocus(): boolean;
 }
 
-/** Runs in the page, before its own scripts. Reports input, and stops any that would pay or work on a CAPTCHA. */
-export function watchInputs(
-  rules: InputRules,
-  identifyElement: typeof IdentifyElement,
-  focused: () => Element,
-  send: (message: z.infer<typeof inputMessageSchema>) => void,
-): InputWatcher {
+/** Reports input, and stops any that would pay or work on a CAPTCHA. */
+export function watchInputs(rules: InputRules, send: (message: object) => void): InputWatcher {
+  let isChallenge = false;
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
-  const PRESSES = ['pointerdown', 'mousedown', 'touchstart', 'pointerup', 'mouseup', 'touchend', 'click', 'dblclick'];
+  const PRESSES = [
+    'pointerdown',
+    'mousedown',
+    'touchstart',
+    'pointerup',
+    'mouseup',
+    'touchend',
+    'click',
+    'dblclick',
+  ] as const;
   const fieldIds = new WeakMap<Element, string>();
 
   /** A field stays a password field after "show password" has changed its type. */
@@ -56,7 +46,7 @@ export function watchInputs(
   function isCaptcha(path: EventTarget[], role: string): boolean {
     if (rules.captchaFrame.test(location.href)) return true;
     if (role === 'link') return false;
-    return watcher.isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
+    return isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
   }
 
   function isPurchase(event: Event, { role, name, control }: ReturnType<typeof identifyElement>): boolean {
@@ -109,11 +99,10 @@ export function watchInputs(
     ];
   }
 
-  const watcher: InputWatcher = {
-    isChallenge: false,
+  for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit'] as const) listen(type, onInput, {});
+  return {
+    markChallenge: (isOn) => void (isChallenge = isOn),
     passwords: () => passwordFields(document).map((field) => [fieldIds.get(field)!, field.value]),
-    hasPasswordFocus: () => isPassword(focused()),
+    hasPasswordFocus: () => isPassword(focusedElement()),
   };
-  for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit']) addEventListener(type, onInput, true);
-  return watcher;
 }

@@ -1,7 +1,8 @@
 import type { Point } from '../actions.ts';
+import { ancestry, topmostAt } from './dom.ts';
 
 /**
- * Runs in the page. Scrolls what a person would mean by "the page": the window, else the area in the middle, else the
+ * Scrolls what a person would mean by "the page": the window, else the area in the middle, else the
  * largest one. Where only the wheel can tell, as over a frame or a page that scrolls by script, it gives a point for it.
  */
 export function scrollMainArea(by: { left: number; top: number; areaShare?: number }): 'moved' | 'at-end' | Point {
@@ -10,16 +11,7 @@ export function scrollMainArea(by: { left: number; top: number; areaShare?: numb
   const root = document.scrollingElement ?? document.documentElement;
   const middle = { x: innerWidth / 2, y: innerHeight / 2 };
 
-  /** The elements at a point, from the innermost outwards. */
-  function lineAt({ x, y }: Point): Element[] {
-    let node = document.elementFromPoint(x, y) ?? undefined;
-    for (let inner; (inner = node?.shadowRoot?.elementFromPoint(x, y)) && inner !== node;) node = inner;
-    const line = [];
-    for (; node; node = node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot).host)
-      line.push(node);
-    return line;
-  }
-
+  const lineAt = (point: Point): Element[] => ancestry(topmostAt(point));
   const overflows = (area: Element): boolean =>
     isVertical ? area.scrollHeight > area.clientHeight + 1 : area.scrollWidth > area.clientWidth + 1;
   const overflowOf = (area: Element): string => getComputedStyle(area)[isVertical ? 'overflowY' : 'overflowX'];
@@ -50,14 +42,12 @@ export function scrollMainArea(by: { left: number; top: number; areaShare?: numb
   return moves(area) ? 'moved' : 'at-end';
 }
 
-/** Runs in the page. The height of the area that the wheel moves over an element, or 0 where it zooms, as over a map. */
+/** The height of the area that the wheel moves over an element, or 0 where it zooms, as over a map. */
 export function heightOfAreaAround(element: Element): number {
-  let node: Element | undefined = element;
-  while (node?.matches(':not(html)')) {
+  for (const node of ancestry(element).slice(0, -1)) {
     const { overflowY, cursor } = getComputedStyle(node);
     if (node.scrollHeight > node.clientHeight + 1 && /auto|scroll/.test(overflowY)) return node.clientHeight;
     if (node.matches('canvas') || /grab|move/.test(cursor)) return 0;
-    node = node.assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot).host;
   }
   return innerHeight;
 }

@@ -1,5 +1,7 @@
+import { listen } from './dom.ts';
+
 /**
- * Runs in the page. The list of a native select is a window of its own, which neither screenshots nor clicks at a
+ * The list of a native select is a window of its own, which neither screenshots nor clicks at a
  * point reach. While a select is in use, Chromium is asked to draw its list inside the page.
  */
 export function drawSelectsInPage(): void {
@@ -28,18 +30,19 @@ export function drawSelectsInPage(): void {
     requestAnimationFrame(restoreOnceClosed);
   }
 
-  addEventListener('pointerdown', onPress, true);
+  listen('pointerdown', onPress);
 }
 
-/** Runs in the page. */
-export function optionsOf(
-  element: Element,
-): { isDisabled: boolean; options: { label: string; value: string; disabled: boolean }[] } | undefined {
+/** `staysChosen` is for a list that takes several choices, where a new one is added to the others. */
+type Option = { label: string; value: string; disabled: boolean; staysChosen: boolean };
+
+export function optionsOf(element: Element): { isDisabled: boolean; options: Option[] } | undefined {
   if (!(element instanceof HTMLSelectElement)) return undefined;
   const options = [...element.options].map((option) => ({
     label: option.label,
     value: option.value,
     disabled: option.matches(':disabled'),
+    staysChosen: element.multiple && option.selected,
   }));
   return { isDisabled: element.matches(':disabled'), options };
 }

@@ -1,3 +1,5 @@
+import { focusedElement, listen } from './dom.ts';
+
 /** What has become of the text so far. A password is given as that many letters `x`. */
 export interface TypingState {
   /** What the field held at first, less any selection that the typing replaces. */
@@ -17,13 +19,15 @@ export interface TypingState {
   echo: string;
 }
 
-export interface TypingWatcher {
-  /** With `isLast`, keys are no longer guarded afterwards. */
-  read(isLast: boolean): TypingState;
-}
+/** With `isLast`, keys are no longer guarded afterwards. */
+type ReadTyping = (isLast: boolean) => TypingState;
 
-/** Runs in the page. From now on, keys reach only this field or one that the page puts in its place. */
-export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolean }): TypingWatcher {
+const readers = new WeakMap<Element, ReadTyping>();
+
+export const readTyping = (named: Element, isLast: boolean): TypingState => readers.get(named)!(isLast);
+
+/** From now on, keys reach only this field or one that the page puts in its place. */
+export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolean }): void {
   type Field = HTMLInputElement;
   const isField = (node: Element): boolean => node.matches(':read-write, input:is([type=range], [type=color])');
   const isPassword = (node: Element): boolean => node.matches('[type=password], [autocomplete$=-password]');
@@ -31,10 +35,6 @@ export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolea
     node.parentElement?.isContentEditable && !('value' in node) ? editorOf(node.parentElement) : node;
   const valueOf = (node: Field): string =>
     isPassword(node) ? 'x'.repeat(node.value.length) : String(node.value ?? node.innerText ?? '');
-  function focused(root: Document | ShadowRoot = document): Element | null {
-    const { activeElement } = root;
-    return (activeElement?.shadowRoot && focused(activeElement.shadowRoot)) ?? activeElement;
-  }
 
   let fields = [editorOf((named as HTMLLabelElement).control ?? named) as Field];
   const first = fields[0]!;
@@ -94,8 +94,7 @@ export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolea
     if (event instanceof KeyboardEvent) lastKey = event.key;
     else hasTyped ||= (event as InputEvent).inputType.startsWith('insert');
   }
-  for (const type of ['keydown', 'keypress', 'beforeinput'])
-    addEventListener(type, onKey, { capture: true, signal: guarding.signal });
+  for (const type of ['keydown', 'keypress', 'beforeinput'] as const) listen(type, onKey, { signal: guarding.signal });
 
   const changes = new MutationObserver((records) => {
     state.hasReacted = true;
@@ -106,26 +105,24 @@ export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolea
 
   if (takesFocus) first.focus();
   // A mask such as (___) ___ puts the caret where the next digit belongs.
-  if (takesFocus && follows(focused()) && before && !before.includes('__'))
+  if (takesFocus && follows(focusedElement()) && before && !before.includes('__'))
     getSelection()?.modify('move', 'forward', 'documentboundary');
-  if (focused() === first) before = before.replace(isPassword(first) ? '' : String(getSelection()), '');
+  if (focusedElement() === first) before = before.replace(isPassword(first) ? '' : String(getSelection()), '');
 
-  return {
-    read(isLast) {
-      const hasFocus = follows(focused());
-      if (isLast) guarding.abort();
-      if (isLast) changes.disconnect();
-      const field = fields[0]!;
-      const hasValue = isField(field) || field.matches('input, textarea');
-      return {
-        ...state,
-        before,
-        value: hasValue ? fields.map(valueOf).join('') : undefined,
-        isPassword: fields.some(isPassword),
-        maxLength: field.maxLength ?? -1,
-        hasFocus,
-        hasReacted: state.hasReacted || hasTyped || keys.some((key) => key.defaultPrevented) || field.matches('canvas'),
-      };
-    },
-  };
+  readers.set(named, (isLast) => {
+    const hasFocus = follows(focusedElement());
+    if (isLast) guarding.abort();
+    if (isLast) changes.disconnect();
+    const field = fields[0]!;
+    const hasValue = isField(field) || field.matches('input, textarea');
+    return {
+      ...state,
+      before,
+      value: hasValue ? fields.map(valueOf).join('') : undefined,
+      isPassword: fields.some(isPassword),
+      maxLength: field.maxLength ?? -1,
+      hasFocus,
+      hasReacted: state.hasReacted || hasTyped || keys.some((key) => key.defaultPrevented) || field.matches('canvas'),
+    };
+  });
 }

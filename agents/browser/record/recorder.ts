@@ -5,7 +5,7 @@ import { type ObservePage, type PageCapture, pageObserver } from '../observe/pag
 import type { OutlineEntry } from '../observe/outline.ts';
 import type { BrowserSession } from '../session/session.ts';
 import { renderSnapshot } from '../observe/snapshot.ts';
-import { clip } from './words.ts';
+import { clip, quote } from './words.ts';
 import { screenText, wholePageText } from '../observe/pageText.ts';
 import { KEPT_CHARACTERS } from '../../../data/run/pageText/excerpts.ts';
 
@@ -28,6 +28,15 @@ export interface StepOutcome {
 
 export type LastPage = Pick<Episode, 'block' | 'lastPageText'>;
 
+const MOST_MESSAGES = 3;
+
+/** The last few messages that are on none of these screens. Digits are left aside, so that a countdown is no news. */
+function unseen(messages: string[], screens: (string | undefined)[]): string[] {
+  const letters = (text = ''): string => text.replace(/\P{L}/gu, '').toLowerCase();
+  const seen = screens.map(letters).join(' ');
+  return [...new Set(messages)].filter((message) => !seen.includes(letters(message))).slice(-MOST_MESSAGES);
+}
+
 /** Counts the steps and writes each one down, however it was taken. No text leaves here with a password in it. */
 export class Recorder {
   /** The page as the agent last saw it. */
@@ -38,7 +47,7 @@ export class Recorder {
   #begun = 0;
   #recorded = 0;
   #isClosed = false;
-  #last = { action: '', url: '' };
+  #last: { action: string; url: string; text?: string } = { action: '', url: '' };
   #lastPage: LastPage = {};
   #queue: Promise<unknown> = Promise.resolve();
 
@@ -142,6 +151,9 @@ export class Recorder {
     const { passwords, notices, inputMonitor, pageTimeoutMs } = this.#session;
     const { scrub } = passwords;
     const noEffect = await inputMonitor.checkEffects(pageTimeoutMs);
+    const text = this.#keep(screenText(entries), KEPT_CHARACTERS.screen);
+    const missed = unseen(inputMonitor.messages.splice(0), [this.#last.text, text]);
+    for (const message of missed) notices.add(`The page briefly showed ${quote(scrub(message))}.`);
     const action = scrub(outcome.describe());
     const failure = notices.refusal ?? outcome.error;
     const reason = failure ?? noEffect;
@@ -155,10 +167,10 @@ export class Recorder {
       notices: [...notices.take('episode'), ...wall].map(this.#tidy),
       url: scrub(url),
       title: this.#tidy(facts.title),
-      screenText: this.#keep(screenText(entries), KEPT_CHARACTERS.screen),
+      screenText: text,
       readText: this.#keep(outcome.result?.replace(/ \[ref=\w+\]/g, '') ?? '', KEPT_CHARACTERS.read),
     };
-    this.#last = { action, url };
+    this.#last = { action, url, text };
     this.#lastPage = { block: this.#scrubbed(block) };
     inputMonitor.inputs = [];
     notices.refusal = undefined;

@@ -1,4 +1,4 @@
-import type { BrowserContext, Frame, Page } from '@playwright/test';
+import type { Frame, Page } from '@playwright/test';
 import { ignore, LATE, within } from '../../../util/timeouts.ts';
 import { hasDocument } from '../playwrightInternals.ts';
 
@@ -21,11 +21,4 @@ export async function answeringFrames(page: Page, ms: number): Promise<Frame[]> 
   };
   const frames = await Promise.all(page.frames().map(async (frame) => ((await answers(frame)) ? [frame] : [])));
   return frames.flat();
-}
-
-/** Runs a script in every frame of a context: in those that are open, and in later ones before their own scripts. */
-export async function runInEveryFrame(context: BrowserContext, source: string): Promise<void> {
-  await context.addInitScript(source);
-  const frames = context.pages().flatMap((page) => page.frames());
-  await Promise.all(frames.map((frame) => frame.evaluate(source).catch(ignore)));
 }

@@ -1,19 +1,28 @@
-import { randomBytes } from 'node:crypto';
 import type { BrowserContext, Frame, Page } from '@playwright/test';
+import { z } from 'zod';
 import { ifAnswered } from '../../../util/timeouts.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import type { Passwords } from '../guards/passwords.ts';
-import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL, purchaseRefusal } from '../guards/purchases.ts';
-import { runInEveryFrame } from './frames.ts';
+import { purchaseRefusal } from '../guards/purchases.ts';
 import type { Notices } from './notices.ts';
-import { watchActivity } from '../page/activity.ts';
-import { deepActiveElement } from '../page/element.ts';
-import { identifyElement } from '../page/identify.ts';
-import { inputMessageSchema, watchInputs } from '../page/inputs.ts';
-import { drawSelectsInPage } from '../page/selects.ts';
-import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../observe/walls.ts';
+import { inPage, installPageScript } from './pageScript.ts';
 import { nameOf, quote } from '../record/words.ts';
-import { keepEval } from '../playwrightInternals.ts';
-import { type Effects, watchEffects } from '../page/effects.ts';
+
+/** What our script sends from a frame. A page can send it too, so it is checked like any other input. */
+const inputMessageSchema = z.union([
+  z.object({ kind: z.literal('check') }),
+  z.object({ kind: z.literal('message'), text: z.string().max(200) }),
+  z.object({ kind: z.literal('password'), field: z.string().max(40), value: z.string().max(1000) }),
+  z.object({
+    kind: z.enum(['click', 'type', 'key', 'select', 'purchase', 'captcha']),
+    role: z
+      .string()
+      .regex(/^[a-z ]{1,20}$/)
+      .catch('generic'),
+    name: z.string().max(300),
+    isPassword: z.boolean(),
+  }),
+]);
 
 const MAX_INPUTS = 40;
 /** The browser may begin to scroll just before it tells the page of the wheel. */
@@ -33,13 +42,13 @@ export interface RecordedInput {
   frame: Frame;
 }
 
-/** Installs a script in every frame, and records the input that it reports, whoever caused it. */
+/** Records the input that our script reports from every frame, whoever caused it, and what came of it. */
 export class InputMonitor {
   /** The input received since the last step was recorded. */
   inputs: RecordedInput[] = [];
   onInput: ((page: Page) => void) | undefined;
-  readonly #name = `_${randomBytes(6).toString('hex')}`;
-  readonly #script = `window[Symbol.for('${this.#name}')]`;
+  /** Texts that a page has shown and taken away since the last step was recorded. */
+  messages: string[] = [];
   readonly #passwords: Passwords;
   readonly #notices: Notices;
   readonly #checks: EffectCheck[] = [];
@@ -50,30 +59,8 @@ export class InputMonitor {
     this.#notices = notices;
   }
 
-  /** The script stays for the life of the context, so that nothing is bought after an agent has been stopped either. */
-  async install(context: BrowserContext, allowPurchases: boolean): Promise<void> {
-    const rules = `{
-      purchaseLabel: ${allowPurchases ? 'undefined' : String(PURCHASE_LABEL)},
-      productLink: ${String(PRODUCT_LINK)},
-      cardField: ${String(CARD_FIELD)},
-      captchaFrame: ${String(CAPTCHA_FRAME)},
-      captchaSelector: ${JSON.stringify(CAPTCHA_SELECTOR)},
-    }`;
-    const source = `if (!${this.#script}) {
-      const binding = window.${this.#name};
-      const send = (message) => void binding(message).catch(() => {});
-      const watcher = (${String(watchInputs)})(${rules}, ${String(identifyElement)}, ${String(deepActiveElement)}, send);
-      const readEffects = (${String(watchEffects)})(() => send({ kind: 'check' }));
-      ${this.#script} = { watcher, readEffects, waitForIdle: (${String(watchActivity)})() };
-      (${String(drawSelectsInPage)})();
-      (${String(keepEval)})();
-    }`;
-    await context.exposeBinding(this.#name, ({ frame }, message: unknown) => this.#receive(frame, message));
-    await runInEveryFrame(context, source);
-  }
-
-  async waitForIdle(frame: Frame, ms: number): Promise<void> {
-    await frame.evaluate(`${this.#script}?.waitForIdle(${ms})`);
+  install(context: BrowserContext, allowPurchases: boolean): Promise<void> {
+    return installPageScript(context, allowPurchases, (frame, json) => this.#receive(frame, json));
   }
 
   checkLater(check: EffectCheck): void {
@@ -92,41 +79,47 @@ export class InputMonitor {
   }
 
   async #checkFrame(frame: Frame): Promise<string | undefined> {
-    const effectsIn = (one: Frame): Promise<Effects> => one.evaluate(`${this.#script}.readEffects()`);
-    const { stuckAs, resetTo, pressedDisabled, keyWentNowhere, wheelAt, scrolledAt } = await effectsIn(frame);
+    const { stuckAs, resetTo, hasReacted, pressedDisabled, keyWentNowhere, wheelAt, scrolledAt, ...seen } =
+      await inPage(frame, 'readEffects');
+    const shown = (text: string): string => quote(this.#passwords.scrub(text));
+    const field = ({ role, name }: { role: string; name: string }): string =>
+      nameOf({ role, name: this.#passwords.scrub(name) });
+    this.messages.push(...seen.messages);
+    if (seen.invalid)
+      this.#notices.add(
+        `The browser did not send the form, as ${field(seen.invalid)} is invalid: ${shown(seen.invalid.reason)}`,
+      );
+    for (const { was, now, ...one } of seen.changed)
+      this.#notices.add(
+        `The ${field(one)} held ${shown(was)}, and ${now ? `now holds ${shown(now)}` : 'is now empty'}.`,
+      );
     if (keyWentNowhere) this.#notices.add('Nothing had the focus, so no field or button got the keys.');
     if (wheelAt) {
       // When a frame cannot scroll any further, the wheel scrolls the page around it.
       const times = [scrolledAt];
       for (let outer = frame.parentFrame(); outer; outer = outer.parentFrame())
-        times.push((await effectsIn(outer)).scrolledAt);
+        times.push(await inPage(outer, 'scrolledAt'));
       if (Math.max(...times) < wheelAt - WHEEL_LAG_MS) this.#notices.add(NOTHING_SCROLLED);
     }
     if (pressedDisabled) return 'It is disabled.';
-    if (stuckAs) return `It did not toggle, and is still ${stuckAs}.`;
-    if (resetTo !== undefined)
-      return `The choice did not stay: the list shows ${quote(this.#passwords.scrub(resetTo))}.`;
+    const reset = resetTo !== undefined && `The choice did not stay: the list shows ${shown(resetTo)}.`;
+    const problem = stuckAs ? `It did not toggle, and is still ${stuckAs}.` : reset;
+    // A switch may first ask whether you are sure, and a list may act on a choice and then reset itself.
+    if (problem && !hasReacted) return problem;
+    if (problem) this.#notices.add(`${problem} But the page did change.`);
     return undefined;
   }
 
   /** Learns passwords that were never typed, such as those a page fills in. Gives false if the frame would not tell. */
   async learnPasswords(frame: Frame, ms: number): Promise<boolean> {
-    const fields = await ifAnswered(
-      ms,
-      frame.evaluate<[string, string][] | undefined>(`${this.#script}?.watcher.passwords()`),
-    );
+    const fields = await ifAnswered(ms, inPage(frame, 'passwords'));
     for (const [field, value] of fields ?? []) this.#passwords.update(field, value);
     return fields !== undefined;
   }
 
   async hasPasswordFocus(frames: Frame[], ms: number): Promise<boolean> {
-    const ask = (frame: Frame): Promise<unknown> =>
-      ifAnswered(ms, frame.evaluate(`${this.#script}?.watcher.hasPasswordFocus()`));
+    const ask = (frame: Frame): Promise<unknown> => ifAnswered(ms, inPage(frame, 'hasPasswordFocus'));
     return (await Promise.all(frames.map(ask))).includes(true);
-  }
-
-  async markChallenge(frame: Frame, isChallenge: boolean): Promise<void> {
-    await frame.evaluate(`if (${this.#script}) ${this.#script}.watcher.isChallenge = ${isChallenge}`);
   }
 
   /** Puts the recorded inputs into words, for steps that the agent took by its own means. */
@@ -137,10 +130,11 @@ export class InputMonitor {
     return told.map(({ kind, element }) => `${verbs[kind]} ${element}`).join(', then ');
   }
 
-  #receive(frame: Frame, sent: unknown): void {
-    const message = inputMessageSchema.safeParse(sent).data;
+  #receive(frame: Frame, json: unknown): void {
+    const message = inputMessageSchema.safeParse(tryOrUndefined(() => JSON.parse(String(json)).value)).data;
     if (!message) return;
     if (message.kind === 'check') return void this.#framesToCheck.add(frame);
+    if (message.kind === 'message') return void (this.messages = [...this.messages, message.text].slice(-MAX_INPUTS));
     if (message.kind === 'password') return this.#passwords.update(message.field, message.value);
     const { kind, role, name, isPassword } = message;
     const element = nameOf({ role, name: this.#passwords.scrub(name) });

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Frame } from '@playwright/test';
 import { ifAnswered, ignore } from '../../../util/timeouts.ts';
+import { inPage } from './pageScript.ts';
 import type { BrowserSession } from './session.ts';
 import type { Tab } from './tab.ts';
 import { awakeNow } from '../../../util/awakeClock.ts';
@@ -64,7 +65,7 @@ async function waitUntilIdle(session: BrowserSession, tab: Tab): Promise<boolean
     if (!(await until(session, left(), () => !isLoading() || tab.isGone || isMoving()))) traffic.giveUp();
     if (isMoving() || tab.hasCrashed) break;
     const requestsBefore = traffic.count;
-    const waits = Promise.allSettled(framesInUse().map((frame) => inputMonitor.waitForIdle(frame, left())));
+    const waits = Promise.allSettled(framesInUse().map((frame) => inPage(frame, 'waitForIdle', left())));
     const [top] = (await ifAnswered(left(), waits)) ?? [];
     if (top?.status === 'rejected' && !tab.hasCrashed) return false;
     if (traffic.count === requestsBefore) break;

@@ -68,6 +68,10 @@ export class Tab {
   navigation: Request | undefined;
   /** The whole page as it was last read, which names the references that are not on screen. */
   lastRead: OutlineEntry[] = [];
+  /** Our own reference for each of Playwright's, since only ours can tell what the element was when it was shown. */
+  readonly ownRefs = new Map<string, string>();
+  /** The address of a page for which Playwright's tree took too long. */
+  tooSlowAt: string | undefined;
   #shown: Request | undefined;
   readonly #cdp: Promise<CDPSession>;
 

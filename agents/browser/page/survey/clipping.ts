@@ -26,7 +26,7 @@ export interface Clipping {
   windowRoom: () => ScrollRoom | undefined;
 }
 
-/** Runs in the page. Follows `overflow`, `clip`, `clip-path` and `contain` down the document. */
+/** Follows `overflow`, `clip`, `clip-path` and `contain` down the document. */
 export function clipping(): Clipping {
   const NOTHING: Rect = { left: 0, top: 0, right: 0, bottom: 0 };
 

@@ -1,5 +1,5 @@
-import type { Listening, ListeningOf } from './listeners.ts';
-import type { ElementPart, SurveyPart } from './parts.ts';
+import { listeningOf, type Listening } from './listeners.ts';
+import { CONTROL_ROLES, type ElementPart, type SurveyPart } from './parts.ts';
 
 /** How an element's ancestors handle clicks on it. */
 export interface ClickScope {
@@ -29,8 +29,8 @@ export interface Controls {
   decide: (part: ElementPart, signs: Signs, isLarge: boolean) => void;
 }
 
-/** Runs in the page. Tells what can be operated. */
-export function controls(listeningOf: ListeningOf, controlRoles: RegExp): Controls {
+/** Tells what can be operated. */
+export function controls(): Controls {
   const DECLARED = `a[href], button, input, select, textarea, summary, option, video, audio[controls],
     [contenteditable]:read-write, [role=gridcell]:is([tabindex], [aria-selected])`;
   /** Other cursors, such as `grab` and `zoom-in`, show that the element responds to the mouse. */
@@ -52,7 +52,8 @@ export function controls(listeningOf: ListeningOf, controlRoles: RegExp): Contro
   function signsOf(element: Element, { cursor }: CSSStyleDeclaration, scope: ClickScope): Signs {
     const isPage = element === document.body || element === document.documentElement;
     const role = element.getAttribute('role') ?? '';
-    const isDeclared = controlRoles.test(role) || element.matches(DECLARED) || (isPage && document.designMode === 'on');
+    const isDeclared =
+      CONTROL_ROLES.test(role) || element.matches(DECLARED) || (isPage && document.designMode === 'on');
     const listening = listeningOf(element);
     const isMarked =
       (cursor !== scope.cursor && !IDLE_CURSOR.test(cursor) && !scope.isInControl) ||

@@ -1,9 +1,8 @@
 import type { Point } from '../../actions.ts';
+import { ancestry, parentOf } from '../dom.ts';
 import type { Rect } from './parts.ts';
 
 export interface Covering {
-  /** An element and those around it as they are drawn, through slots and shadow roots. */
-  ancestry: (element?: Element | null) => Element[];
   /** The elements at a point, from the top down. */
   stackAt: (point: Point) => Element[];
   /** Whether an element, or a piece of text, can be seen at a point. */
@@ -18,7 +17,7 @@ export interface Covering {
   alphaOf: (colour: string) => number;
 }
 
-/** Runs in the page. Finds by hit-testing what lies over what. `covers` are laid over the frame from outside it. */
+/** Finds by hit-testing what lies over what. `covers` are laid over the frame from outside it. */
 export function covering(covers: Rect[]): Covering {
   const SOLID = 0.8;
   const SHARES = [0.5, 0.1, 0.9, 0.3, 0.7];
@@ -31,14 +30,6 @@ export function covering(covers: Rect[]): Covering {
   const alphaOf = (colour: string): number => Number(/(?:^rgba.*,|\/) ([\d.]+)\)$/.exec(colour)?.[1] ?? 1);
   const ignoresPointer = (style: CSSStyleDeclaration): boolean =>
     style.pointerEvents === 'none' || style.getPropertyValue('interactivity') === 'inert';
-  const parentOf = (node: Node): Element | null =>
-    (node as Element).assignedSlot ?? node.parentElement ?? (node.parentNode as ShadowRoot | null)?.host ?? null;
-
-  function ancestry(element?: Element | null): Element[] {
-    const all: Element[] = [];
-    for (; element; element = parentOf(element)) all.push(element);
-    return all;
-  }
 
   function stackAt(point: Point, root: Document | ShadowRoot = document): Element[] {
     return root
@@ -132,7 +123,6 @@ export function covering(covers: Rect[]): Covering {
   }
 
   return {
-    ancestry,
     stackAt,
     pointsIn,
     paints,

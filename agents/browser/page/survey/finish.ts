@@ -1,16 +1,12 @@
 import type { Point } from '../../actions.ts';
-import type { identifyElement } from '../identify.ts';
+import { ancestry } from '../dom.ts';
+import { identifyElement } from '../identify.ts';
 import type { ElementPart, FrameView, SurveyPart, Rect } from './parts.ts';
+import { refFor } from './references.ts';
 import type { Found, WalkTools } from './walk.ts';
 
-interface FinishTools extends WalkTools {
-  identifyElement: typeof identifyElement;
-  /** Gives an element a reference of our own. It keeps it from one step to the next. */
-  refFor: (element: Element) => string;
-}
-
-/** Runs in the page. Gives the elements that were found their references, names, values and scrolling. */
-export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view: FrameView): void {
+/** Gives the elements that were found their references, names, values and scrolling. */
+export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: FrameView): void {
   const partOf = new Map([...found].map(([part, { element }]) => [element, part]));
   const onScreenshot = ({ x, y }: Point): Point => ({
     x: view.origin.x + x * view.scale,
@@ -56,7 +52,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
   function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['node'] {
     if (isControl && element.matches('a[href], button, input, select, textarea, [role]')) {
       const { href, value, selectedOptions } = element as HTMLAnchorElement & HTMLSelectElement;
-      const role = /^[a-z]+/.exec(tools.identifyElement([element]).role)?.[0] ?? 'generic';
+      const role = /^[a-z]+/.exec(identifyElement([element]).role)?.[0] ?? 'generic';
       const text = /^((text|search|combo)box|slider)$/.test(role) ? (selectedOptions?.[0]?.label ?? value) : undefined;
       return { role, text, url: typeof href === 'string' ? href : undefined };
     }
@@ -95,7 +91,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
   }
 
   function addName(part: ElementPart, element: Element): void {
-    if (element.matches('input, select, textarea')) part.spareName = tools.identifyElement([element]).name;
+    if (element.matches('input, select, textarea')) part.spareName = identifyElement([element]).name;
     const own = ['aria-label', 'alt', 'title', 'aria-placeholder', 'placeholder', 'data-placeholder', 'data-tooltip'];
     const inner = element.querySelector('[aria-label], [alt], [title], title');
     const names = [element, part.value === undefined && inner].flatMap((one) =>
@@ -120,7 +116,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
 
   /** Makes a label or a wrapper take the place of the hidden input that it controls. */
   function standIn(part: ElementPart, input: HTMLInputElement): void {
-    const { role, name } = tools.identifyElement([input]);
+    const { role, name } = identifyElement([input]);
     Object.assign(part, {
       role: /^[a-z]+/.exec(role)?.[0],
       isControl: true,
@@ -167,7 +163,7 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
     const whole = tools.pointsIn({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
     const isInside = ({ x, y }: Point): boolean => x > area.left && x < area.right && y > area.top && y < area.bottom;
     return [...whole.filter(isInside), ...tools.pointsIn(area)].find((point) => {
-      return tools.ancestry(tools.stackAt(point)[0]).find((hit) => found.get(partOf.get(hit)!)?.room) === element;
+      return ancestry(tools.stackAt(point)[0]).find((hit) => found.get(partOf.get(hit)!)?.room) === element;
     });
   }
 
@@ -207,12 +203,13 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
     if (part.isControl || part.isChoice) {
       const target = targetOf(part);
       part.isInert = !target;
-      part.ref = target && tools.refFor(target);
+      const isArea = part.isArea || element.matches('video, audio, canvas, [role=listbox], [role=slider]');
+      part.ref = target && refFor(target, { isArea });
     }
     if (part.isControl && area && !part.parts.some((inner) => 'text' in inner && /[\p{L}\p{N}]/u.test(inner.text)))
       addHint(part, element, onScreenshot(tools.pointsIn(area)[0]!));
     if (element.matches('iframe, frame'))
-      Object.assign(part, { frame: viewInto(part, one), ref: tools.refFor(element) });
+      Object.assign(part, { frame: viewInto(part, one), ref: refFor(element, { isArea: true }) });
 
     // The top window's own scrolling is among the page's facts.
     const isFrameRoot = view.shown && element === document.documentElement;
@@ -221,6 +218,6 @@ export function finish(tools: FinishTools, found: Map<ElementPart, Found>, view:
       beyond && part.isOnScreen && (isFrameRoot ? tools.pointsIn(view.shown!)[0] : area && wheelPoint(element, area));
     if (!beyond || !point) continue;
     part.scroll = { ...onScreenshot(point), beyond };
-    if (!isFrameRoot) part.ref ??= tools.refFor(element);
+    if (!isFrameRoot) part.ref ??= refFor(element, { isArea: true });
   }
 }

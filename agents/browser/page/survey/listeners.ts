@@ -8,10 +8,10 @@ export interface Listening {
   selectors: string[];
 }
 
-export type ListeningOf = (target: EventTarget) => Listening | undefined;
+type ListeningOf = (target: EventTarget) => Listening | undefined;
 
-/** Runs in the page, before its own scripts. A page cannot list its listeners, so they are noted as they are added. */
-export function watchListeners(): ListeningOf {
+/** A page cannot list its listeners, so they are noted as they are added. */
+function watchListeners(): ListeningOf {
   const PRESSES = ['click', 'dblclick', 'contextmenu', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
   const TYPES = new Set([...PRESSES, 'mouseenter', 'mouseover']);
   const PROPERTIES = [...TYPES].map((type) => `on${type}`);
@@ -112,3 +112,5 @@ export function watchListeners(): ListeningOf {
     };
   };
 }
+
+export const listeningOf = watchListeners();

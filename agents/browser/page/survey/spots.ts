@@ -1,10 +1,10 @@
-import type { Covering } from './covering.ts';
-import type { Spot } from './parts.ts';
+import { ancestry } from '../dom.ts';
+import { CONTROL_ROLES, type Spot } from './parts.ts';
 
 export type SpotOf = (element: Element, box: DOMRect) => Spot | undefined;
 
-/** Runs in the page. Call the result for every drawn element in order, whether or not a person can see it. */
-export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
+/** Call the result for every drawn element in order, whether or not a person can see it. */
+export function spots(): SpotOf {
   const CONTROL_TAGS = 'a[href], button, input, select, textarea, option';
   const HAS_ROLE_OR_NAME = `h1, h2, h3, h4, h5, h6, p, ul, ol, menu, li, dt, dd, table, caption, thead, tbody, tfoot, tr,
     th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr,
@@ -17,7 +17,7 @@ export function spots({ ancestry }: Covering, controlRoles: RegExp): SpotOf {
   /** It must agree with `kindOf` in readOutline.ts, which sorts Playwright's nodes. */
   function kindOf(element: Element): 'control' | 'plain' | 'other' {
     const role = element.matches('iframe, frame') ? 'iframe' : (element.role ?? '');
-    if (!/^(none|presentation|generic|)$/.test(role)) return controlRoles.test(role) ? 'control' : 'other';
+    if (!/^(none|presentation|generic|)$/.test(role)) return CONTROL_ROLES.test(role) ? 'control' : 'other';
     if (element.matches(CONTROL_TAGS)) return 'control';
     return !role && element.matches(HAS_ROLE_OR_NAME) ? 'other' : 'plain';
   }

@@ -3,6 +3,7 @@ import type { ClipArea, Clipping, Clips } from './clipping.ts';
 import type { ClickScope, Controls } from './controls.ts';
 import type { Covering } from './covering.ts';
 import type { ElementPart, FrameView, Layer, SurveyPart, Rect, TextPart } from './parts.ts';
+import { ancestry } from '../dom.ts';
 import type { ScrollRoom } from '../facts.ts';
 import type { SpotOf } from './spots.ts';
 
@@ -19,7 +20,7 @@ export interface WalkTools extends Clipping, Covering, Controls {
   spotOf: SpotOf;
 }
 
-/** Runs in the page. Goes through the document as it is drawn, and keeps what a person can see. */
+/** Goes through the document as it is drawn, and keeps what a person can see. */
 export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [SurveyPart[], Map<ElementPart, Found>] {
   const TRANSPARENT = 0.05;
   const LEGIBLE = 0.3;
@@ -34,12 +35,10 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
   const range = document.createRange();
   const found = new Map<ElementPart, Found>();
   const windowClips = tools.ofWindow(view.shown ?? { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-  const inFront = new Set(
-    view.shown ? [] : tools.ancestry(tools.stackAt({ x: innerWidth / 2, y: innerHeight / 2 })[0]),
-  );
+  const inFront = new Set(view.shown ? [] : ancestry(tools.stackAt({ x: innerWidth / 2, y: innerHeight / 2 })[0]));
   // The judge reads the screen's text under its heading and its table's header.
   const titles = new Set([...document.querySelectorAll(TITLE)].filter((one) => one.getBoundingClientRect().top < 0));
-  const aroundTitles = new Set([...titles].flatMap(tools.ancestry));
+  const aroundTitles = new Set([...titles].flatMap(ancestry));
   let transparentTexts = 0;
 
   interface Scope {

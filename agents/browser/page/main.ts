@@ -1,0 +1,79 @@
+// The one script that we put in every frame, before the frame's own. The files of this folder run there, and not in Node.
+import type { Point } from '../actions.ts';
+import { watchActivity } from './activity.ts';
+import { aimAt, bringToMiddle, drawnPartOf, endPress } from './aim.ts';
+import { keepEval, withBuiltIns } from './builtIns.ts';
+import { focusedElement, topmostAt } from './dom.ts';
+import { watchEffects } from './effects.ts';
+import { acceptedValue, describeField } from './element.ts';
+import { readFacts } from './facts.ts';
+import { watchInputs, type InputRules } from './inputs.ts';
+import { loadingSigns } from './loading.ts';
+import { heightOfAreaAround, scrollMainArea } from './scroll.ts';
+import { drawSelectsInPage, optionsOf } from './selects.ts';
+import { elementWith, findAgain } from './survey/references.ts';
+import { survey } from './survey/survey.ts';
+import { readTyping, watchTyping } from './typing.ts';
+
+export interface PageSettings extends InputRules {
+  /** The name of our one property of the window, and that of Playwright's binding until we have taken it away. */
+  key: string;
+}
+
+// oxlint-disable-next-line explicit-function-return-type -- The type of the result is the list of what Node may call.
+function start(settings: PageSettings, send: (message: object) => void) {
+  drawSelectsInPage();
+  return {
+    ...watchInputs(settings, send),
+    ...watchEffects(send),
+    waitForIdle: watchActivity(),
+    facts: () => ({
+      ...readFacts([settings.captchaFrame, settings.captchaSelector]),
+      isLoading: loadingSigns().length > 0,
+      elementCount: document.getElementsByTagName('*').length,
+    }),
+    elementAt: (point: Point) => topmostAt(point)?.closest('select') ?? topmostAt(point) ?? undefined,
+    survey,
+    elementWith,
+    findAgain,
+    focusedElement,
+    scrollMainArea,
+    // These take an element first.
+    aimAt,
+    bringToMiddle,
+    drawnPartOf,
+    endPress,
+    describeField,
+    acceptedValue,
+    optionsOf,
+    heightOfAreaAround,
+    watchTyping,
+    readTyping,
+  };
+}
+
+export type PageFunctions = ReturnType<typeof start>;
+
+/** Some old libraries give arrays a `toJSON` that would spoil them. */
+function toJson(value: unknown): string {
+  return withBuiltIns(() =>
+    JSON.stringify({ value }, function (this: Record<string, unknown>, key: string) {
+      return this[key];
+    }),
+  );
+}
+
+export function install(settings: PageSettings): void {
+  const binding = Reflect.get(window, settings.key) as ((json: string) => Promise<void>) | undefined;
+  const functions = start(settings, (message) => void binding?.(toJson(message)).catch(() => {}));
+  const latest: Record<string, unknown> = {};
+  const call = (name: keyof PageFunctions, json?: string, element?: Element): unknown => {
+    if (json === undefined) return latest[name];
+    const run = functions[name] as (...args: unknown[]) => unknown;
+    const result = withBuiltIns(() => run(...(element ? [element] : []), ...(JSON.parse(json) as unknown[])));
+    const keep = (value: unknown): unknown => (value instanceof Element ? value : (latest[name] = toJson(value)));
+    return result instanceof Promise ? result.then(keep) : keep(result);
+  };
+  Object.defineProperty(window, settings.key, { value: call, enumerable: false, writable: false, configurable: false });
+  keepEval();
+}
