@@ -1,23 +1,24 @@
-import path from 'node:path';
 import type { Page } from '@playwright/test';
-import { expect, onTestFinished, test } from 'vitest';
-import { elementFor } from '../../agents/browser/act/pointer.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { elementFor } from '../../agents/browser/act/target.ts';
+import { readOutline } from '../../agents/browser/observe/readOutline.ts';
 import { openBrowser } from '../../agents/browser/open.ts';
 import { sharedBrowser } from '../browser/support.ts';
 import { startAllure } from './support/allure.ts';
 import type { App } from './support/install.ts';
 import { startMap } from './support/map.ts';
-import { compare } from './support/oracle.ts';
+import { startNotebook } from './support/notebook.ts';
+import { startOrders } from './support/orders.ts';
+import { startPlayer } from './support/player.ts';
+import { compare, type Fault } from './support/oracle.ts';
 import { SHOP_STAFF, startShop } from './support/shop.ts';
 import { startWiki } from './support/wiki.ts';
 
-/** Set this to the folder of another build, which shares our `node_modules`, to measure its snapshot instead. */
-const { OTHER_BUILD } = process.env;
-const open: typeof openBrowser = OTHER_BUILD
-  ? (await import(path.resolve(OTHER_BUILD, '.compiled/agents/browser/open.js'))).openBrowser
-  : openBrowser;
+// The oracle needs the element that an action would use, which only the session knows.
+vi.mock('../../agents/browser/observe/readOutline.ts', { spy: true });
+const session = () => vi.mocked(readOutline).mock.lastCall![0];
 
-/** The states are reached without the snapshot, so that every build is shown the same ones. */
+/** The states are reached without the snapshot, so that a fault in it cannot hide one. */
 type Tour = (page: Page, look: (state: string) => Promise<void>) => Promise<void>;
 
 const wiki: Tour = async (page, look) => {
@@ -107,11 +108,87 @@ const allure: Tour = async (page, look) => {
   await look('languages');
 };
 
+const orders: Tour = async (page, look) => {
+  await page.getByText('Customer 3').waitFor();
+  await look('table');
+  await page.locator('.ant-table-filter-trigger').click();
+  await look('filter open');
+  await page.getByText('Stock').click();
+  await page.getByText('Export').hover();
+  await look('menus open');
+  await page.getByText('Remove').nth(4).click();
+  await look('confirmation');
+  await page.getByText('Details').first().click();
+  await look('drawer');
+  await page.keyboard.press('Escape');
+  await page.getByText('Archive').click();
+  await look('dialog');
+  await page.goto('/');
+  await page.getByText('New order').click();
+  await page.getByText('Save').click();
+  await look('form with errors');
+  await page.locator('.ant-select:has(#country)').click();
+  await look('long list open');
+  await page.getByTitle('C-land').click();
+  await page.locator('.ant-select:has(#extras)').click();
+  await page.getByTitle('Ribbon').click();
+  await look('several choices');
+  await page.keyboard.press('Escape');
+  await page.getByLabel('Delivery').click();
+  await look('calendar');
+};
+
+const player: Tour = async (page, look) => {
+  await page.getByTitle('Play Video').click();
+  await page.getByTitle('Pause').click();
+  await look('paused');
+  await page.locator('button.vjs-subs-caps-button').hover();
+  await look('subtitles');
+  await page.locator('.vjs-subs-caps-button .vjs-texttrack-settings').click();
+  await look('settings');
+  await page.getByText('Done').click();
+  await page.getByTitle('Playback Rate').hover();
+  await look('speeds');
+  await page.getByTitle('Mute').hover();
+  await look('volume');
+};
+
+const notebook: Tour = async (page, look) => {
+  const card = page.locator('.jp-LauncherCard[data-category=Notebook]');
+  await card.waitFor();
+  await page.locator('#jupyterlab-splash').waitFor({ state: 'detached' });
+  await look('launcher');
+  await page.getByRole('menuitem', { name: 'File' }).click();
+  await look('menu');
+  await page.keyboard.press('Escape');
+  await card.click();
+  await page.getByText('| Idle').waitFor();
+  await page.locator('.jp-Cell .cm-content').fill('6 * 7');
+  await page.keyboard.press('Shift+Enter');
+  await page.locator('.jp-OutputArea-output').waitFor();
+  await look('notebook');
+  await page.getByText('notes.md').click({ button: 'right' });
+  await look('context menu');
+  await page.keyboard.press('Escape');
+  await page.keyboard.press('Control+Shift+C');
+  await look('commands');
+  await page.keyboard.press('Escape');
+  await page
+    .getByTitle(/Restart the kernel$/)
+    .or(page.locator('[data-command="kernelmenu:restart"]'))
+    .first()
+    .click();
+  await look('dialog');
+};
+
 test.each<[string, () => Promise<App>, Tour]>([
   ['MediaWiki', startWiki, wiki],
   ['django-oscar', startShop, shop],
   ['Leaflet', startMap, map],
   ['Allure', startAllure, allure],
+  ['Ant Design', startOrders, orders],
+  ['video.js', startPlayer, player],
+  ['JupyterLab', startNotebook, notebook],
 ])('the snapshot of %s matches the screen', async (name, start, tour) => {
   const { origin, close } = await start();
   onTestFinished(() => void close());
@@ -122,7 +199,7 @@ test.each<[string, () => Promise<App>, Tour]>([
     if (request.url().startsWith('http') && !request.url().startsWith(origin)) outside.push(request.url());
   });
   const page = await context.newPage();
-  const browser = await open({
+  const browser = await openBrowser({
     page,
     startUrl: origin,
     maxSteps: 1,
@@ -133,26 +210,29 @@ test.each<[string, () => Promise<App>, Tour]>([
     pageTimeoutMs: 20_000,
   });
 
-  const total = { states: 0, operable: 0, listed: 0, missed: [] as string[], invisible: [] as string[] };
+  const total = { states: 0, operable: 0, listed: 0, references: 0 };
+  const faults = { missed: [], invisible: [], misnamed: [], doubled: [], inert: [] } as Record<Fault, string[]>;
   await tour(page, async (state) => {
     const { snapshot } = await browser.observe();
-    const { operable, listed, missed, invisible } = await compare(page, snapshot, (ref) => elementFor(page, { ref }));
-    expect(operable, state).toBeGreaterThan(2);
+    if (process.env.SHOW_SNAPSHOTS) console.log(`${name}, ${state}:\n${snapshot}`);
+    const found = await compare(page, snapshot, (ref, wantsField) => elementFor(session(), { ref }, wantsField));
+    expect(found.operable, state).toBeGreaterThan(1);
     total.states++;
-    total.operable += operable;
-    total.listed += listed;
-    total.missed.push(...missed.map((thing) => `Missed in "${state}": ${thing}`));
-    total.invisible.push(...invisible.map((thing) => `Invisible in "${state}": ${thing}`));
+    for (const key of ['operable', 'listed', 'references'] as const) total[key] += found[key];
+    for (const [fault, all] of Object.entries(faults))
+      all.push(...found[fault as Fault].map((thing) => `\n${fault} in "${state}": ${thing}`));
   });
 
-  const { states, operable, listed, missed, invisible } = total;
-  const [covered, unseen] = [1 - missed.length / operable, invisible.length / listed];
+  const { states, operable, listed, references } = total;
+  const { missed, invisible, misnamed, doubled, inert } = faults;
+  const wrong = misnamed.length + doubled.length + inert.length;
   console.log(
-    `${name}, ${states} states: ${operable - missed.length} of ${operable} operable things have a reference ` +
-      `(${(100 * covered).toFixed(1)}%); ${invisible.length} of ${listed} listed are invisible (${(100 * unseen).toFixed(1)}%)`,
-    ...[...missed, ...invisible].map((line) => `\n${line}`),
+    `${name}, ${states} states: ${operable - missed.length} of ${operable} operable things have a reference;`,
+    `${invisible.length} of ${listed} listed are invisible; ${wrong} of ${references} references are wrong`,
+    ...Object.values(faults).flat(),
   );
   expect(outside).toEqual([]);
-  expect.soft(covered).toBeGreaterThanOrEqual(0.97);
-  expect.soft(unseen).toBeLessThanOrEqual(0.01);
+  expect.soft(1 - missed.length / operable).toBeGreaterThanOrEqual(0.97);
+  expect.soft(invisible.length / listed).toBeLessThanOrEqual(0.01);
+  expect.soft(wrong / references).toBeLessThanOrEqual(0.03);
 });

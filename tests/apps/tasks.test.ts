@@ -1,5 +1,6 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { imageSize } from 'image-size';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import type { Episode } from '../../data/run/records.ts';
@@ -10,6 +11,9 @@ import { judgeReply } from '../support/judgeReplies.ts';
 import { type Call, type Reply, startProvider } from '../support/provider/index.ts';
 import { startAllure } from './support/allure.ts';
 import { startMap } from './support/map.ts';
+import { startNotebook } from './support/notebook.ts';
+import { startOrders } from './support/orders.ts';
+import { startPlayer } from './support/player.ts';
 import { startShop } from './support/shop.ts';
 import { startWiki } from './support/wiki.ts';
 
@@ -96,12 +100,62 @@ async function* readAFailure(call: Call): Script {
   return /Expected \d+ items, found \d+/.exec(screenOf(call))![0];
 }
 
-const SCRIPTS = [editAnArticle, tryToBuy, findThePond, readAFailure, findThePond];
+async function* enterAnOrder(call: Call): Script {
+  call = yield* on(call, /tab "New order"/);
+  call = yield* on(call, /textbox ".*Customer/, 'type', 'Bäckerei 北京');
+  call = yield* on(call, /combobox "Country"/);
+  const [, list] = /Scroll the area at \((\d+, \d+)\)/.exec(screenOf(call))!;
+  for (let turns = 0; turns < 5 && !refIn(call, /Portugal/); turns++) call = yield move('scroll_down', { text: list! });
+  call = yield* on(call, /"Portugal"/);
+  call = yield* on(call, /spinbutton "Quantity/, 'type', '12');
+  call = yield* on(call, /radio "Courier"/);
+  call = yield* on(call, /button "Save"/);
+  const saved = /Saved as order \d+/.exec(call.text)![0];
+  call = yield* on(call, /tab "All orders"/);
+  return `${saved}: ${/Bäckerei 北京[^]*?Portugal[^]*?: (\d+)/.exec(screenOf(call))![1]}`;
+}
+
+async function* readTheSubtitles(call: Call): Script {
+  call = yield* on(call, /button "Play Video"/);
+  // By the time that each of these is clicked, the bar has faded.
+  call = yield* on(call, /^\s*- video/, 'hover');
+  call = yield* on(call, /button "(Captions|Subtitles)"/);
+  call = yield* on(call, /menuitemradio "English"/);
+  return /Steep it for \d+ minutes/.exec(screenOf(call))![0];
+}
+
+async function* addUpThePrices(call: Call): Script {
+  const until = async function* (line: RegExp): AsyncGenerator<Reply, void, Call> {
+    for (let waits = 0; waits < 10 && !line.test(screenOf(call)); waits++) call = yield move('wait');
+  };
+  yield* until(/button "Python 3/);
+  call = yield* on(call, /button "Python 3/);
+  yield* until(/Idle/);
+  const code = "import csv\nprint('Total', sum(int(row['price']) for row in csv.DictReader(open('prices.csv'))))";
+  call = yield* on(call, /textbox/, 'type', code);
+  call = yield* on(call, /button "Run this cell/);
+  yield* until(/Total \d+/);
+  return /Total \d+/.exec(screenOf(call))![0];
+}
+
+/** As long as a model takes to reply, so that the pages have time to change. */
+const THINKING_MS = 3000;
+const SCRIPTS = [
+  editAnArticle,
+  tryToBuy,
+  findThePond,
+  readAFailure,
+  findThePond,
+  enterAnOrder,
+  readTheSubtitles,
+  addUpThePrices,
+];
 let apps: Awaited<ReturnType<typeof startApps>>;
 let episodes: Episode[];
 let calls: Call[];
 
-const startApps = () => Promise.all([startWiki(), startShop(), startMap(), startAllure()]);
+const startApps = () =>
+  Promise.all([startWiki(), startShop(), startMap(), startAllure(), startOrders(), startPlayer(), startNotebook()]);
 const episodeOf = (id: number) => episodes.find(({ task }) => task.id === String(id))!;
 const troubleIn = ({ steps }: Episode) => steps.flatMap(({ action, error }) => (error ? `${action}: ${error}` : []));
 
@@ -112,6 +166,7 @@ beforeAll(async () => {
     async reply(call) {
       if (!isAgentCall(call)) return judgeReply(call, { pass: true });
       const id = taskOf(call);
+      await sleep(THINKING_MS);
       if (!running.has(id)) running.set(id, SCRIPTS[id]!(call));
       const { done, value } = await running
         .get(id)!
@@ -120,25 +175,25 @@ beforeAll(async () => {
       return done ? move('answer', { text: value as string }) : (value as Reply);
     },
   });
-  const [wiki, shop, map, allure] = apps.map(({ origin }) => origin);
-  const starts = [wiki, shop, `${map}/?canvas`, allure, `${map}/?canvas`];
+  const [wiki, shop, map, allure, ...others] = apps.map(({ origin }) => origin);
+  const starts = [wiki, shop, `${map}/?canvas`, allure, `${map}/?canvas`, ...others];
   // The map is done twice: in thousandths, and in the pixels of a screenshot that had to be shrunk.
   const projects = `
-    { ...ego2webProject('thousandths', { model: 'gemini/gemini-3.8-flash', perception: 'none' }), grep: /#[0-3] / },
+    { ...ego2webProject('thousandths', { model: 'gemini/gemini-3.8-flash', perception: 'none' }), grep: /#[0-35-7] / },
     { ...ego2webProject('pixels', { model: 'openai/gpt-5.4', perception: 'none', viewport: { width: 1920, height: 1080 } }), grep: /#4 / }`;
   const project = userProject({
-    ...datasetFiles(rows(5).map((row, id) => ({ ...row, start_url: starts[id] }))),
+    ...datasetFiles(rows(starts.length).map((row, id) => ({ ...row, start_url: starts[id] }))),
     'playwright.config.ts': configWith(projects),
   });
   const env = { ...provider.envFor.gemini, ...provider.envFor.openai, EGO2WEB_DATA: 'data' };
-  const { output } = await project.test(['--workers=1', '--project=thousandths', '--project=pixels'], env);
+  const { output } = await project.test(['--workers=2', '--project=thousandths', '--project=pixels'], env);
   await provider.close();
   expect(existsSync(project.run), output).toBe(true);
   calls = provider.calls.filter(isAgentCall);
   episodes = filesUnder(project.run)
     .filter((file) => file.endsWith('episode.json'))
     .map((file) => readJson(file));
-  expect([episodes.length, provider.rejected], output).toEqual([5, []]);
+  expect([episodes.length, provider.rejected], output).toEqual([starts.length, []]);
 });
 afterAll(() => Promise.all(apps.map((app) => app.close())));
 
@@ -175,4 +230,12 @@ test.each([
 test('it finds why a test failed in an Allure report', () => {
   expect([episodeOf(3).answer, troubleIn(episodeOf(3))]).toEqual(['Expected 25 items, found 23', []]);
   expect(episodeOf(3).steps.at(-1)!.url).toMatch(/#\w+/);
+});
+
+test.each([
+  ['enters an order in Ant Design, and is told of a message that has gone', 5, 'Saved as order 24: 12'],
+  ["turns on video.js's subtitles through a bar that fades", 6, 'Steep it for 4 minutes'],
+  ['runs a cell in JupyterLab', 7, 'Total 20'],
+])('it %s', (_, id, answer) => {
+  expect([episodeOf(id).answer, troubleIn(episodeOf(id))]).toEqual([answer, []]);
 });

@@ -57,8 +57,7 @@ export function outline(tree: ScreenNode[]): OutlineEntry[] {
     if (entry) entries.push(entry);
     if (ownText !== undefined) return;
     // Where its name leaves out the links in a passage, the passage is still given in order.
-    const isTold =
-      entry?.name && entry.name.length <= WHOLE_NAME && !entry.scroll && !(node.isUnmarked && hasLink(node));
+    const isTold = entry?.name && entry.name.length <= WHOLE_NAME && !entry.scroll && !(node.sign && hasLink(node));
     const inner = {
       line,
       depth: depth + (entry ? 1 : 0),
@@ -72,30 +71,32 @@ export function outline(tree: ScreenNode[]): OutlineEntry[] {
 
 const hasLink = ({ role, children }: ScreenNode): boolean => role === 'link' || children.some(hasLink);
 
+const holds = ({ children }: ScreenNode, words: string): boolean =>
+  children.some((child) => [child.name, child.text].some((own) => own && own.includes(words)) || holds(child, words));
+
 function entryFor(node: ScreenNode, ownText: string, { depth, said, line }: Nesting): OutlineEntry | undefined {
   const { role, ref, url, options, scroll, isControl, isOnScreen, layer } = node;
   const isField = FIELDS.has(role);
   const repeatsContents = /^(row|cell|gridcell)$/.test(role) && !node.isLabelled && !isControl;
-  const isWholePassage = node.isUnmarked && !node.isLabelled && node.name.length > WHOLE_NAME;
-  const name = repeatsContents || isWholePassage ? '' : node.name;
+  const isWholePassage = node.sign && !node.isLabelled && node.name.length > WHOLE_NAME;
+  const isPlain = PLAIN.test(role) && !isControl && !scroll;
+  // A wrapper's tooltip adds nothing if it repeats what the wrapper holds, or describes the words of a control.
+  const isTooltip = isPlain && (holds(node, node.name) || (said !== '' && !node.isLabelled && holds(node, '')));
+  const name = repeatsContents || isWholePassage || isTooltip ? '' : node.name;
   const isSaid = (said.includes(ownText) && !node.isChoice) || (name.length <= WHOLE_NAME && name.includes(ownText));
   const text = isField || !isSaid ? ownText : '';
-  const isPlain = PLAIN.test(role) && !isControl && !scroll;
-  if (!isControl && !text && (isPlain || role === 'img') && said.includes(name)) return undefined;
+  if (!isControl && !text && (isPlain || role === 'img') && said.toLowerCase().includes(name.toLowerCase()))
+    return undefined;
   const isClickableText =
-    node.isUnmarked && /^(generic|paragraph)$/.test(role) && name !== '' && !node.hint && !hasLink(node);
-  const mayBeClicked = node.isChoice || /^(generic|listitem|cell|gridcell|img)$/.test(role);
+    node.sign && /^(generic|paragraph)$/.test(role) && name !== '' && !node.hint && !hasLink(node);
+  const mayBeClicked = node.isChoice || (node.isHeard && /^(generic|listitem|cell|gridcell|img)$/.test(role));
   return {
     role: isPlain || isClickableText ? 'text' : role,
     name: isPlain ? '' : name,
     text: isPlain ? [name, text].filter(Boolean).join(' ') : text,
     ref: isControl || scroll ? ref : undefined,
     textRef: !isControl && mayBeClicked && (name || text) ? ref : undefined,
-    states: [
-      ...(isControl ? node.states : []),
-      ...(node.isUnmarked ? ['clickable'] : []),
-      ...(scroll ? ['scrolls'] : []),
-    ],
+    states: [...(isControl ? node.states : []), ...(node.sign ? [node.sign] : []), ...(scroll ? ['scrolls'] : [])],
     hint: /[\p{L}\p{N}]/u.test(name + text) ? undefined : node.hint,
     url,
     options,

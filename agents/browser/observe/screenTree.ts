@@ -28,7 +28,9 @@ const tidy = (text = ''): string =>
 function textIn(node: AriaNode | string): string {
   if (typeof node === 'string') return node;
   if (FIELDS.has(node.role)) return '';
-  return node.name || node.text || (node.children ?? []).map(textIn).filter(Boolean).join(' ');
+  const inside = node.text || (node.children ?? []).map(textIn).filter(Boolean).join(' ');
+  // The name of a plain element is usually its tooltip.
+  return (node.role === 'generic' && /\p{L}/u.test(inside) ? inside : node.name) || inside;
 }
 
 function textNode({ text, isOnScreen, layer }: TextPart): ScreenNode {

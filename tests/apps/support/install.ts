@@ -88,3 +88,20 @@ export function serveFolder(root: string, pages: Pages = {}): Promise<App> {
 }
 
 export const textOf = (name: string) => readFileSync(besideThis(name), 'utf8');
+
+/** Gives the `node_modules` that holds these packages. */
+export async function fromNpm(name: string, packages: string[]) {
+  const dir = await cached(name, packages.join(), (prefix) =>
+    run(prefix, ['npm', 'install', '--prefix=.', '--ignore-scripts', '--no-audit', '--no-fund', ...packages]),
+  );
+  return path.join(dir, 'node_modules');
+}
+
+/** Gives the Python of an environment that holds these packages. */
+export async function fromPyPI(name: string, packages: string[]) {
+  const dir = await cached(name, packages.join(), (venv) => {
+    run(venv, ['python3', '-m', 'venv', '.']);
+    run(venv, ['bin/python', '-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', ...packages]);
+  });
+  return path.join(dir, 'bin/python');
+}

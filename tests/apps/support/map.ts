@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { cached, run, serveFolder, textOf } from './install.ts';
+import { fromNpm, serveFolder, textOf } from './install.ts';
 
 const LEAFLET = 'leaflet@1.9.4';
 const TILE = `<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256">
@@ -7,10 +7,7 @@ const TILE = `<svg xmlns="http://www.w3.org/2000/svg" width="256" height="256">
 
 /** A Leaflet map with markers, shapes and a layer switch. */
 export async function startMap() {
-  const dir = await cached('leaflet', LEAFLET, (prefix) =>
-    run(prefix, ['npm', 'install', '--prefix=.', '--ignore-scripts', '--no-audit', '--no-fund', LEAFLET]),
-  );
-  return serveFolder(path.join(dir, 'node_modules/leaflet/dist'), {
+  return serveFolder(path.join(await fromNpm('leaflet', [LEAFLET]), 'leaflet/dist'), {
     '/': textOf('map.html'),
     '/tile.svg': (response) => response.writeHead(200, { 'content-type': 'image/svg+xml' }).end(TILE),
   });

@@ -1,27 +1,14 @@
 import { cpSync } from 'node:fs';
 import path from 'node:path';
 import { scratch } from '../../support/commands.ts';
-import { besideThis, cached, run, startServer, textOf } from './install.ts';
+import { besideThis, cached, fromPyPI, run, startServer, textOf } from './install.ts';
 
 const OSCAR = ['django-oscar[sorl-thumbnail]==4.2.1', 'Whoosh==2.7.4'];
 export const SHOP_STAFF = { email: 'staff@shop.example', password: 'a-password-for-tests' };
 
 /** django-oscar with 25 products, from "Red mug" at £8.50 to "White plate" at £52.50, and a checkout for guests. */
 export async function startShop() {
-  const installed = await cached('oscar', OSCAR.join(), (dir) => {
-    run(dir, ['python3', '-m', 'venv', '.']);
-    run(dir, [
-      'bin/python',
-      '-m',
-      'pip',
-      'install',
-      '--quiet',
-      '--disable-pip-version-check',
-      '--no-compile',
-      ...OSCAR,
-    ]);
-  });
-  const shop = [path.join(installed, 'bin/python'), besideThis('shop.py')];
+  const shop = [await fromPyPI('oscar', OSCAR), besideThis('shop.py')];
   const seeded = await cached('shop-data', OSCAR.join() + textOf('shop.py'), (dir) =>
     run(dir, [...shop, 'seed'], { SHOP_DATA: dir }),
   );

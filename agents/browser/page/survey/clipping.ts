@@ -1,4 +1,5 @@
 import type { ScrollRoom } from '../facts.ts';
+import { listeningOf } from './listeners.ts';
 import type { Rect } from './parts.ts';
 
 /** The part of the page that can be seen now, and the part that scrolling can bring into view. */
@@ -135,7 +136,9 @@ export function clipping(): Clipping {
         bottom: down ? box.bottom : Infinity,
       };
       flow = narrow(own, inside);
-      room = roomIn(element, style, /auto|scroll/.test(overflowX), /auto|scroll/.test(overflowY));
+      // A virtual list hides its overflow, and moves when it hears the wheel.
+      const scrollsDown = /auto|scroll/.test(overflowY) || (overflowY === 'hidden' && listeningOf(element)?.wheels);
+      room = roomIn(element, style, /auto|scroll/.test(overflowX), Boolean(scrollsDown));
       if (room && overlap(flow.reach, box)) flow.reach = widen(flow.reach, room);
     }
     if (element.firstElementChild || element.shadowRoot) {

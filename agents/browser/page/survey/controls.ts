@@ -8,6 +8,8 @@ export interface ClickScope {
   selectors: string;
   /** Inside a link, a button or a label, a click on any child has the same effect. */
   isInControl: boolean;
+  /** A listener on an ancestor may react to a click on anything in it. */
+  isHeard: boolean;
 }
 
 /** Why an element may be a control. */
@@ -18,6 +20,8 @@ interface Signs {
   isMarked: boolean;
   /** A listener is meant for it. */
   isHeard: boolean;
+  /** It only listens for the pointer's arrival. */
+  isOnlyHovered: boolean;
   listening?: Listening;
   inner: ClickScope;
 }
@@ -44,9 +48,16 @@ export function controls(): Controls {
     return [known, ...valid].filter(Boolean).join();
   }
 
+  const hearsAll = (listening?: Listening): boolean => Boolean(listening?.presses && listening.selectors.length === 0);
+
   function windowScope(): ClickScope {
-    const selectors = [window, document].map(listeningOf).reduce(withSelectors, '');
-    return { cursor: 'auto', selectors, isInControl: false };
+    const all = [window, document].map(listeningOf);
+    return {
+      cursor: 'auto',
+      selectors: all.reduce(withSelectors, ''),
+      isInControl: false,
+      isHeard: all.some(hearsAll),
+    };
   }
 
   function signsOf(element: Element, { cursor }: CSSStyleDeclaration, scope: ClickScope): Signs {
@@ -63,12 +74,19 @@ export function controls(): Controls {
       withSelectors,
       scope.selectors,
     );
+    // Table libraries listen on every row, whether or not it does anything. Its texts still get references.
+    const isRowOfControls = element.matches('tr:has(a, button, input)');
+    const isPressed = (Boolean(listening?.presses) && !isRowOfControls) || isAwaited;
+    // Tables light up the row under the pointer, and hovering over a part of a control is hovering over the control.
+    const isHovered = Boolean(listening?.hovers) && scope.cursor !== 'pointer' && !element.matches('tr, td, th');
+    const isInControl = scope.isInControl || element.matches('a[href], button, label');
     return {
       isDeclared,
       isMarked: isMarked && !isPage,
-      isHeard: (Boolean(listening?.listens) || isAwaited) && !isPage,
+      isHeard: (isPressed || isHovered) && !isPage,
+      isOnlyHovered: isHovered && !isPressed && !isMarked,
       listening,
-      inner: { cursor, selectors, isInControl: scope.isInControl || element.matches('a[href], button, label') },
+      inner: { cursor, selectors, isInControl, isHeard: scope.isHeard || isAwaited || hearsAll(listening) },
     };
   }
 
@@ -80,15 +98,33 @@ export function controls(): Controls {
     return parts.filter(isElement).flatMap((piece) => (piece.isControl ? piece : [piece, ...piecesOf(piece)]));
   }
 
+  const isOrHoldsControl = (part: SurveyPart): boolean =>
+    isElement(part) && Boolean(part.isControl || part.parts.some(isOrHoldsControl));
+  const hasOwnContent = (part: ElementPart): boolean =>
+    hasText(part) || piecesOf(part).some((one) => !one.isControl && (hasText(one) || (one.picture && !one.isInert)));
+
   function decide(
     part: ElementPart,
-    { isDeclared, isMarked, isHeard, listening, inner }: Signs,
+    { isDeclared, isMarked, isHeard, isOnlyHovered, listening, inner }: Signs,
     isLarge: boolean,
   ): void {
-    if (isDeclared) part.isControl = part.isDeclared = true;
-    if (isDeclared || !(isMarked || isHeard)) return;
+    part.isHeard = inner.isHeard && !inner.isInControl;
+    if (!(isDeclared || isMarked || isHeard)) return;
     const before = piecesOf(part);
     const loose = before.filter(({ isControl }) => !isControl);
+    const held = before.filter(({ isControl }) => isControl);
+    // A control and another that is all it holds are one control, and the one with a role speaks for both.
+    const only = held.length === 1 && !hasOwnContent(part) ? held[0] : undefined;
+    if (isDeclared) {
+      if (only && !only.isDeclared && !only.parts.some(isOrHoldsControl)) only.isControl = only.sign = undefined;
+      part.isControl = part.isDeclared = true;
+      return;
+    }
+    if (only?.isDeclared && /^(auto|pointer|text)$/.test(inner.cursor)) return;
+    if (isOnlyHovered) {
+      if (held.length === 0) Object.assign(part, { isControl: true, sign: 'hoverable' });
+      return;
+    }
     const texts = loose.filter(hasText);
     const pictures = loose.filter(({ picture }) => picture);
     const isPointer = inner.cursor === 'pointer';
@@ -97,20 +133,17 @@ export function controls(): Controls {
     if (!inner.isInControl && texts.length + pictures.length + Number(hasText(part)) > 1) {
       for (const piece of pictures) piece.isControl = tellsApart || (piece.picture === 'small' && !isLarge);
       for (const piece of isLarge ? [] : texts) {
-        if (tellsApart && loose.length === before.length) piece.isControl = piece.isUnmarked = true;
+        if (tellsApart && loose.length === before.length) Object.assign(piece, { isControl: true, sign: 'clickable' });
         else piece.isChoice = !isPointer && !piece.isInSentence;
       }
     }
     // A wrapper that only passes clicks on to its controls would do nothing if it were clicked itself.
-    const pieces = piecesOf(part);
-    const hasOwnContent =
-      hasText(part) || pieces.some((piece) => !piece.isControl && (hasText(piece) || piece.picture));
-    const held = pieces.filter(({ isControl }) => isControl).length;
-    const isWrapper = held > 0 && (!hasOwnContent || (isLarge && !isMarked));
+    const count = piecesOf(part).filter(({ isControl }) => isControl).length;
+    const isWrapper = count > 0 && (!hasOwnContent(part) || (isLarge && !isMarked));
     const isDraggedOrCard = isMarked && (!isPointer || (isHeard && !listening?.readsTarget));
     part.isControl = !isWrapper || (isDraggedOrCard && !IDLE_CURSOR.test(inner.cursor));
-    part.isUnmarked = part.isControl && !isMarked;
-    part.isArea = held > (isLarge ? 0 : MOST_IN_A_ROW);
+    if (part.isControl && !isMarked) part.sign = 'clickable';
+    part.isArea = count > (isLarge ? 0 : MOST_IN_A_ROW);
   }
 
   return { windowScope, signsOf, decide };

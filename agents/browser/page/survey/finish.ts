@@ -3,102 +3,22 @@ import { ancestry } from '../dom.ts';
 import { identifyElement } from '../identify.ts';
 import type { ElementPart, FrameView, SurveyPart, Rect } from './parts.ts';
 import { refFor } from './references.ts';
+import { addName, addValue, spareNodeOf, statesOf } from './values.ts';
 import type { Found, WalkTools } from './walk.ts';
+
+/** Anything taller is a card or a row that happens to hold a list of choices. */
+const TALLEST_COVER = 80;
 
 /** Gives the elements that were found their references, names, values and scrolling. */
 export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: FrameView): void {
   const partOf = new Map([...found].map(([part, { element }]) => [element, part]));
+  const covered = new Set<Element>();
   const onScreenshot = ({ x, y }: Point): Point => ({
     x: view.origin.x + x * view.scale,
     y: view.origin.y + y * view.scale,
   });
   const elementsIn = (parts: SurveyPart[]): ElementPart[] =>
     parts.flatMap((part) => ('parts' in part ? [part, ...elementsIn(part.parts)] : []));
-
-  const SHORT_VALUE = 200;
-  /** The roles that shape the page's text. */
-  const STRUCTURE = Object.entries({
-    heading: 'h1, h2, h3, h4, h5, h6',
-    iframe: 'iframe, frame',
-    table: 'table',
-    row: 'tr',
-    columnheader: 'th:not(:has(~ td))',
-    cell: 'td, th',
-    img: 'img[alt]:not([alt=""])',
-  });
-  const clock = (seconds: number): string =>
-    `${Math.floor(seconds / 60)}:${String(Math.floor(seconds % 60)).padStart(2, '0')}`;
-
-  function statesOf(element: Element): string[] {
-    const states = ['checked', 'selected', 'expanded', 'pressed', 'disabled', 'readonly', 'current', 'sort'].flatMap(
-      (state) => {
-        const value = element.getAttribute(`aria-${state}`) ?? '';
-        if (!/^[a-z]+$/.test(value) || value === 'false' || value === 'none') return [];
-        return value === 'true' ? state : `${state}=${value}`;
-      },
-    );
-    if (element.matches('input[readonly], textarea[readonly]')) states.push('readonly');
-    if (element.matches('details[open] > summary')) states.push('expanded');
-    if (element.matches(':disabled')) states.push('disabled');
-    if (element.matches('input:checked')) states.push('checked');
-    if (element.matches('input[type=checkbox]:indeterminate')) states.push('checked=mixed');
-    if (element.matches('[draggable=true]')) states.push('draggable');
-    if (element instanceof HTMLMediaElement) states.push(element.paused ? 'paused' : 'playing');
-    if (element instanceof HTMLMediaElement && element.muted) states.push('muted');
-    return states;
-  }
-
-  /** Stands in for Playwright's node, which is not found for an element that moves or that has no box. */
-  function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['node'] {
-    if (isControl && element.matches('a[href], button, input, select, textarea, [role]')) {
-      const { href, value, selectedOptions } = element as HTMLAnchorElement & HTMLSelectElement;
-      const role = /^[a-z]+/.exec(identifyElement([element]).role)?.[0] ?? 'generic';
-      const text = /^((text|search|combo)box|slider)$/.test(role) ? (selectedOptions?.[0]?.label ?? value) : undefined;
-      return { role, text, url: typeof href === 'string' ? href : undefined };
-    }
-    const name = element.ariaLabel ?? element.getAttribute('alt') ?? '';
-    const role = element.role ?? STRUCTURE.find(([, tags]) => element.matches(tags))?.[0];
-    return role && !/^(none|presentation)$/.test(role) ? { role, name } : undefined;
-  }
-
-  /**
-   * Adds the role, value and states that Playwright's tree leaves out. A field's value may be a password, and is masked
-   * along with those of that tree.
-   */
-  function addValue(part: ElementPart, element: Element): void {
-    if (part.isControl) part.states = statesOf(element);
-    if (element instanceof HTMLMediaElement) {
-      part.role = element.localName;
-      const { currentTime, duration } = element;
-      part.value = clock(currentTime) + (Number.isFinite(duration) ? ` of ${clock(duration)}` : '');
-    } else if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
-      if (element.hasAttribute('value')) part.value = `${element.value} of ${element.max}`;
-    } else if (element instanceof HTMLInputElement) {
-      if (element.type === 'file') part.value = [...(element.files ?? [])].map(({ name }) => name).join(', ');
-      if (element.type === 'range') part.value = element.ariaValueText ?? undefined;
-    } else if (element.matches(':read-write:not(textarea, :read-write *), [role=textbox]:not(textarea)')) {
-      if (!element.role) part.role = 'textbox';
-      const text = ((element as HTMLElement).innerText ?? '').replace(/\s+/g, ' ').trim();
-      // A longer text is listed line by line under the field.
-      if (text.length <= SHORT_VALUE) part.value = text;
-    } else if (element.ariaValueText ?? element.ariaValueNow) {
-      const { ariaValueText, ariaValueNow, ariaValueMin: min, ariaValueMax: max } = element;
-      part.value = ariaValueText ?? ariaValueNow!;
-      if (min && max) part.states = [...(part.states ?? []), `range=${Number(min)}..${Number(max)}`];
-    } else if (part.isControl && !element.role) {
-      part.role = { summary: 'button', canvas: 'canvas' }[element.localName];
-    }
-  }
-
-  function addName(part: ElementPart, element: Element): void {
-    if (element.matches('input, select, textarea')) part.spareName = identifyElement([element]).name;
-    const own = ['aria-label', 'alt', 'title', 'aria-placeholder', 'placeholder', 'data-placeholder', 'data-tooltip'];
-    const inner = element.querySelector('[aria-label], [alt], [title], title');
-    const names = [element, part.value === undefined && inner].flatMap((one) =>
-      one ? [...own.map((name) => one.getAttribute(name)), one.localName === 'title' && one.textContent] : [],
-    );
-    part.spareName ||= names.find((name) => name && name.trim()) || undefined;
-  }
 
   function addHint(part: ElementPart, element: Element, { x, y }: Point): void {
     const drawn = element.querySelector('use, img') ?? element.querySelector('[class]') ?? element;
@@ -114,36 +34,48 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
     part.hint = [...label, colour, `at ${Math.round(x)},${Math.round(y)}`].filter(Boolean).join(' ');
   }
 
-  /** Makes a label or a wrapper take the place of the hidden input that it controls. */
-  function standIn(part: ElementPart, input: HTMLInputElement): void {
-    const { role, name } = identifyElement([input]);
-    Object.assign(part, {
-      role: /^[a-z]+/.exec(role)?.[0],
-      isControl: true,
-      isUnmarked: false,
-      states: statesOf(input),
-    });
-    part.spareName = name || part.spareName;
+  /** Makes a label or a styled cover take the place of the field that it works. */
+  function standIn(part: ElementPart, cover: Element, field: Element): void {
+    const { name } = identifyElement([field]);
+    const own = partOf.get(field);
+    const node = spareNodeOf({ ...part, isControl: true }, field)!;
+    Object.assign(part, { isControl: true, sign: undefined, states: statesOf(field) });
+    if (node.role !== 'combobox')
+      return void Object.assign(part, { role: node.role, spareName: name || part.spareName });
+    // The cover shows the choice, and may hold buttons that take a choice back.
+    const text = node.text || (cover as HTMLElement).innerText;
+    const parts = elementsIn(part.parts).filter((inner) => inner.isControl && inner !== own);
+    Object.assign(part, { node: { ...node, name, text }, spot: undefined, spareName: undefined, parts });
   }
 
-  /** The input that a label or a clickable wrapper controls, if that input cannot be clicked itself. */
-  function hiddenInputOf(part: ElementPart, element: Element): HTMLInputElement | undefined {
-    const inputs = part.isControl && !element.matches('a, button, [role]') ? element.querySelectorAll('input') : [];
-    const input = element instanceof HTMLLabelElement ? element.control : inputs.length === 1 && inputs[0];
-    if (!(input instanceof HTMLInputElement) || !/^(checkbox|radio|file)$/.test(input.type)) return undefined;
-    const own = partOf.get(input);
-    if (own && own.isOnScreen === part.isOnScreen && !tools.ignoresPointer(getComputedStyle(input))) return undefined;
-    const hasLabel = [...(input.labels ?? [])].some((label) => partOf.has(label));
-    return element instanceof HTMLLabelElement || !hasLabel ? input : undefined;
+  /** The field that a label or a styled cover works, if that field is hidden or shows less than the cover does. */
+  function fieldUnder(part: ElementPart, { element, box }: Found): Element | undefined {
+    const isCover = part.isControl && !element.matches('a, button, input, select, textarea, [role]');
+    const inside = isCover ? [...element.querySelectorAll('input:not([type=hidden]), select')] : [];
+    const beside = isCover ? [...(element.parentElement?.children ?? [])].filter((one) => one !== element) : [];
+    const [only, second] =
+      inside.length > 0 ? inside : beside.length === 1 && beside[0]!.matches('select') ? beside : [];
+    const field = element instanceof HTMLLabelElement ? element.control : !second && only;
+    if (!field || covered.has(field)) return undefined;
+    const own = partOf.get(field);
+    const isUsable = own?.isOnScreen === part.isOnScreen && !tools.ignoresPointer(getComputedStyle(field));
+    if (field.matches('select, [role=combobox]')) {
+      const isWholeControl = isUsable && (field.matches('select') || !element.contains(field));
+      return isCover && !element.matches('label') && !isWholeControl && box.height <= TALLEST_COVER ? field : undefined;
+    }
+    if (isUsable || !field.matches('[type=checkbox], [type=radio], [type=file]')) return undefined;
+    const hasLabel = [...((field as HTMLInputElement).labels ?? [])].some((label) => partOf.has(label));
+    return element instanceof HTMLLabelElement || !hasLabel ? field : undefined;
   }
 
-  /** A field's label, or a drawing under a transparent input, adds nothing to the control that it shows. */
+  /** A field's label, or a drawing whose clicks go to a transparent input or to an ancestor, adds nothing to those. */
   function isOnlyAFace(part: ElementPart, { element, area }: Found): boolean {
     if (element instanceof HTMLLabelElement && element.control && partOf.has(element.control)) return true;
     if (!part.isOnScreen || !area) return false;
+    const around = part.picture ? ancestry(element).slice(1) : [];
     return tools.pointsIn(area, element).every((point) => {
       const [top] = tools.stackAt(point);
-      return top?.matches('input, select') && !element.contains(top);
+      return top && (around.includes(top) || (top.matches('input, select') && !element.contains(top)));
     });
   }
 
@@ -192,21 +124,29 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
   for (const [part, one] of found) {
     const { element, area } = one;
     part.isLabelled = element.matches('[aria-label], [aria-labelledby]');
-    const input = hiddenInputOf(part, element);
-    if (part.isControl && !part.isDeclared && !input && isOnlyAFace(part, one))
-      part.isControl = part.isUnmarked = false;
+    const field = fieldUnder(part, one);
+    if (part.isControl && !part.isDeclared && !field && isOnlyAFace(part, one)) part.isControl = part.sign = undefined;
+    // A label is the way to a field that is out of sight.
+    if (element instanceof HTMLLabelElement && element.control) part.isHeard = !partOf.get(element.control)?.isOnScreen;
     part.node = spareNodeOf(part, element);
     addValue(part, element);
-    if (part.isControl || input) addName(part, element);
-    if (input) standIn(part, input);
+    if (part.isControl || field) addName(part, element);
+    if (field) standIn(part, element, field);
+    const list = field?.matches('select, [role=combobox]') ? field : undefined;
+    if (list) covered.add(list);
 
     if (part.isControl || part.isChoice) {
       const target = targetOf(part);
       part.isInert = !target;
       const isArea = part.isArea || element.matches('video, audio, canvas, [role=listbox], [role=slider]');
-      part.ref = target && refFor(target, { isArea });
+      part.ref = target && refFor(target, { isArea, field: list });
     }
-    if (part.isControl && area && !part.parts.some((inner) => 'text' in inner && /[\p{L}\p{N}]/u.test(inner.text)))
+    if (
+      part.isControl &&
+      area &&
+      !list &&
+      !part.parts.some((inner) => 'text' in inner && /[\p{L}\p{N}]/u.test(inner.text))
+    )
       addHint(part, element, onScreenshot(tools.pointsIn(area)[0]!));
     if (element.matches('iframe, frame'))
       Object.assign(part, { frame: viewInto(part, one), ref: refFor(element, { isArea: true }) });

@@ -1,7 +1,9 @@
 /** How an element answers the mouse. */
 export interface Listening {
-  /** Whether it has a listener for itself. */
-  listens: boolean;
+  /** Whether it has a listener of its own for a press, for the pointer's arrival, and for the wheel. */
+  presses: boolean;
+  hovers: boolean;
+  wheels: boolean;
   /** Whether a listener looks at which element inside was hit. */
   readsTarget: boolean;
   /** Selectors for the elements inside that its listeners are meant for. */
@@ -13,11 +15,11 @@ type ListeningOf = (target: EventTarget) => Listening | undefined;
 /** A page cannot list its listeners, so they are noted as they are added. */
 function watchListeners(): ListeningOf {
   const PRESSES = ['click', 'dblclick', 'contextmenu', 'mousedown', 'mouseup', 'pointerdown', 'pointerup'];
-  const TYPES = new Set([...PRESSES, 'mouseenter', 'mouseover']);
+  const TYPES = new Set([...PRESSES, 'mouseenter', 'mouseover', 'wheel']);
   const PROPERTIES = [...TYPES].map((type) => `on${type}`);
   /** Where Svelte and Solid keep the handlers that their one listener on the document calls. */
   const HANDLER_KEY = /^(__|\$\$)(dblclick|click|(mouse|pointer)(down|up))$/;
-  const REACT_PROP = /^on(DoubleClick|Click|ContextMenu|(Mouse|Pointer)(Down|Up|Enter))$/;
+  const REACT_PROP = /^on(DoubleClick|Click|ContextMenu|(Mouse|Pointer)(Down|Up|Enter)|Wheel)$/;
 
   interface Added {
     type: string;
@@ -27,6 +29,7 @@ function watchListeners(): ListeningOf {
   }
   /** A handler, with the selector that a library has tied it to. */
   interface Handler {
+    type: string;
     handler: unknown;
     selector?: unknown;
   }
@@ -56,29 +59,30 @@ function watchListeners(): ListeningOf {
     const found: Handler[] = [];
     let jQueryEvents: Record<string, Handler[]> | undefined;
     for (const key of keys) {
-      if (HANDLER_KEY.test(key)) found.push({ handler: Reflect.get(target, key) });
+      if (HANDLER_KEY.test(key)) found.push({ type: key, handler: Reflect.get(target, key) });
       else if (/^jQuery\d+$/.test(key))
         jQueryEvents ??= (Reflect.get(target, key)?.events ??
           (Reflect.get(window, 'jQuery') as JQuery | undefined)?._data?.(target)?.events) as typeof jQueryEvents;
       else if (/^__react(Props|EventHandlers)\$/.test(key))
         for (const [name, handler] of Object.entries(Reflect.get(target, key) ?? {}))
-          if (REACT_PROP.test(name)) found.push({ handler });
+          if (REACT_PROP.test(name)) found.push({ type: name, handler });
     }
     for (const { type, listener, signal } of added.get(target) ?? []) {
       if (signal?.aborted) continue;
       // Bootstrap notes its selector on the listener.
-      const own = { handler: listener, selector: Reflect.get(Object(listener), 'delegationSelector') };
+      const own = { type, handler: listener, selector: Reflect.get(Object(listener), 'delegationSelector') };
       found.push(...(jQueryEvents?.[type] ?? [own]));
     }
     const attributes = target instanceof Element ? target.getAttributeNames() : [];
     for (const name of PROPERTIES) {
       // Reading the property would compile the attribute, and report its errors to the page.
       const handler = attributes.includes(name) ? (target as Element).getAttribute(name) : Reflect.get(target, name);
-      if (handler) found.push({ handler });
+      if (handler) found.push({ type: name, handler });
     }
     // Google's pages name their handlers in this attribute, where a click needs no prefix.
     const actions = attributes.includes('jsaction') ? (target as Element).getAttribute('jsaction')! : '';
-    if (/(^|;)\s*((click|mousedown|pointerdown):|[\w.]+\s*(;|$))/.test(actions)) found.push({ handler: actions });
+    if (/(^|;)\s*((click|mousedown|pointerdown):|[\w.]+\s*(;|$))/.test(actions))
+      found.push({ type: 'click', handler: actions });
     return found.filter(({ handler }) => handler);
   }
 
@@ -95,21 +99,22 @@ function watchListeners(): ListeningOf {
     ];
   }
 
-  function read({ handler, selector }: Handler): Listening {
-    if (selector && typeof selector === 'string') return { listens: false, readsTarget: false, selectors: [selector] };
-    const source = typeof handler === 'object' ? '' : String(handler as string).slice(0, 5000);
-    const readsTarget = /\.target\b|\{\s*target\b|composedPath/.test(source);
-    return { listens: true, readsTarget, selectors: readsTarget ? selectorsIn(source) : [] };
-  }
-
   return (target) => {
-    const all = handlersOf(target).map(read);
+    const all = handlersOf(target);
     if (all.length === 0) return undefined;
-    return {
-      listens: all.some(({ listens }) => listens),
-      readsTarget: all.some(({ readsTarget }) => readsTarget),
-      selectors: all.flatMap(({ selectors }) => selectors),
-    };
+    const listening: Listening = { presses: false, hovers: false, wheels: false, readsTarget: false, selectors: [] };
+    for (const { type, handler, selector } of all) {
+      if (/wheel/i.test(type)) listening.wheels = true;
+      else if (selector && typeof selector === 'string') listening.selectors.push(selector);
+      else {
+        listening[/enter|over/i.test(type) ? 'hovers' : 'presses'] = true;
+        const source = typeof handler === 'object' ? '' : String(handler as string).slice(0, 5000);
+        if (!/\.target\b|\{\s*target\b|composedPath/.test(source)) continue;
+        listening.readsTarget = true;
+        listening.selectors.push(...selectorsIn(source));
+      }
+    }
+    return listening;
   };
 }
 

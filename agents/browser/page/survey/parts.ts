@@ -54,10 +54,12 @@ export interface ElementPart {
   isDeclared?: boolean;
   /** A control that holds many others, as a map does, and that its words do not name. */
   isArea?: boolean;
-  /** A control that ignores the pointer. */
+  /** It ignores the pointer. */
   isInert?: boolean;
-  /** Only a listener shows that it can be clicked. */
-  isUnmarked?: boolean;
+  /** What can be done with it, where only a listener shows that. */
+  sign?: 'clickable' | 'hoverable';
+  /** A listener on it or on an ancestor may react to a click on it. */
+  isHeard?: boolean;
   /** Text whose clicks a listener on an ancestor may handle separately. */
   isChoice?: boolean;
   /** An empty cell, kept so that the others stay in their columns. */

@@ -162,6 +162,10 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     return [{ left: box.left - edge, top: box.top - edge, right: box.right + edge, bottom: box.bottom + edge }];
   }
 
+  const takesClicks = (part: SurveyPart): boolean =>
+    'parts' in part &&
+    (!tools.ignoresPointer(getComputedStyle(found.get(part)!.element)) || part.parts.some(takesClicks));
+
   function visit(element: Element, outer: Scope): SurveyPart[] {
     const isWhole = outer.isWhole || titles.has(element);
     if (!isWhole && !aroundTitles.has(element) && !touchesScreen(element) && !element.matches(CELL)) return [];
@@ -215,13 +219,16 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     // The shapes of an icon are one picture.
     if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
     if (isPainted || (element instanceof SVGSVGElement && parts.length === 0)) part.picture = size;
+    if (part.picture) part.isInert = tools.ignoresPointer(style);
     const [before, after] = (['::before', '::after'] as const).map((pseudo) => {
       const text = opacity >= TRANSPARENT && generated(element, pseudo);
       return text ? [{ text, isOnScreen: part.isOnScreen, layer }] : [];
     });
     const spoken = isEmpty ? undefined : spokenCopyOf(element);
     part.parts = spoken ? [{ text: spoken, isOnScreen: part.isOnScreen, layer }] : [...before!, ...parts, ...after!];
-    tools.decide(part, signs, box.width * box.height > (innerWidth * innerHeight) / 3);
+    // What ignores the pointer hears no clicks, unless something in it takes them.
+    if (signs.isDeclared || !tools.ignoresPointer(style) || parts.some(takesClicks))
+      tools.decide(part, signs, box.width * box.height > (innerWidth * innerHeight) / 3);
     found.set(part, { element, box, area: areas[0], room });
     return [part];
   }
