@@ -42,5 +42,5 @@ try {
 } catch (error) {
   const isOurBug = error instanceof TypeError || error instanceof ReferenceError || error instanceof RangeError;
   console.error(isOurBug ? error.stack : messageOf(error));
-  process.exitCode = 1;
+  process.exitCode ||= 1;
 }

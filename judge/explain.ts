@@ -1,6 +1,6 @@
 import { oneLine } from '../util/names.ts';
-import { judgeLabel } from '../data/run/attempt.ts';
-import { GOAL_CHECK, type Verdict } from '../data/run/records.ts';
+import { describeJudge } from '../data/run/attempt.ts';
+import type { Verdict } from '../data/run/records.ts';
 
 const HEADLINES: Record<Verdict['outcome'], string> = {
   passed: 'passed this episode',
@@ -28,7 +28,7 @@ export function explainVerdict({
   );
   const grades = Object.entries(scores ?? {}).map(([name, score]) => `${printable(name)} ${Number(score.toFixed(2))}`);
   const paragraphs = [
-    `The ${judge.name === GOAL_CHECK.name ? 'goal check' : `judge ${judgeLabel(judge)}`} ${HEADLINES[outcome]}.`,
+    `${describeJudge(judge).replace('the', 'The')} ${HEADLINES[outcome]}.`,
     checklist.join('\n'),
     grades.length > 0 && `Scores: ${grades.join(', ')}`,
     printable(reasoning),

@@ -25,8 +25,11 @@ interface JudgeRequest extends Pick<TranscriptOptions, 'run' | 'attempt' | 'scru
 
 export const CRASHED: Judgement = { outcome: 'failed', reasoning: 'The agent crashed.' };
 
-export function identityOf({ name, promptHash, usesModel }: Judge, modelId?: string): JudgeIdentity {
-  return { name, model: usesModel === false ? undefined : modelId, promptHash };
+export function identityOf(
+  { name, promptHash, usesModel, isCheck }: Judge & Pick<JudgeIdentity, 'isCheck'>,
+  modelId?: string,
+): JudgeIdentity {
+  return { name, model: usesModel === false ? undefined : modelId, promptHash, isCheck };
 }
 
 /**

@@ -105,7 +105,9 @@ export async function ask<T>(
 ): Promise<T> {
   let next: ModelRequest = request;
   for (let tries = 1; ; tries++) {
-    const reply = await model.generate(next);
+    const problemWith = (reply: ModelReply): string | undefined =>
+      Reflect.get(read(reply, request.schema, options), 'problem');
+    const reply = await model.generate({ ...next, problemWith });
     const reading = read(reply, request.schema, options);
     if ('value' in reading) return reading.value;
     if (tries === TRIES) {

@@ -47,6 +47,8 @@ export interface ModelRequest extends ModelOptions {
   onBilled?: (billed: Billed) => void;
   /** Told what went wrong in each try that is made again. */
   onFailedTry?: (problem: string) => void;
+  /** Says why the caller will not be able to use a reply, so that the transcript can mark it. */
+  problemWith?: (reply: ModelReply) => string | undefined;
 }
 
 export type CallOptions = Pick<ModelRequest, 'signal' | 'onWait' | 'onCutOff' | 'onBilled' | 'onFailedTry'>;

@@ -4,7 +4,7 @@ import type { PlannedProject } from '../data/run/projects.ts';
 import { FAILURE_CAUSES } from '../data/tasks/persona2web/rubric.ts';
 import type { BenchmarkName } from '../data/tasks/task.ts';
 import { PAPER_NOTE, PAPER_TABLES } from './ego2web/paper.ts';
-import { ego2webTables, scoresByClue } from './ego2web/tables.ts';
+import { clueTable, scoresByClue } from './ego2web/tables.ts';
 import { personaSummary } from './persona2web/scores.ts';
 import { personaTables } from './persona2web/tables.ts';
 import type { ResultRow } from './summary/resultRow.ts';
@@ -29,7 +29,7 @@ export const BENCHMARKS: Record<BenchmarkName, BenchmarkReport> = {
     groupName: 'domain',
     failureTypes: FAILURE_TYPES,
     summaryFields: (_plan, rows) => ({ byClue: scoresByClue(rows) }),
-    tables: ego2webTables,
+    tables: (summary) => [clueTable(summary)],
     paper: { note: PAPER_NOTE, tables: PAPER_TABLES },
   },
   persona2web: {

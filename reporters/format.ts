@@ -4,7 +4,7 @@ import type { Interval } from './stats/interval.ts';
 /** Stands for a figure that does not exist, such as a rate over no tasks. */
 export const NONE = '–';
 
-const points = (rate: number): string => (rate * 100).toFixed(1);
+export const points = (rate: number): string => (rate * 100).toFixed(1);
 
 export const percent = (rate: number | null | undefined): string => (rate == null ? NONE : `${points(rate)}%`);
 
@@ -44,6 +44,8 @@ export function taskNames(ids: string[], limit: number): string {
 
 /** `a · b`, without the parts that are absent. */
 export const dotted = (parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
+
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const distinct = (texts: string[]): string[] => [...new Set(texts)];
 

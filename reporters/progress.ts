@@ -22,9 +22,10 @@ export function describePlan({ project, dataset, setup, tasks, repeats, subset }
   const count = plural(tasks.filter(({ excluded }) => excluded === undefined).length, 'task');
   const { agent, model, perception, judge } = describeSetup(setup);
   const settings = Object.entries({ agent, model, perception, judge }).filter(([, value]) => value);
+  const withoutModel = `${tasks.some(({ goal }) => goal) ? 'goal check' : 'your checks'} (no model)`;
   return [
     `${styleText('bold', project)}: ${count} of ${dataset.name}${subset && tasks.length < dataset.size ? ` (a subset, seed ${subset.seed})` : ''}${repeats > 1 ? `, ${repeats} times each` : ''}`,
-    `  ${settings.map(([name, value]) => `${name} ${value === 'goal' ? 'goal check (no model)' : value}`).join(' · ')}`,
+    `  ${settings.map(([name, value]) => `${name} ${name === 'judge' && value === 'goal' ? withoutModel : value}`).join(' · ')}`,
   ].join('\n');
 }
 
@@ -81,5 +82,6 @@ export function briefReason({ outcome, episode, verdict }: TaskResult): string |
   if (!verdict || outcome === 'passed') return undefined;
   if (episode?.endingDetail) return episode.endingDetail;
   const unmet = verdict.keyPoints?.find(({ met }) => !met);
+  if (verdict.judge.isCheck) return `${verdict.judge.name}: ${verdict.reasoning}`;
   return unmet ? `Not met: ${unmet.text}` : verdict.reasoning;
 }

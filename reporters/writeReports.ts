@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import path from 'node:path';
 import { writeAtomically, writeRecord } from '../util/files.ts';
 import { tryOrUndefined } from '../util/tryOrUndefined.ts';
@@ -13,9 +14,10 @@ import { readExamKey } from '../data/sample/exam/key.ts';
 import { taskKey } from '../data/tasks/task.ts';
 import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
+import { markAllureOutOfDate } from './allure/site.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
-import { accountKey, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';
+import { accountKey, hasUnseenCalls, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';
 import { writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
@@ -24,7 +26,7 @@ import { episodeKey, resultRowOf, type ResultRow } from './summary/resultRow.ts'
 import { groupBy } from './stats/basics.ts';
 import { summarise } from './summary/summarise.ts';
 import type { Summary } from './summary/summary.ts';
-import { scoreTable } from './tables/summaryTables.ts';
+import { allTables } from './tables/summaryTables.ts';
 import { renderCsv } from './text/csv.ts';
 import { latexTable } from './text/latex.ts';
 import { renderMarkdown } from './text/markdown.ts';
@@ -70,7 +72,7 @@ export async function writeReports(
 
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
-    const isUnseen = plan.agentCalls === 'unseen' || (plan.agentCalls && !spending[accountKey(plan.project)]?.agent);
+    const isUnseen = hasUnseenCalls(plan, spending);
     for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
@@ -112,9 +114,13 @@ export async function writeReports(
   summary.labelProblems = labelProblemsOf([...runs, out], rows);
   const calibrations = readCalibrations(out);
   if (calibrations.length > 0) summary.calibrations = calibrations;
+  const storedSummary = (): string | undefined =>
+    tryOrUndefined(() => fs.readFileSync(out.path('summary.json'), 'utf8'));
+  const earlier = storedSummary();
   writeRecord(out.path('summary.json'), summary);
+  if (storedSummary() !== earlier) markAllureOutOfDate(out);
   writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
-  writeAtomically(out.path('summary.tex'), latexTable(scoreTable(summary, IDS_IN_LATEX)));
+  writeAtomically(out.path('summary.tex'), allTables(summary, IDS_IN_LATEX).map(latexTable).join('\n'));
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
   writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
   allure.writeOthers(cache, plans, only);

@@ -8,6 +8,7 @@ import { z } from 'zod';
 import { codeOf, InputError, messageOf } from '../util/errors.ts';
 import { packagePath } from '../util/paths.ts';
 import { HttpError, type ReviewBackend } from './backend.ts';
+import type { ItemState } from './protocol.ts';
 
 const MAX_DECISION_BYTES = 1_000_000;
 
@@ -58,11 +59,29 @@ function sendFile(request: IncomingMessage, response: ServerResponse, file = '')
   send(request, encodeURI(file), { dotfiles: 'allow', etag: false, lastModified: false }).pipe(response);
 }
 
+/** Each tab's latest change: the version that it was made on, what it was, and the reply to it. */
+const latestChanges = new Map<string, { made: string; change: string; reply: Promise<ItemState<unknown>> }>();
+
+/** A tab that never got a reply still names the old version. The same change gets the same reply, and a new one builds on it. */
+async function changeOnce(
+  tab: string | undefined,
+  [item, version, change]: [string, string | undefined, unknown],
+  store: (version?: string) => Promise<ItemState<unknown>>,
+): Promise<ItemState<unknown>> {
+  if (tab === undefined) return store(version);
+  const [made, latest] = [`${item} ${version}`, latestChanges.get(tab)];
+  const landed = latest?.made === made ? await latest.reply.catch(() => undefined) : undefined;
+  if (landed && latest?.change === JSON.stringify(change)) return landed;
+  const reply = store(landed?.version ?? version);
+  latestChanges.set(tab, { made, change: JSON.stringify(change), reply });
+  return reply;
+}
+
 /** A save or undo that names no version gets the reply that version 0.1.0 gave. */
 async function route(backend: ReviewBackend, request: IncomingMessage, response: ServerResponse): Promise<void> {
   requireOwnPage(request);
   const [url = '', queryText] = (request.url ?? '').split('?');
-  const { session, version } = Object.fromEntries(new URLSearchParams(queryText));
+  const { session, version, tab } = Object.fromEntries(new URLSearchParams(queryText));
   if (session !== undefined && session !== backend.session) {
     throw new HttpError(409, 'The server was restarted for another person or another folder. Reload the page.');
   }
@@ -82,13 +101,11 @@ async function route(backend: ReviewBackend, request: IncomingMessage, response:
       return sendJson(backend.item(key));
     case 'GET /media':
       return sendFile(request, response, backend.media(key, name));
-    case 'PUT /decisions': {
-      const state = await backend.save(key, await readDecision(request), version);
-      return sendJson(version === undefined ? { saved: true } : state);
-    }
+    case 'PUT /decisions':
     case 'PUT /undo': {
-      const state = await backend.undo(key, await readDecision(request), version);
-      return sendJson(version === undefined ? state.decision : state);
+      const [method, body] = [section === 'undo' ? 'undo' : 'save', await readDecision(request)] as const;
+      const state = await changeOnce(tab, [key, version, [method, body]], (on) => backend[method](key, body, on));
+      return sendJson(version !== undefined ? state : method === 'undo' ? state.decision : { saved: true });
     }
     default:
       throw new HttpError(404, 'There is no such page.');

@@ -37,15 +37,17 @@ function isRunning(pid: number, start: string): boolean {
   try {
     process.kill(pid, 0);
   } catch (error) {
-    return codeOf(error) === 'EPERM';
+    if (codeOf(error) !== 'EPERM') return false;
   }
-  return startOf(pid) === start;
+  return start === '' || [start, ''].includes(startOf(pid));
 }
 
 interface Holder {
   file: string;
   /** Absent for a process on another machine. */
   pid?: number;
+  /** Without `/proc`, a living process with that id may be a later one, so only the heartbeat tells. */
+  isKnownAlive?: boolean;
   beatMs: number;
 }
 
@@ -56,7 +58,8 @@ function holderOf(dir: string): Holder | undefined {
   if (!file || !beatMs) return undefined;
   const [scope, pid, start = ''] = path.basename(file).split('_');
   if (scope !== scopeOf(dir)) return { file, beatMs };
-  if (isRunning(Number(pid), start)) return { file, pid: Number(pid), beatMs };
+  if (isRunning(Number(pid), start))
+    return { file, pid: Number(pid), isKnownAlive: start !== '' && startOf(Number(pid)) === start, beatMs };
   free(file);
   return undefined;
 }
@@ -131,9 +134,9 @@ async function acquire(file: string, givesUp: (holder: Holder, hasBeaten: boolea
   }
 }
 
-/** Gives the lock, or says who has it. Use it for work that must never be repeated: a suspended process keeps it. */
+/** Gives the lock, or says who has it. Use it for work that must never be repeated: on Linux a suspended process keeps it. */
 export async function tryLock(file: string): Promise<Lock | string> {
-  const result = await acquire(file, ({ pid }, hasBeaten) => pid !== undefined || hasBeaten);
+  const result = await acquire(file, ({ isKnownAlive }, hasBeaten) => isKnownAlive || hasBeaten);
   if (result instanceof Lock) return result;
   return result.pid === undefined ? 'on another machine' : `process ${result.pid}`;
 }

@@ -2,7 +2,8 @@ import { accessSync, constants, statSync } from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../util/errors.ts';
 
-const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome-stable', 'google-chrome'];
+/** Chrome comes first because it plays H.264, which some builds of Chromium cannot, as on GitHub's runners. */
+const PROGRAMS = ['google-chrome-stable', 'google-chrome', 'chromium', 'chromium-browser'];
 
 /** The browser to launch: `EGO2WEB_CHROMIUM`, else the first on the PATH, else undefined for Playwright's own. */
 export function findChromium(env: NodeJS.ProcessEnv = process.env): string | undefined {

@@ -16,6 +16,7 @@ import type { Task } from '../../data/tasks/task.ts';
 import { requireFfmpeg } from '../../data/video/ffmpeg.ts';
 import { openVideo, type Video } from '../../data/video/video.ts';
 import { ego2webJudge } from '../../judge/ego2web.ts';
+import { GEMINI_TIERS } from '../../models/calls/diagnose.ts';
 import { isSetUp } from '../../models/connection.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { UnreadableReplyError } from '../../models/errors.ts';
@@ -176,6 +177,7 @@ async function doctor({ calls }: { calls: boolean }): Promise<void> {
   );
   const ready = Object.values(DEFAULT_MODELS).filter(isSetUp);
   for (const id of new Set([...named, ...ready])) await check('model', () => checkModel(id, settings, calls));
+  if (isSetUp(DEFAULT_MODELS.gemini)) remark('gemini', GEMINI_TIERS.replaceAll('. ', `.\n${' '.repeat(12)}`));
   const keyless = Object.entries(DEFAULT_MODELS).flatMap(([provider, id]) => (isSetUp(id) ? [] : [provider]));
   if (keyless.length > 0) remark('keys', `not set up: ${keyless.join(', ')}. See .env.example.`);
   if (Number.parseInt(process.versions.node) < OLDEST_NODE_OF_SDKS) {

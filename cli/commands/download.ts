@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Argument, type Command } from 'commander';
-import { downloadFolder, loadDataset, requireVideos } from '../../data/tasks/dataset/index.ts';
+import { downloadFolder, loadDataset, requireVideos, TASK_FILES } from '../../data/tasks/dataset/index.ts';
 import { TASK_FILE, VIDEO_EXTENSION, VIDEO_FOLDER } from '../../data/tasks/dataset/fileNames.ts';
 import { downloadDataset, type Download, type DownloadProgress } from '../../data/tasks/download/index.ts';
 import { messageOf } from '../../util/errors.ts';
@@ -13,7 +13,7 @@ import { plural } from '../../reporters/format.ts';
 import { StatusLine } from '../statusLine.ts';
 import { folderToWrite } from '../options.ts';
 
-interface HubDataset extends Pick<Download, 'repo' | 'placeOf'> {
+interface HubDataset extends Pick<Download, 'repo' | 'placeOf' | 'taskFiles'> {
   /** Says what the folder holds, or throws. */
   check(this: void, dir: string): Promise<string>;
 }
@@ -21,6 +21,7 @@ interface HubDataset extends Pick<Download, 'repo' | 'placeOf'> {
 const HUB_DATASETS: Record<BenchmarkName, HubDataset> = {
   ego2web: {
     repo: 'Shoubin/Ego2Web',
+    taskFiles: TASK_FILES,
     placeOf(name) {
       const base = path.posix.basename(name);
       return VIDEO_EXTENSION.test(base) ? `${VIDEO_FOLDER}/${base}` : base === TASK_FILE ? base : name;
@@ -71,7 +72,9 @@ async function download(
     if (Date.now() >= waitingUntil) status.print(`The hub is limiting requests. Waiting ${seconds} s, as it asks.`);
     waitingUntil = Date.now() + seconds * 1000;
   };
-  await downloadDataset({ ...source, out, onProgress, onWait }).finally(() => status.clear());
+  await downloadDataset({ ...source, out, onProgress, onWait, onNotice: (notice) => status.print(notice) }).finally(
+    () => status.clear(),
+  );
   const usage =
     out === downloadFolder(benchmark)
       ? 'Runs started in this folder use it by default'

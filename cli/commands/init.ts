@@ -80,6 +80,21 @@ function ignoreAdvice(): string[] {
   return unignored.length > 0 ? [`Add to .gitignore, so that no key or run is committed: ${unignored.join(' ')}`] : [];
 }
 
+/** `npm ci` on a runner finds a package that was installed from a file only if that file is in the repository. */
+function commitAdvice(): string[] {
+  const manifest = fs.existsSync('package.json') ? fs.readFileSync('package.json', 'utf8') : '';
+  const file = /"playwright-ego2web":\s*"file:([^"]+)"/.exec(manifest)?.[1];
+  const advice = 'To run in GitHub Actions, commit these files with package.json and package-lock.json.';
+  if (!file) return [advice];
+  const isInside = !path.relative('.', file).startsWith('..');
+  return [
+    advice,
+    isInside
+      ? `Commit ${file} too, or \`npm ci\` cannot find the package.`
+      : `The package was installed from ${file}, which \`npm ci\` cannot find there. Copy its tarball into this project, install that, and commit it.`,
+  ];
+}
+
 function init(): void {
   const config = existingVersionOf(CONFIG);
   const resolved = config ? resolvedConfig() : undefined;
@@ -100,6 +115,7 @@ function init(): void {
       : [`Playwright could not load ${config}. If its testDir is not ${SPECS}, move the two specs there.`]),
     ...(needsEdit ? configAdvice(config, projects) : []),
     ...ignoreAdvice(),
+    ...commitAdvice(),
     `Next: \`npx ego2web doctor\` checks this machine, and \`${runSample}\` runs the sample with no key.`,
   ];
   console.log(`\n${advice.join('\n')}`);

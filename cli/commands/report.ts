@@ -16,6 +16,7 @@ interface Options {
   judge?: string;
   allure: boolean;
   footage: boolean;
+  history?: string;
   open?: boolean;
 }
 
@@ -55,7 +56,7 @@ async function report(dirs: string[], options: Options): Promise<void> {
   const summary = await writeReports(runs, out.dir, { judge });
   const gate = minSuccess === undefined ? undefined : checkMinSuccess(summary, minSuccess);
   console.log(`${renderSummary(summary, Infinity)}\n\nReport: ${displayPath(out.path('report.html'))}`);
-  const allure = options.allure ? await buildAllure(out, summary) : undefined;
+  const allure = options.allure ? await buildAllure(out, summary, options.history) : undefined;
   if (allure) console.log(`Allure: ${displayPath(allure)}`);
   if (!options.footage)
     console.log(`${displayPath(out.dir)} holds no footage. To share the report, send the whole folder.`);
@@ -74,6 +75,7 @@ export function define(command: Command): void {
     .option('--judge <name>', "score by this judge's verdicts: its name, its model or both")
     .option('--no-footage', "write a copy to --out that holds nothing of the dataset's videos, for sharing")
     .option('--no-allure', 'skip the Allure report')
+    .option('--history <file>', "add this run to a file of Allure's history, and show the trend")
     .option('--open', 'open the Allure report')
     .action(report);
 }

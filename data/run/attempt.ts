@@ -12,7 +12,15 @@ import {
 } from '../../util/files.ts';
 import { Lock, tryLock } from '../../util/lock.ts';
 import { fileNameFor, hashOf } from '../../util/names.ts';
-import { assertionsSchema, attemptErrorSchema, episodeSchema, stepSchema, verdictSchema } from './records.ts';
+import { lookSchema, type Look } from './looks.ts';
+import {
+  assertionsSchema,
+  attemptErrorSchema,
+  episodeSchema,
+  GOAL_CHECK,
+  stepSchema,
+  verdictSchema,
+} from './records.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
 import { archiveStart, readRestarts, RESTARTS, type Restart, type RestartRecord } from './restarts.ts';
 import { SOFTWARE_FILE, type Software } from './software.ts';
@@ -24,6 +32,14 @@ export function judgeKey(judge: JudgeIdentity): string {
 /** `ego2web (openai/gpt-5.4)`. */
 export function judgeLabel(judge: JudgeIdentity): string {
   return judge.model ? `${judge.name} (${judge.model})` : judge.name;
+}
+
+export const isGoalCheck = ({ name, isCheck }: JudgeIdentity): boolean => name === GOAL_CHECK.name && !isCheck;
+
+/** For a sentence: `the goal check`, `the check "cart"` or `the judge ego2web (openai/gpt-5.4)`. */
+export function describeJudge(judge: JudgeIdentity, label = judgeLabel(judge)): string {
+  if (judge.isCheck) return `the check "${judge.name}"`;
+  return isGoalCheck(judge) ? 'the goal check' : `the judge ${label}`;
 }
 
 /** Whether two judges differ in their prompts and in nothing else. */
@@ -104,6 +120,15 @@ export class Attempt {
     return readRecordLines(this.file('steps.jsonl'), stepSchema);
   }
 
+  /** Like steps, looks are stored as they happen. A thought may hold a password that is not yet known as one. */
+  saveLook(look: Look): void {
+    appendRecord(this.writable('looks.jsonl'), { formatVersion: FORMAT_VERSION, ...look, thought: undefined });
+  }
+
+  looksSoFar(): Look[] {
+    return readRecordLines(this.file('looks.jsonl'), lookSchema);
+  }
+
   screenshotPath(step: Step): string | undefined {
     return step.screenshot && this.file(step.screenshot);
   }
@@ -124,8 +149,13 @@ export class Attempt {
     return readRecord(this.file('assertions.json'), assertionsSchema)?.judges ?? [];
   }
 
-  saveAssertedJudges(judges: JudgeIdentity[]): void {
-    writeRecord(this.writable('assertions.json'), { formatVersion: FORMAT_VERSION, judges });
+  testError(): string | undefined {
+    return readRecord(this.file('assertions.json'), assertionsSchema)?.testError;
+  }
+
+  /** The error stays through a resume, because a replay does not bring back the state that the test failed on. */
+  saveAssertedJudges(judges: JudgeIdentity[], testError = this.testError()): void {
+    writeRecord(this.writable('assertions.json'), { formatVersion: FORMAT_VERSION, judges, testError });
   }
 
   error(): AttemptError | undefined {

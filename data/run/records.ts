@@ -17,6 +17,8 @@ export const judgeIdentitySchema = z.object({
   name: z.string(),
   model: z.string().optional(),
   promptHash: z.string().optional(),
+  /** It is the user's own function, from `toPassCheck`. */
+  isCheck: z.literal(true).optional(),
 });
 export type JudgeIdentity = z.infer<typeof judgeIdentitySchema>;
 
@@ -150,6 +152,8 @@ export const judgementSchema = z.object({
   screenshots: z
     .array(z.object({ step: z.number().int(), score: z.number(), summary: z.string(), kept: z.boolean() }))
     .optional(),
+  /** The check ran on a resume, when the app may no longer have been as the agent left it. */
+  isLate: z.boolean().optional(),
   /** The reply that could not be read. */
   rawReply: z.string().optional(),
 });
@@ -165,7 +169,12 @@ export const verdictSchema = judgementSchema.extend({
 export type Verdict = z.infer<typeof verdictSchema>;
 
 /** The judges that a test asserted on. Their verdicts make its score; any others stand beside it. */
-export const assertionsSchema = z.object({ formatVersion, judges: z.array(judgeIdentitySchema) });
+export const assertionsSchema = z.object({
+  formatVersion,
+  judges: z.array(judgeIdentitySchema),
+  /** What else failed in the test in which the agent ran, such as a plain `expect`. It changes no score. */
+  testError: z.string().optional(),
+});
 
 /** Why an attempt has no verdict that counts. */
 export const attemptErrorSchema = faultSchema.extend({

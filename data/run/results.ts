@@ -1,5 +1,6 @@
 import type { Task } from '../tasks/task.ts';
 import { differOnlyInPrompt, judgeKey, type Attempt } from './attempt.ts';
+import type { Look } from './looks.ts';
 import type { PlannedProject } from './projects.ts';
 import type { AttemptError, Episode, JudgeIdentity, Step, Verdict } from './records.ts';
 import type { Restart } from './restarts.ts';
@@ -88,6 +89,8 @@ export function readResult(run: RunFolder, query: ResultQuery): TaskResult {
 
 /** An attempt that never finished has the steps that it took until then. */
 export const stepsOf = ({ episode, attempt }: TaskResult): Step[] => episode?.steps ?? attempt.stepsSoFar();
+
+export const looksOf = ({ episode, attempt }: TaskResult): Look[] => episode?.looks ?? attempt.looksSoFar();
 
 export const isScored = (result?: { outcome: Outcome }): boolean =>
   ['passed', 'failed', 'blocked'].includes(result?.outcome ?? '');

@@ -1,6 +1,8 @@
 // What the task lists of both benchmarks share. Each message completes the sentence "<column> <value> ...".
+import { distance } from 'fastest-levenshtein';
 import { z } from 'zod';
-import { quoted, type TableRow } from './table/index.ts';
+import { InputError } from '../../util/errors.ts';
+import { columnKey, quoted, type TableRow } from './table/index.ts';
 import { nestedValue } from './table/json.ts';
 import { goalSchema } from './task.ts';
 
@@ -35,6 +37,21 @@ export const optionalColumns = {
   goal: z.preprocess(nestedValue, goalSchema).optional(),
   excluded: excludedSchema.optional(),
 };
+
+/** The columns that are not `known`. One that seems meant to exclude tasks is refused, since they would run and be paid for. */
+export function otherColumns({ place, raw }: TableRow, known: string[]): Record<string, unknown> {
+  const others = Object.entries(raw).filter(([column]) => !known.includes(columnKey(column)));
+  const [misspelt] =
+    others.find(
+      ([column]) =>
+        distance(columnKey(column).replace(/^is_/, ''), 'excluded') <= 1 || columnKey(column) === 'exclusion',
+    ) ?? [];
+  if (misspelt && !Object.keys(raw).some((column) => columnKey(column) === 'excluded'))
+    throw new InputError(
+      `${place}: the column ${quoted(misspelt)} leaves no task out. Did you mean "excluded"? Rename it.`,
+    );
+  return Object.fromEntries(others);
+}
 
 export function describeIssue({ place, cells }: TableRow, { path: [key], message }: z.core.$ZodIssue): string {
   const column = String(key);

@@ -72,6 +72,8 @@ export interface Dataset extends DatasetInfo {
   tasks: Task[];
   /** Lines to show before it is used, about rows that could not be read as written. */
   notices?: string[];
+  /** Each row's other columns, by id. They are no part of a task, so no agent, judge or run folder gets them. */
+  extras?: Map<string, Record<string, unknown>>;
   /** Those of its tasks that are written in a spec, by id. */
   specTasks?: Map<string, SpecTask>;
   /** Absent for a task without a history. */

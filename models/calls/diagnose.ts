@@ -45,6 +45,10 @@ const REASONING_REFUSED =
   'Anthropic refuses a request that asks the model to write out its reasoning. In your prompt, schema and tools, ' +
   'rename any field such as "reasoning", "thinking" or "trace" and drop any scratchpad. A short explanation is allowed.';
 
+export const GEMINI_TIERS =
+  'A new Gemini key is on the free tier, which reportedly allows 20 requests a day, enough for about one task, and lets Google ' +
+  'use your footage. Turn on billing in Google AI Studio. The first paid tier stops at $250 a month.';
+
 const errorBody = z.union([
   z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error.message),
   z.object({ error: z.string() }).transform(({ error }) => error),
@@ -69,7 +73,10 @@ function askedWait({ headers, body }: HttpFailure): number | undefined {
 }
 
 /** What to do about a failure that every later call would meet too. */
-function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: Connection): string | undefined {
+function lastingProblem(
+  failure: HttpFailure,
+  { id, provider, keyVariable, urlVariable }: Connection,
+): string | undefined {
   const { status, body } = failure;
   // llama.cpp says this with status 500.
   if (TEXT_ONLY.test(body)) return `The model ${id} takes no images. Serve a vision model.`;
@@ -86,7 +93,11 @@ function lastingProblem(failure: HttpFailure, { id, keyVariable, urlVariable }: 
   if (status === 401 || DEAD_KEY.test(body)) return `The key for ${id} was rejected. Check ${keyVariable}.`;
   const closedForLong = status === 429 && (DAILY_LIMIT.test(body) || (askedWait(failure) ?? 0) > LONGEST_WAIT_MS);
   if (status === 402 || NO_CREDIT.test(body) || closedForLong) {
-    return `The quota for ${id} is spent. Add credit or wait for it to renew, then resume the run.`;
+    const spent = `The quota for ${id} is spent. Add credit or wait for it to renew, then resume the run.`;
+    return provider === 'gemini' ? `${spent} ${GEMINI_TIERS}` : spent;
+  }
+  if (body.includes('anthropic-workspace-id')) {
+    return `The key in ${keyVariable} needs a workspace. Set ANTHROPIC_CUSTOM_HEADERS="anthropic-workspace-id: YOUR_ID".`;
   }
   if (status === 404 || status === 410 || RETIRED.test(body)) {
     return `The model ${id} is unknown or retired. Name a current one, or check ${urlVariable}.`;
@@ -115,7 +126,8 @@ function diagnoseAnswer(failure: HttpFailure, connection: Connection): Diagnosis
     return { retries: 24, askedMs: askedMs ?? 60_000, error: new FatalModelError(`${advice} ${said}`) };
   }
   if (status === 429) {
-    const advice = `The rate limit on ${connection.id} did not end. Resume the run with fewer --workers.`;
+    const remedy = /free.?tier/i.test(body) ? GEMINI_TIERS : 'Resume the run with fewer --workers.';
+    const advice = `The rate limit on ${connection.id} did not end. ${remedy}`;
     return { retries: 12, askedMs, error: new FatalModelError(`${advice} ${said}`) };
   }
   const mayPass = status === 408 || status === 409 || (status >= 500 && status !== 501);
@@ -140,6 +152,18 @@ function diagnoseSilence({ kind, detail, mayBeBilled }: NoAnswer, { id, url, url
   return kind === 'late'
     ? { retries: 2, error: new Failure(`${id} gave no answer in ${detail}. EGO2WEB_MODEL_TIMEOUT sets the seconds.`) }
     : { retries: 6, error: new Failure(`The connection to ${id} broke before the answer came (${quote(detail)}).`) };
+}
+
+/** For a call that is forbidden although its key has just uploaded the video. Other errors are given back as they are. */
+export function refusedVideo(error: unknown, { id }: Connection): unknown {
+  const failure = failureIn(error);
+  if (!(failure instanceof HttpFailure) || failure.status !== 403 || /PUP_|API key|flagged|billing/i.test(failure.body))
+    return error;
+  return new FatalModelError(
+    `${id} refuses a video that Gemini has accepted and lists as active. To go on without uploads, start a new run with ` +
+      'EGO2WEB_PERCEPTION=keyframes, and name a judge of another provider in EGO2WEB_JUDGE. ' +
+      `The provider said (HTTP 403): ${quote(messageIn(failure.body))}`,
+  );
 }
 
 /** Decides what a failed try means, in the same way for every provider. */

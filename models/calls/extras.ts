@@ -86,6 +86,8 @@ export async function withoutRejectedExtras(
 export const FLEX_TIMEOUT_SECONDS = 900;
 const MOST_TURNED_AWAY = 3;
 const TICK_MS = 30_000;
+/** A rate limit of the account says so, and would meet a call at the usual tier too. Any other 429 sheds load. */
+const OWN_LIMIT = /exceeded your current quota|quota exceeded|rate.limit/i;
 const NO_CAPACITY = /resource.unavailable|capacity|flex/i;
 
 export const fetchFor = (tier: ModelRequest['tier']): typeof providerFetch =>
@@ -104,7 +106,9 @@ export class FlexTries {
     } catch (error) {
       const failure = failureIn(error);
       if (failure instanceof HttpFailure) {
-        if (failure.status >= 500 || failure.status === 408 || NO_CAPACITY.test(failure.body)) this.#turnedAway++;
+        const { status, body } = failure;
+        if (status >= 500 || status === 408 || NO_CAPACITY.test(body) || (status === 429 && !OWN_LIMIT.test(body)))
+          this.#turnedAway++;
       } else if (failure?.kind === 'late') this.#turnedAway = MOST_TURNED_AWAY;
       else if (failure?.kind === 'dropped') this.#turnedAway++;
       throw error;

@@ -4,6 +4,7 @@ import type { Remember } from '../../util/cache.ts';
 import { jsonIn } from '../ask.ts';
 import type { Connection } from '../connection.ts';
 import { DEFAULT_MAX_OUTPUT_TOKENS } from '../defaults.ts';
+import { refusedVideo } from '../calls/diagnose.ts';
 import { throwIfError } from '../calls/finish.ts';
 import { readGeneration } from '../calls/replies.ts';
 import { fetchFor, FLEX_TIMEOUT_SECONDS } from '../calls/extras.ts';
@@ -123,7 +124,8 @@ export async function send(connection: Connection, request: ModelRequest, rememb
     try {
       return readGeneration(await generate(connection, request, uploads), connection.name);
     } catch (error) {
-      if (tries === TRIES_WITH_FILES || !isFileGone(error)) throw error;
+      if (tries === TRIES_WITH_FILES || !isFileGone(error))
+        throw uploads.areActive ? refusedVideo(error, connection) : error;
       uploads.distrust();
     }
   }

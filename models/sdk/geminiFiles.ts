@@ -15,6 +15,9 @@ const LIFETIME_MS = 48 * 60 * MINUTE;
 const EXPIRY_MARGIN_MS = 10 * MINUTE;
 const LONGEST_PROCESSING_MS = 15 * MINUTE;
 
+/** Gemini can answer 500 about one upload for as long as it keeps it, and a new upload then works. */
+const MOST_FAILED_LOOKUPS = 3;
+
 const uploadSchema = z.object({ name: z.string(), uri: z.string(), expiresAt: z.number() });
 type Upload = z.infer<typeof uploadSchema>;
 
@@ -69,6 +72,10 @@ export class Uploads {
     return upload.uri;
   }
 
+  get areActive(): boolean {
+    return [...this.#used].some((uri) => states.get(uri) === 'active');
+  }
+
   /** After Gemini has missed a file: each is looked up again before its next use. */
   distrust(): void {
     for (const uri of this.#used) if (states.get(uri) === 'active') states.delete(uri);
@@ -83,21 +90,27 @@ export class Uploads {
   }
 
   async #untilActive({ name, uri }: Upload, video: VideoPart): Promise<void> {
-    for (let waited = 0; waited < LONGEST_PROCESSING_MS;) {
+    const giveUp = (error: unknown): never => {
+      states.set(uri, 'gone');
+      throw error;
+    };
+    for (let [waited, failures] = [0, 0]; waited < LONGEST_PROCESSING_MS;) {
       const config = { abortSignal: this.#options.signal };
       const file = await this.#client.files.get({ name, config }).catch((error: unknown) => {
-        if (isFileGone(error)) states.set(uri, 'gone');
-        throw error;
+        if (isFileGone(error)) giveUp(error);
+        if (errorBodyIn(error, [500]) === undefined) throw error;
+        if (++failures === MOST_FAILED_LOOKUPS)
+          giveUp(new UnprocessedVideo(`Gemini keeps failing to look up ${video.path}.`));
       });
-      if (file.state === FileState.ACTIVE) return void states.set(uri, 'active');
-      if (file.state === FileState.FAILED) {
-        states.set(uri, 'gone');
-        throw new UnprocessedVideo(`Gemini could not process ${video.path}. ${file.error?.message ?? ''}`);
-      }
-      const wait = Math.min(100 + Math.round(waited / 2), 5000);
+      if (file?.state === FileState.ACTIVE) return void states.set(uri, 'active');
+      if (file?.state === FileState.FAILED)
+        giveUp(new UnprocessedVideo(`Gemini could not process ${video.path}. ${file.error?.message ?? ''}`));
+      const wait = file ? Math.min(100 + Math.round(waited / 2), 5000) : 500 * failures;
       await pause(wait, this.#options);
       waited += wait;
     }
-    throw new ModelError(`Gemini was still processing ${video.path} after ${LONGEST_PROCESSING_MS / MINUTE} minutes.`);
+    giveUp(
+      new ModelError(`Gemini was still processing ${video.path} after ${LONGEST_PROCESSING_MS / MINUTE} minutes.`),
+    );
   }
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import { restartFacts } from '../summary/tries.ts';
-import { judgeLabel } from '../../data/run/attempt.ts';
+import { isGoalCheck, judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';
 import type { Verdict } from '../../data/run/records.ts';
@@ -11,7 +11,7 @@ import { html, Markup, type Content } from '../../util/markup.ts';
 import { oneLine } from '../../util/names.ts';
 import { packagePath } from '../../util/paths.ts';
 import { dotted, plural } from '../format.ts';
-import { isGoalCheck, type ResultRow } from '../summary/resultRow.ts';
+import type { ResultRow } from '../summary/resultRow.ts';
 import { givenFacts, scoresInWords, type Fact } from './sections.ts';
 
 /** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
@@ -21,6 +21,9 @@ type AddressOf = (file: string) => string | undefined;
 const LONGEST_TEXT = 600;
 const SEARCHES_SHOWN = 3;
 const RECORDS_SHOWN = 3;
+
+const NO_FOOTAGE =
+  "The footage is not in this folder, so the clue's clip and frames and the pictures of any looks are left out.";
 
 let styles: Markup | undefined;
 
@@ -36,13 +39,13 @@ function factList(facts: Fact[]): Markup[] {
 }
 
 /** The middle frame is large, and any other takes its place while the pointer or the focus is on it. */
-function cluePanel({ run, task }: TaskResult, addressOf: AddressOf): Content {
+function cluePanel({ run, task, episode }: TaskResult, addressOf: AddressOf): Content {
   const frames = (readEvidence(run, task)?.frames ?? []).flatMap(({ seconds, path }) => {
     const address = addressOf(path);
     return address ? { address, alt: `The video at ${inSeconds(seconds)}` } : [];
   });
   const middle = frames[Math.floor(frames.length / 2)];
-  if (!middle) return false;
+  if (!middle) return task.video && episode && panel('The clue', html`<p>${NO_FOOTAGE}</p>`);
   const strip = frames.map(
     ({ address, alt }) =>
       html`<span tabindex="0"
@@ -93,26 +96,30 @@ function verdictPanel(verdict: Verdict): Markup {
     .map(({ text, met, reason }) =>
       met ? html`<p class="met">✓ ${text}</p>` : html`<p class="problem"><b>✗ ${text}</b><br />${reason}</p>`,
     );
-  return panel(`${isGoalCheck(judge) ? 'Goal check' : `Judge ${judgeLabel(judge)}`}: ${outcome}`, [
-    points,
-    factList([
-      ['Reasoning', reasoning],
-      ['First faulty step', firstFaultyStep?.toString()],
-      ['Scores', scoresInWords(verdict)],
-      ['No longer possible?', impossible],
-      ['Its last reply', rawReply],
-    ]),
-  ]);
+  return panel(
+    `${isGoalCheck(judge) ? 'Goal check' : `${judge.isCheck ? 'Your check' : 'Judge'} ${judgeLabel(judge)}`}: ${outcome}`,
+    [
+      points,
+      factList([
+        ['Reasoning', reasoning],
+        ['First faulty step', firstFaultyStep?.toString()],
+        ['Scores', scoresInWords(verdict)],
+        ['No longer possible?', impossible],
+        ['Its last reply', rawReply],
+      ]),
+    ],
+  );
 }
 
-function endFacts(result: TaskResult, { labels }: ResultRow): Fact[] {
+function endFacts(result: TaskResult, { labels, testError }: ResultRow): Fact[] {
   const { task, episode, verdicts, verdict, restarts } = result;
   const others = verdicts.filter((each) => each !== verdict);
   return [
+    ['Its test failed', testError],
     ...restartFacts(restarts),
     ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
     ['Saw the clue', episode?.sawClue === false && 'no, none of its frames was in the clue span'],
-    ['Verdicts that do not score', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],
+    ['Other verdicts', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],
     [
       'Human labels',
       labels.map(({ annotator, success }) => `${annotator} ${success ? 'passed' : 'failed'}`).join(', '),
@@ -131,8 +138,13 @@ export function obstacleOf({ outcome, episode, error, verdict }: TaskResult): st
   return error ? `${advice}\n${error.message}` : advice;
 }
 
-/** `note` is the description that the spec gave its test. */
-export function descriptionHtml(result: TaskResult, row: ResultRow, addressOf: AddressOf, note?: string): string {
+/** `name` is the page's title, and `note` is the description that the spec gave its test. */
+export function descriptionHtml(
+  result: TaskResult,
+  row: ResultRow,
+  addressOf: AddressOf,
+  { name, note }: { name: string; note?: string },
+): string {
   const { task, episode, verdict } = result;
   styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
   const problem = obstacleOf(result);
@@ -145,7 +157,7 @@ export function descriptionHtml(result: TaskResult, row: ResultRow, addressOf: A
       <style>
         ${styles}
       </style>
-      <p class="instruction">${task.instruction}</p>
+      ${!name.includes(task.instruction) && html`<p class="instruction">${task.instruction}</p>`}
       ${factList([
         ['User', task.persona?.user],
         ['Meant', meant !== task.instruction && meant],

@@ -137,7 +137,7 @@ export function verdictSection(verdict: Verdict): Section {
     ({ step, score, kept, summary }) => `Step ${step}: ${score}/5${kept ? ', kept' : ''}. ${summary}`,
   );
   return {
-    title: `Verdict of ${judgeLabel(judge)}: ${outcome}`,
+    title: `Verdict of ${judge.isCheck ? 'your check ' : ''}${judgeLabel(judge)}: ${outcome}`,
     status: ({ passed: undefined, failed: 'failed', unjudged: 'broken' } as const)[outcome],
     facts: [
       ['Reasoning', reasoning],

@@ -5,13 +5,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
+import { describeJudge } from '../../data/run/attempt.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { linkOrCopy } from '../../util/copy.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { packagePath } from '../../util/paths.ts';
 import { benchmarksIn } from '../benchmarks.ts';
 import { caveatsOf } from '../summary/caveats.ts';
-import { distinct, integer, percent, range } from '../format.ts';
+import { distinct, integer, listed, percent, range } from '../format.ts';
 import { scoredCount } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { addressInReport, ALLURE_RESULTS, CATEGORY, idInReport, isDerived, isTaskResult } from './stored.ts';
@@ -41,6 +42,21 @@ const OPEN_PICTURES = `
     }
   }).observe(document.documentElement, { childList: true, subtree: true });`;
 
+/** Each task links to its transcript in report.html, which must lie in Allure's folder to be served with it. */
+const OF_OUR_REPORT =
+  /^(report\.html|summary\.\w+|results\.csv|report\/.*\.js|(attempts|evidence|pictures)\/.*\.(jpg|png|mp4))$/;
+
+const OUT_OF_DATE =
+  '<p style="margin:0;padding:12px;background:#b42318;color:#fff;font:16px sans-serif">This report is out of date, because ' +
+  'the run has changed since it was built. Run <code>npx ego2web report</code> to build it again.</p>';
+
+/** Building takes too long to do after every command, so an earlier report says that it is old. */
+export function markAllureOutOfDate(run: RunFolder): void {
+  const file = run.path('allure-report', 'index.html');
+  const page = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : OUT_OF_DATE;
+  if (!page.includes(OUT_OF_DATE)) writeAtomically(file, page.replace(/<body[^>]*>/, `$&${OUT_OF_DATE}`));
+}
+
 function adaptPage(page: string): string {
   const styles = fs.readFileSync(packagePath('reporters/allure/site.css'), 'utf8');
   const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
@@ -63,7 +79,8 @@ function scoreLines(summary: Summary): Record<string, string> {
   const scores = ranked(summary).map(([name, agent]) => [
     `Score of ${name}`,
     `${percent(agent.successRate)} (95% interval ${range(agent.interval)}), ` +
-      `${integer(agent.passed)} passed of ${integer(scoredCount(agent))} scored, on ${agent.provenance.dataset.name}`,
+      `${integer(agent.passed)} passed of ${integer(scoredCount(agent))} scored, on ${agent.provenance.dataset.name}, ` +
+      `by ${listed(agent.provenance.judges.map((judge) => describeJudge(judge))) || 'no judge yet'}`,
   ]);
   const notes = caveatsOf(summary, IDS_IN_A_CAVEAT).filter((line) => !line.startsWith(' '));
   if (!summary.complete) notes.push(UNSCORED_STATUSES);
@@ -107,24 +124,31 @@ function stageResults(run: RunFolder, dir: string): ListedResult[] {
   });
 }
 
-/** Builds the Allure report from the results that were written with `summary`, and gives its folder. */
-export async function buildAllure(run: RunFolder, summary: Summary): Promise<string> {
+/**
+ * Builds the Allure report from the results that were written with `summary`, and gives its folder. Allure draws its
+ * trends from the `history` file, and adds this run to it.
+ */
+export async function buildAllure(run: RunFolder, summary: Summary, history?: string): Promise<string> {
   const staging = fs.mkdtempSync(run.path('.allure-'));
   const [results, built] = [path.join(staging, 'results'), path.join(staging, 'report')];
   try {
-    const listed = stageResults(run, results);
-    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(allureConfig(summary, listed)));
+    const staged = stageResults(run, results);
+    const config = { ...allureConfig(summary, staged), historyPath: history && path.resolve(history) };
+    fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(config));
     const args = [allureCommand(), 'generate', 'results', '--config', 'allurerc.json', '--output', 'report'];
     await promisify(execFile)(process.execPath, args, { cwd: staging, maxBuffer: Infinity });
     const page = path.join(built, 'index.html');
     fs.writeFileSync(page, adaptPage(fs.readFileSync(page, 'utf8')));
     for (const list of ['widgets/nav.json', 'widgets/default/nav.json']) {
-      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(listed)));
+      writeAtomically(path.join(built, list), JSON.stringify(pageOrder(staged)));
     }
     // Allure has copied each attachment, and a link takes the copy's place.
     for (const name of fs.readdirSync(results)) {
       const copy = path.join(built, addressInReport(name));
       if (fs.existsSync(copy)) linkOrCopy(path.join(results, name), copy);
+    }
+    for (const name of fs.readdirSync(run.dir, { recursive: true, encoding: 'utf8' })) {
+      if (OF_OUR_REPORT.test(name.replaceAll(path.sep, '/'))) linkOrCopy(run.path(name), path.join(built, name));
     }
     const report = run.path('allure-report');
     fs.rmSync(report, { recursive: true, force: true });

@@ -2,10 +2,10 @@ import path from 'node:path';
 import { NOTABLE_ENDINGS } from '../../data/run/faults.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Step } from '../../data/run/records.ts';
-import { isScored, stepsOf, type Outcome, type TaskResult } from '../../data/run/results.ts';
+import { isScored, looksOf, stepsOf, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
-import { failureTypeOf, type ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, failureTypeOf, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { descriptionHtml, obstacleOf } from './description.ts';
 import { actionSections, CONTENT_TYPES, endingSections, evidenceSections, givenFacts } from './sections.ts';
 import { LONGEST_TITLE, timesOf, verdictSection, type Section } from './sections.ts';
@@ -90,15 +90,24 @@ function allureStep(section: Section, attach: Attach): AllureStep {
   };
 }
 
-function sectionsOf({ run, task, attempt, episode, verdict, verdicts }: TaskResult, steps: Step[]): Section[] {
+function sectionsOf(result: TaskResult, steps: Step[]): Section[] {
+  const { run, task, attempt, episode, verdict, verdicts } = result;
   const firstFault = verdict?.outcome === 'failed' ? verdict.firstFaultyStep : undefined;
-  const beside = verdicts.filter((each) => each !== verdict).map(verdictSection);
+  const asserted = attempt.assertedJudges();
+  const beside = verdicts
+    .filter((each) => each !== verdict)
+    .map((each) => {
+      const section = verdictSection(each);
+      return asserted.some((judge) => isSameJudge(judge, each.judge))
+        ? section
+        : { ...section, title: `${section.title} (does not score)` };
+    });
   return [
     ...evidenceSections(run, task),
-    ...actionSections(attempt, episode ?? { steps }, firstFault),
+    ...actionSections(attempt, { ...episode, steps, looks: looksOf(result) }, firstFault),
     ...(episode ? endingSections(episode) : []),
     ...(verdict ? [verdictSection(verdict)] : []),
-    ...beside.map((section) => ({ ...section, title: `${section.title} (does not score)` })),
+    ...beside,
   ];
 }
 
@@ -172,17 +181,18 @@ export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach
     const source = attach.file(file);
     return source && addressInReport(source);
   };
+  const name = added.name.startsWith('#') ? empty.name : added.name;
   return {
     ...empty,
     ...spanOf(result, steps),
-    name: added.name.startsWith('#') ? empty.name : added.name,
+    name,
     status: STATUSES[result.outcome],
     statusDetails: { message: outcomeMessage(result), trace },
     description: added.description,
-    descriptionHtml: descriptionHtml(result, row, addressOf, added.description),
+    descriptionHtml: descriptionHtml(result, row, addressOf, { name, note: added.description }),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
     parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
-    links: added.links,
+    links: [...added.links, { name: 'The episode with its transcript', url: `report.html#episode-${episodeKey(row)}` }],
     steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...addedSteps(added, result)],
   };
 }

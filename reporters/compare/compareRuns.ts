@@ -1,19 +1,25 @@
-import { hashOf } from '../../util/names.ts';
+import { hashOf, oneLine } from '../../util/names.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import type { Task } from '../../data/tasks/task.ts';
+import { taskKey, type Task } from '../../data/tasks/task.ts';
 import { distinct } from '../format.ts';
+import { accountKey, hasUnseenCalls, readSpending, totalCost, UNSEEN } from '../summary/cost.ts';
 import { describeSettings, provenanceOf, type Provenance } from '../summary/provenance.ts';
-import { resultRowOf, type ProjectRows } from '../summary/resultRow.ts';
+import { resultRowOf, type ProjectRows, type ResultRow } from '../summary/resultRow.ts';
+import { regressionOf, type Regression } from './regression.ts';
 import { settleComparison, type Settled } from './settleComparison.ts';
 import { mean } from '../stats/basics.ts';
 import { clusteredWilson, type Cluster, type Interval, byVideo } from '../stats/interval.ts';
 import { pairedDifference, type PairedDifference } from '../stats/paired.ts';
 import { clustersOf, scoreOf } from '../stats/score.ts';
 
-export type ComparedProject = ProjectRows & { name: string };
+/** One that `isFromCsv` knows less: no set-up, no order of its tasks, and of each task only its words and video. */
+export type ComparedProject = ProjectRows & { name: string; isFromCsv?: boolean };
+
+/** The means for an episode of the paired tasks. Each is null where it is not known. */
+export type Effort = Record<'usd' | 'steps' | 'seconds', number | null>;
 
 interface PairedTask {
   id: string;
@@ -37,6 +43,7 @@ export type Comparison = Settled & {
   /** The videos of the paired tasks, where a task without one counts as one. */
   videos: number;
   flipped: PairedTask[];
+  effort: { a: Effort; b: Effort };
 };
 
 /** Two or more agents: each one's score on the tasks that all have, and every pair. */
@@ -61,16 +68,19 @@ export function readComparedProject(
   plan: PlannedProject,
   judge?: JudgeIdentity,
 ): ComparedProject {
-  return { name, plan, rows: Array.from(projectResults([run], plan, judge), (result) => resultRowOf(result)) };
+  const spending = readSpending([run], run, [plan.project]);
+  const rows = Array.from(projectResults([run], plan, judge), (result) => {
+    const spent = spending[accountKey(plan.project, taskKey(result.task), result.repeat)];
+    return resultRowOf(result, [], hasUnseenCalls(plan, spending) ? UNSEEN : spent);
+  });
+  return { name, plan, rows };
 }
 
-const settingsOf = ({ plan, rows }: ComparedProject): Record<string, string> => ({
-  ...describeSettings(provenanceOf(plan, rows)),
-  repeats: String(plan.repeats),
-});
-
 function differencesOf(projects: ComparedProject[]): Ranking['differences'] {
-  const settings = projects.map(settingsOf);
+  const settings = projects.map(({ plan, rows }): Record<string, string> => {
+    const { judge = '', ...others } = describeSettings(provenanceOf(plan, rows));
+    return { ...(!projects.some(({ isFromCsv }) => isFromCsv) && others), judge, repeats: String(plan.repeats) };
+  });
   return distinct(settings.flatMap((each) => Object.keys(each)))
     .map((setting) => ({ setting, values: settings.map((each) => each[setting]) }))
     .filter(({ values }) => new Set(values).size > 1);
@@ -78,6 +88,12 @@ function differencesOf(projects: ComparedProject[]): Ranking['differences'] {
 
 /** Identifies what the agent was given, because two datasets may use one id for different tasks. */
 const inputsHash = (task: Task): string => hashOf([task.instruction, task.video?.id, task.history, task.persona?.user]);
+
+function isSameTask(a: Task, b: Task, isFromCsv?: boolean): boolean {
+  if (!isFromCsv) return inputsHash(a) === inputsHash(b);
+  const isSameVideo = !a.video || !b.video || a.video.id === b.video.id;
+  return isSameVideo && oneLine(a.instruction, Infinity) === oneLine(b.instruction, Infinity);
+}
 
 const tasksOf = ({ rows }: ComparedProject): Map<string, Task> => new Map(rows.map(({ task }) => [task.id, task]));
 
@@ -92,9 +108,16 @@ function pair(a: ComparedProject, b: ComparedProject): { pairs: PairedTask[]; un
   for (const [id, task] of tasksA) {
     const [twin, inA, inB] = [tasksB.get(id), scoredA.get(id), scoredB.get(id)];
     if (!twin) unpaired.onlyInA.push(id);
-    else if (inputsHash(task) !== inputsHash(twin)) unpaired.reworded.push(id);
+    else if (!isSameTask(task, twin, a.isFromCsv || b.isFromCsv)) unpaired.reworded.push(id);
     else if (!inA || !inB) unpaired.unscored.push(id);
-    else pairs.push({ id, instruction: task.instruction, video: task.video?.id, a: countsOf(inA), b: countsOf(inB) });
+    else
+      pairs.push({
+        id,
+        instruction: task.instruction,
+        video: (task.video ?? twin.video)?.id,
+        a: countsOf(inA),
+        b: countsOf(inB),
+      });
   }
   return { pairs, unpaired };
 }
@@ -109,8 +132,8 @@ const differenceOn = (pairs: PairedTask[]): PairedDifference =>
 /** Of two equal agents, the one with more repeats wins most hard tasks, so wins are counted on as many repeats each. */
 function withEqualRepeats(a: ComparedProject, b: ComparedProject): [ComparedProject, ComparedProject] {
   const repeats = Math.min(a.plan.repeats, b.plan.repeats);
-  const cut = ({ name, plan, rows }: ComparedProject): ComparedProject => ({
-    name,
+  const cut = ({ plan, rows, ...rest }: ComparedProject): ComparedProject => ({
+    ...rest,
     plan: { ...plan, repeats },
     rows: rows.filter(({ repeat }) => repeat < repeats),
   });
@@ -120,6 +143,24 @@ function withEqualRepeats(a: ComparedProject, b: ComparedProject): [ComparedProj
 function firstTryOf({ rows }: ComparedProject): number | undefined {
   const { successRate, successRateFirstTry } = scoreOf(rows);
   return successRateFirstTry === successRate ? undefined : (successRateFirstTry ?? undefined);
+}
+
+function effortOn({ rows }: ComparedProject, pairs: PairedTask[]): Effort {
+  const ids = new Set(pairs.map(({ id }) => id));
+  const played = rows.filter(({ task, steps }) => ids.has(task.id) && steps !== undefined);
+  const meanOf = (figure: (row: ResultRow) => number | undefined): number | null =>
+    mean(played.flatMap((row) => figure(row) ?? []));
+  const { usd, split } = totalCost(played.map(({ cost }) => cost));
+  return {
+    usd: usd === null || Object.keys(split).length === 0 ? null : usd / played.length,
+    steps: meanOf(({ steps }) => steps),
+    seconds: meanOf(({ seconds }) => seconds),
+  };
+}
+
+/** Of two equal agents, the one with more repeats has more passes, so only the repeats that both have count. */
+export function regressionFrom(base: ComparedProject, next: ComparedProject): Regression {
+  return regressionOf([base.rows, next.rows], pair(base, next).pairs, Math.min(base.plan.repeats, next.plan.repeats));
 }
 
 function compare(a: ComparedProject, b: ComparedProject, comparisons: number): Comparison {
@@ -138,7 +179,10 @@ function compare(a: ComparedProject, b: ComparedProject, comparisons: number): C
     videos: byVideo(pairs).length,
     result:
       pairs.length > 0 ? { successRateA: rate('a'), successRateB: rate('b'), ...differenceOn(pairs), ...wins } : null,
-    ...settleComparison(even, { leads: rate('a') < rate('b') ? 'b' : 'a', reworded: unpaired.reworded, comparisons }),
+    ...(a.isFromCsv || b.isFromCsv
+      ? { settled: null, settledWithheld: 'it needs a run folder on each side' }
+      : settleComparison(even, { leads: rate('a') < rate('b') ? 'b' : 'a', reworded: unpaired.reworded, comparisons })),
+    effort: { a: effortOn(a, pairs), b: effortOn(b, pairs) },
     flipped: pairs.filter((task) => leadOfA(task) !== 0).sort((x, y) => leadOfA(y) - leadOfA(x)),
   };
 }

@@ -2,7 +2,7 @@ import type { PlannedProject } from '../../data/run/projects.ts';
 import { DEFAULT_SEED, seededOrder } from '../../data/tasks/subset.ts';
 import type { ProjectRows } from '../summary/resultRow.ts';
 import { count } from '../stats/basics.ts';
-import type { OnVideo } from '../stats/interval.ts';
+import { byVideo, type OnVideo } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { clustersOf } from '../stats/score.ts';
 
@@ -51,6 +51,8 @@ interface Settling extends SequentialTest {
   /** The tasks that both sides were to run, and how many of them lack a score on either. */
   tasks: number;
   unscored: number;
+  /** False if the tasks have too few videos, whatever their results. */
+  canSettle: boolean;
 }
 
 export type Settled = { settled: Settling } | { settled: null; settledWithheld: string };
@@ -104,5 +106,7 @@ export function settleComparison(
   const evidence = evidenceFor(leads, tasks, comparisons);
   const unscored = count(tasks, ({ least, most }) => least < most);
   const winner = evidence.after === null ? null : leads;
-  return { settled: { winner, ...evidence, seed: order.seed, tasks: tasks.length, unscored } };
+  const allWon = byVideo(tasks).map(() => ({ least: 1, most: 1 }));
+  const canSettle = evidenceFor('a', allWon, comparisons).after !== null;
+  return { settled: { winner, ...evidence, seed: order.seed, tasks: tasks.length, unscored, canSettle } };
 }

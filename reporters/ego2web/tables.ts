@@ -1,4 +1,3 @@
-import { distinct, percent } from '../format.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 import { scoredCount, scoreOf } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
@@ -24,8 +23,12 @@ const NOTE =
   'Yes: the agent was given the whole video, or a frame of the clue span. Long clues are seen more often, so the ' +
   'groups hold different tasks. It is unknown under captions, and for older or imported episodes.';
 
-function clueTable(summary: Summary): Table {
-  const lines = ranked(summary).flatMap(([agent, { byClue }]) =>
+/** It has nothing to say of an agent that always saw the clue, or that was shown no video. */
+export function clueTable(summary: Summary): Table {
+  const agents = ranked(summary).filter(
+    ([, { byClue, provenance }]) => byClue?.unseen && provenance.perception !== 'none',
+  );
+  const lines = agents.flatMap(([agent, { byClue }]) =>
     GROUPS.flatMap(([name, , saw]) => (byClue?.[name] ? [{ agent, saw, ...byClue[name] }] : [])),
   );
   const columns: Column<(typeof lines)[number]>[] = [
@@ -36,21 +39,3 @@ function clueTable(summary: Summary): Table {
   ];
   return tableOf('Success by whether the agent saw the clue', lines, columns, [NOTE]);
 }
-
-/** The paper's table, for several agents or an ablation's perceptions: one row each, and a column for each domain. */
-function domainTable(summary: Summary): Table {
-  const agents = ranked(summary).filter(([, { provenance }]) => provenance.dataset.benchmark === 'ego2web');
-  const domains = distinct(agents.flatMap(([, agent]) => Object.keys(agent.domains)));
-  const rows = agents.map(([name, agent]) => [
-    agent.complete ? name : `${name} (partial)`,
-    ...[...domains.map((domain) => agent.domains[domain]), agent].map((score) => percent(score?.successRate)),
-  ]);
-  return {
-    title: 'Success by domain',
-    header: ['Agent', ...domains, 'All'],
-    rows: rows.length > 1 ? rows : [],
-    notes: [],
-  };
-}
-
-export const ego2webTables = (summary: Summary): Table[] => [domainTable(summary), clueTable(summary)];

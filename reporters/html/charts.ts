@@ -1,15 +1,13 @@
 import { firstTryRemark } from '../summary/tries.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import { judgeLabel } from '../../data/run/attempt.ts';
+import { describeJudge } from '../../data/run/attempt.ts';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { mainBenchmark } from '../benchmarks.ts';
 import { distinct, dotted, integer, listed, percent, range } from '../format.ts';
-import { isGoalCheck } from '../summary/resultRow.ts';
-import { sum } from '../stats/basics.ts';
 import type { Interval } from '../stats/interval.ts';
 import { scoredCount } from '../stats/score.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
-import { card, noteList, pill, tasksAddress } from './components.ts';
+import { card, pill, tasksAddress } from './components.ts';
 
 /** A rate on a scale from 0 to 100%, with its interval as a whisker. */
 function bar(rate: number | null, interval?: Interval | null): Markup {
@@ -33,7 +31,7 @@ function leaderboardRow([name, agent]: [string, AgentSummary]): Markup {
     blocked > 0 && `${percent(agent.successRateWithoutBlocked)} without blocked`,
     corrected && `${percent(corrected.successRate)} corrected by human labels (${range(corrected.interval)})`,
   ];
-  const judges = listed(provenance.judges.map((judge) => (isGoalCheck(judge) ? 'the goal check' : judgeLabel(judge))));
+  const judges = listed(provenance.judges.map((judge) => describeJudge(judge).replace(/^the judge /, '')));
   return html`<div class="leader">
     <div>
       <strong>${name}</strong>
@@ -105,18 +103,6 @@ function scoreChart(summary: Summary, title: string, field: 'domains' | 'sites',
   return groups.length > 0 && card(title, grid);
 }
 
-function failureChart(summary: Summary): Content {
-  const seen = Object.values(summary.agents).flatMap(({ failureTypes }) => Object.keys(failureTypes));
-  if (seen.length === 0) return false;
-  const types = mainBenchmark(summary).failureTypes;
-  const grid = barGrid(summary, distinct([...types, ...seen]), ({ failureTypes }, type) => {
-    const [failures, typed] = [failureTypes[type] ?? 0, sum(Object.values(failureTypes))];
-    return typed > 0 && labelledBar(failures / typed, `${failures}/${typed}`);
-  });
-  const note = "Model-labelled: the judge's model chose each type. Shares are of the failures that have one.";
-  return html`<div class="failures">${card('Failure types', [grid, noteList([note])])}</div>`;
-}
-
 export function breakdown(summary: Summary): Content {
   const agents = Object.values(summary.agents);
   const domainNames = distinct(agents.flatMap((agent) => Object.keys(agent.domains))).sort(byDomain);
@@ -124,10 +110,5 @@ export function breakdown(summary: Summary): Content {
   const title = `Success by ${mainBenchmark(summary).groupName}${agents.length > 1 ? ' and agent' : ''}`;
   const domains = scoreChart(summary, title, 'domains', domainNames);
   const sites = scoreChart(summary, 'Success by site', 'sites', distinct(bySize.map(([site]) => site)));
-  const failures = failureChart(summary);
-  if (agents.length > 1) return [domains, sites, failures];
-  return html`<div class="columns">
-    <div class="stack">${domains}${failures}</div>
-    ${sites}
-  </div>`;
+  return agents.length > 1 ? [domains, sites] : html`<div class="columns">${domains}${sites}</div>`;
 }

@@ -31,11 +31,14 @@ let shown = PAGE_SIZE;
 let appliedQuery: string | undefined;
 let isClosing = false;
 
+const state = (): { isFromList?: boolean; shown?: number } => history.state ?? {};
 const position = (): number => matches.findIndex(({ link }) => link === location.hash);
 
 function showMatches(): void {
   const visible = new Set(matches.slice(0, shown));
   for (const entry of entries) entry.row.hidden = !visible.has(entry);
+  // A reload then shows as many rows, and the browser finds the reader's place again.
+  history.replaceState({ ...state(), shown }, '');
   more.hidden = shown >= matches.length;
   find('#matches', HTMLElement).textContent = `${matches.length} of ${entries.length}`;
 }
@@ -48,6 +51,7 @@ function choose(menu: HTMLSelectElement, value: string): void {
 }
 
 function applyFilter(): void {
+  shown = (appliedQuery === undefined && state().shown) || PAGE_SIZE;
   appliedQuery = location.search;
   const query = new URLSearchParams(location.search);
   const text = query.get(search.name) ?? '';
@@ -61,7 +65,6 @@ function applyFilter(): void {
       chosen.every(({ name, value }) => entry.facets[name]?.includes(value)),
   );
   clear.hidden = text === '' && chosen.length === 0;
-  shown = PAGE_SIZE;
 }
 
 async function openEpisode(key: string): Promise<void> {
@@ -105,7 +108,8 @@ function saveFilter(): void {
 
 /** Notes how an episode's history entry was reached, which decides how it is closed. */
 function markEntry(isFromList: boolean): void {
-  if (EPISODE_LINK.test(location.hash) && history.state === null) history.replaceState({ isFromList }, '');
+  if (EPISODE_LINK.test(location.hash) && state().isFromList === undefined)
+    history.replaceState({ ...state(), isFromList }, '');
 }
 
 /** An episode that was opened from the list is closed by going back, so that it leaves no entry for Back to land on. */
@@ -113,7 +117,7 @@ function closeEpisode(): void {
   if (isClosing || !EPISODE_LINK.test(location.hash)) return;
   isClosing = true;
   while (shown <= position()) shown *= 2;
-  if ((history.state as { isFromList: boolean } | null)?.isFromList) return history.back();
+  if (state().isFromList) return history.back();
   const row = matches[position()]?.row;
   history.replaceState(null, '', location.pathname + (clear.hidden ? location.search : `${location.search}#tasks`));
   followAddress();
@@ -131,7 +135,10 @@ addEventListener('popstate', () => {
   followAddress();
 });
 addEventListener('keydown', (event) => {
-  if (!dialog.open || event.target instanceof HTMLVideoElement || event.altKey || event.metaKey) return;
+  // In a video or a transcript the arrows seek or scroll, and with another key they select text.
+  const isTaken =
+    (event.target as Element).closest('video, pre') || event.altKey || event.metaKey || event.shiftKey || event.ctrlKey;
+  if (!dialog.open || isTaken) return;
   if (event.key === 'ArrowLeft') move(-1);
   if (event.key === 'ArrowRight') move(1);
 });

@@ -1,8 +1,8 @@
-// Each judge against people and against the goal check. A matrix and the task list's filter are made from the same
+// Each judge against people and against each check. A matrix and the task list's filter are made from the same
 // comparisons, so a cell opens exactly the episodes that it counts.
 import { html, type Content, type Markup } from '../../util/markup.ts';
-import { decimal, integer, listed, percent, plural } from '../format.ts';
-import { GOAL, PEOPLE, type CheckedVerdict } from '../summary/judges.ts';
+import { capitalised, decimal, integer, listed, percent, plural } from '../format.ts';
+import { PEOPLE, type CheckedVerdict } from '../summary/judges.ts';
 import { groupBy } from '../stats/basics.ts';
 import { confusionOf } from '../stats/confusion.ts';
 import { card, tasksAddress } from './components.ts';
@@ -28,8 +28,9 @@ function roleOf(comparisons: CheckedVerdict[]): Markup {
   >`;
 }
 
-/** As in summary.json, people's labels are pooled over agents, and the goal check is taken agent by agent. */
-const agentOf = ({ against, row }: CheckedVerdict): string | undefined => (against === GOAL ? row.project : undefined);
+/** As in summary.json, people's labels are pooled over agents, and a check is taken agent by agent. */
+const agentOf = ({ against, row }: CheckedVerdict): string | undefined =>
+  against === PEOPLE ? undefined : row.project;
 
 /** `first` is one of `comparisons`, which all have its judge and its reference. */
 function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Content): Markup {
@@ -46,7 +47,7 @@ function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Cont
       ${length > 0 ? link : 0}
     </td>`;
   };
-  const reference = first.against === PEOPLE ? 'People' : 'Goal check';
+  const reference = capitalised(first.against.replace(/^the (check) .*|^the /, '$1'));
   return card(`${first.judge} and ${first.against}${agent === undefined ? '' : `, on ${agent}`}`, [
     html`<div class="counts">
       ${role}

@@ -5,16 +5,17 @@ import { html, type Content, type Markup } from '../../util/markup.ts';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { describeGoal } from '../../judge/goal.ts';
 import { examCard, examPill } from './exam.ts';
+import { isGoalCheck } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { describeLook, inSeconds, picturePath, type Look } from '../../data/run/looks.ts';
 import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
-import { stepsOf, type TaskResult } from '../../data/run/results.ts';
+import { looksOf, stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { totalCost } from '../summary/cost.ts';
 import { clock, decimal, dotted, plural } from '../format.ts';
 import { restartFacts } from '../summary/tries.ts';
 import { judgesOf } from '../summary/judges.ts';
-import { episodeKey, isGoalCheck, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import type { PartFiles } from '../reportCache.ts';
 import { TranscriptView } from './transcript/view.ts';
@@ -67,7 +68,7 @@ function evidenceCard(result: TaskResult): Content {
   ]);
 }
 
-function answerCard({ task, episode, error, outcome, restarts }: TaskResult): Markup {
+function answerCard({ task, episode, error, outcome, restarts }: TaskResult, { testError }: ResultRow): Markup {
   const { block, ending, endingDetail } = episode ?? {};
   return card(episode ? 'Answer' : 'No episode', [
     episode && prose(episode.answer ?? 'The agent gave no answer.'),
@@ -79,6 +80,7 @@ function answerCard({ task, episode, error, outcome, restarts }: TaskResult): Ma
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
       ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
       ['Meant', task.persona?.explicitInstruction],
+      ['Its test failed', testError],
       ...restartFacts(restarts),
     ]),
   ]);
@@ -94,7 +96,7 @@ function verdictCard(verdict: Verdict, result: TaskResult): Markup {
   const seen = screenshots.map(
     ({ step, score, summary, kept }) => `Step ${step}, ${score} of 5, ${kept ? 'kept' : 'dropped'}: ${summary}`,
   );
-  return card(isGoalCheck(judge) ? 'Goal check' : `Judge: ${named?.label}`, [
+  return card(isGoalCheck(judge) ? 'Goal check' : `${judge.isCheck ? 'Your check' : 'Judge'}: ${named?.label}`, [
     html`<div class="counts">
       ${pill(outcome)}<small>${isScoring ? 'decides the outcome' : 'stands beside the outcome'}</small>
     </div>`,
@@ -179,8 +181,9 @@ function lookItem(result: TaskResult, look: Look): Markup {
 function stepsCard(result: TaskResult, transcript: TranscriptView): Content {
   const steps = stepsOf(result);
   if (steps.length === 0) return false;
+  const looks = looksOf(result);
   const looksAfter = ({ index }: Step): Markup[] =>
-    (result.episode?.looks ?? []).filter(({ afterStep }) => afterStep === index).map((look) => lookItem(result, look));
+    looks.filter(({ afterStep }) => afterStep === index).map((look) => lookItem(result, look));
   const items = steps.map((step) => [stepItem(result, step, transcript), looksAfter(step)]);
   const list = html`<ol class="steps">
     ${items} ${transcript.afterStep(steps.at(-1)!.index)}
@@ -219,7 +222,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     evidenceCard(result),
     // The clue and the retrieved records together say what the task means, so they stand together.
     hasVideo && searches,
-    answerCard(result),
+    answerCard(result, row),
     verdicts.map((verdict) => verdictCard(verdict, result)),
     labelsCard(row.labels),
     transcript.card(),

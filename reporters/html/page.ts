@@ -12,7 +12,6 @@ import { count } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
 import { ranked, type Summary } from '../summary/summary.ts';
 import { tableOf } from '../tables/table.ts';
-import { effortTable } from '../tables/costTables.ts';
 import { detailTables, headline } from '../tables/summaryTables.ts';
 import { breakdown, leaderboard } from './charts.ts';
 import { judgeMatrices } from './comparisons.ts';
@@ -74,7 +73,7 @@ function sections(summary: Summary, rows: ResultRow[]): PageSection[] {
   return [
     ['scores', 'Scores', [leaderboard(summary), caveats, breakdown(summary), tables.scores.map(tableCard)]],
     ['agreement', 'Agreement', [...agreement, tables.agreement.map(tableCard)]],
-    ['cost', 'Steps and cost', [effortTable(summary), ...tables.cost].map(tableCard)],
+    ['cost', 'Steps and cost', tables.cost.map(tableCard)],
     ['tasks', 'Tasks', taskList(rows, comparisons)],
     ['setup', 'Set-up', setup(summary)],
     ['paper', "The paper's figures", papers.map(paperFigures)],

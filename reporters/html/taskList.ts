@@ -26,6 +26,7 @@ function flagsOf(row: ResultRow): string[] {
     opinions.includes(true) && opinions.includes(false) && DISAGREEMENTS.judges,
     row.labels.length > 0 && label === undefined && DISAGREEMENTS.tie,
     row.task.unverified === true && 'unverified',
+    row.testError !== undefined && 'its test failed',
     failureTypeOf(row),
   ].filter((flag) => typeof flag === 'string');
 }
@@ -39,8 +40,7 @@ function facetsOf(row: ResultRow, comparisons: CheckedVerdict[] = [], flags: str
     agent: [project],
     domain: [task.domain],
     site: task.sites,
-    // A blocked task counts as a failure in the score.
-    outcome: outcome === 'blocked' ? ['failed', outcome] : [outcome],
+    outcome: [outcome],
     flag: flags,
     verdict: comparisons.flatMap(verdictChoices),
   };
@@ -61,10 +61,7 @@ const MENUS: { name: keyof Facets; all: string; order?: (a: string, b: string) =
 function menus(facets: Facets[]): Content {
   return MENUS.map(({ name, all, order }) => {
     const values = distinct(facets.flatMap((each) => each[name])).sort(order);
-    const options = values.map((value) => {
-      const withBlocked = name === 'outcome' && value === 'failed' && values.includes('blocked');
-      return html`<option value="${value}">${withBlocked ? 'failed or blocked' : value}</option>`;
-    });
+    const options = values.map((value) => html`<option value="${value}">${value}</option>`);
     const narrows = values.some((value) => facets.some((each) => !each[name].includes(value)));
     return html`<select name="${name}" aria-label="${name}" ${!narrows && 'hidden'}>
       <option value="">${all}</option>

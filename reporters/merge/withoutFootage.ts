@@ -15,7 +15,7 @@ const COPIED = [
   /^usage\/[^/]+\.jsonl$/,
   // Calls only point at their pictures. An agent's log stays behind, since a program may print a frame in any form.
   /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?(verdicts\/[^/]+\.json|transcript\/[^/]+\.jsonl|step-\d+\.(jpg|png))$/,
-  /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?((episode|software|assertions|error|restart)\.json|steps\.jsonl)$/,
+  /^attempts\/[^/]+\/[^/]+\/(restarts\/\d+\/)?((episode|software|assertions|error|restart)\.json|(steps|looks)\.jsonl)$/,
 ];
 
 /** An error can quote a model request, with its frames in base64. A JSON escape is captured, so that it stays whole. */

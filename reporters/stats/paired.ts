@@ -3,33 +3,23 @@ import { fewVideosFactor, Z, type Interval, byVideo, effectiveVideos, type OnVid
 
 export const SIGNIFICANCE = 0.05;
 
-/** The two-sided p-value of the exact McNemar test, from the two counts of discordant pairs. */
-export function exactMcNemar(onlyA: number, onlyB: number): number {
-  const n = onlyA + onlyB;
-  // In logarithms, because 2 ** -n underflows past a thousand pairs.
-  let logChance = -n * Math.LN2;
-  let tail = 0;
-  for (let k = 0; k <= Math.min(onlyA, onlyB); k++) {
-    tail += Math.exp(logChance);
-    logChance += Math.log((n - k) / (k + 1));
+/**
+ * The chance that equal agents leave the side that is ahead with so large a lead. `leads` has, for each video, A's wins
+ * less B's. Between equal agents each of those is as likely to have the other sign, so this counts all such swaps.
+ */
+export function chanceOfLead(leads: number[]): number {
+  const behind = Math.min(...[1, -1].map((sign) => sum(leads.map((lead) => Math.max(0, sign * lead)))));
+  // The chance of each total for the side that is behind, up to the total that it has.
+  const chances = new Float64Array(behind + 1).fill(1, 0, 1);
+  for (const size of leads.filter(Boolean).map(Math.abs)) {
+    for (let total = behind; total >= 0; total--)
+      chances[total] = (chances[total]! + (total < size ? 0 : chances[total - size]!)) / 2;
   }
-  return Math.min(1, 2 * tail);
+  return sum([...chances]);
 }
 
-/**
- * The same test where each video's wins change sides together. `leads` has, for each video, the tasks that A won less
- * those that B won. The p-value is the share of all such swaps that leave a total lead at least as large.
- */
-function exactSwapTest(leads: number[]): number {
-  const [forA, forB] = [sum(leads.filter((lead) => lead > 0)), -sum(leads.filter((lead) => lead < 0))];
-  if (leads.every((lead) => Math.abs(lead) <= 1)) return exactMcNemar(forA, Math.abs(forB));
-  // The chance of each total for the side that is behind, up to the total that it has.
-  let chances = new Float64Array(Math.min(forA, forB) + 1).fill(1, 0, 1);
-  for (const size of leads.filter(Boolean).map(Math.abs)) {
-    chances = chances.map((chance, total, before) => (chance + (total < size ? 0 : (before[total - size] ?? 0))) / 2);
-  }
-  return Math.min(1, 2 * sum([...chances]));
-}
+/** The two-sided p-value. Where no video is shared, it is that of the exact McNemar test. */
+const exactSwapTest = (leads: number[]): number => Math.min(1, 2 * chanceOfLead(leads));
 
 /** A's pass rate on one task minus B's, from -1 to 1. */
 interface TaskDifference extends OnVideo {

@@ -2,7 +2,7 @@ import { isScored, type Outcome } from '../../data/run/results.ts';
 import { count, groupBy, ratio } from './basics.ts';
 import { clusteredWilson, type Cluster, type Interval, type OnVideo } from './interval.ts';
 
-interface Attempted {
+export interface Attempted {
   task: { id: string; video?: { id: string } };
   outcome: Outcome;
   hasCrashed?: boolean;

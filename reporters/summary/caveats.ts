@@ -31,7 +31,16 @@ function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSum
 }
 
 function remarksOn(agent: AgentSummary, idLimit: number): string[] {
-  const { repeats, excluded, unverified, unreadClues, flaggedImpossible, provenance } = agent;
+  const {
+    repeats,
+    excluded,
+    unverified,
+    unreadClues,
+    flaggedImpossible,
+    provenance,
+    passedWithFailedTest,
+    checkedLate,
+  } = agent;
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
   const impossible = flaggedImpossible.map(({ id }) => id);
   const endings = notableEndingSchema.options.flatMap((kind) => {
@@ -44,6 +53,11 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
     ...restartRemarks(agent, idLimit),
     agent.passedInOutage !== undefined &&
       `${plural(agent.passedInOutage, 'episode')} passed in an outage under version 0.2.0, which ran only the failures again.`,
+    passedWithFailedTest !== undefined &&
+      `${taskNames(passedWithFailedTest, idLimit)} scored a pass, but the test failed on something else. ` +
+        'To make an assertion count in the score, put it in `toPassCheck`.',
+    checkedLate !== undefined &&
+      `${taskNames(checkedLate, idLimit)} had a check on a resume, when the app may no longer have been as the agent left it.`,
     coverage(agent),
     repeats > 1 && `${repeats} repeats of each task, which the intervals do not count as independent.`,
     excluded.length > 0 && `${plural(excluded.length, 'task')} excluded: ${listed(reasons, idLimit)}.`,

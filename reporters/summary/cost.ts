@@ -1,4 +1,5 @@
 import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } from '../../data/run/ledger.ts';
+import type { PlannedProject } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 
 /** Only the purposes that made calls. */
@@ -70,3 +71,7 @@ export function readSpending(runs: RunFolder[], merged: RunFolder, projects: str
   }
   return accounts;
 }
+
+/** Whether a project's agent calls a model, and none of those calls is in the ledger. */
+export const hasUnseenCalls = ({ project, agentCalls }: PlannedProject, spending: Record<string, CostSplit>): boolean =>
+  agentCalls === 'unseen' || (agentCalls !== undefined && !spending[accountKey(project)]?.agent);

@@ -1,11 +1,11 @@
 import { InputError } from '../../util/errors.ts';
-import { judgeLabel } from '../../data/run/attempt.ts';
+import { describeJudge, isGoalCheck, judgeLabel } from '../../data/run/attempt.ts';
 import { plannedProjects } from '../../data/run/projects.ts';
-import { GOAL_CHECK, type JudgeIdentity } from '../../data/run/records.ts';
+import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { humanLabel } from '../stats/agreement.ts';
-import { isGoalCheck, isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from './resultRow.ts';
+import { isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from './resultRow.ts';
 
 interface NamedJudge {
   /** Unique among the judges that were named together. */
@@ -22,7 +22,12 @@ export function judgesOf(verdicts: Iterable<{ judge: JudgeIdentity }>): NamedJud
   return judges
     .map((judge) => {
       const hasTwin = judges.some((other) => other !== judge && judgeLabel(other) === judgeLabel(judge));
-      return { judge, label: hasTwin ? `${judgeLabel(judge)} ${judge.promptHash ?? 'unhashed'}` : judgeLabel(judge) };
+      return {
+        judge,
+        label: hasTwin
+          ? `${judgeLabel(judge)} ${judge.promptHash ?? (judge.isCheck ? 'check' : 'unhashed')}`
+          : judgeLabel(judge),
+      };
     })
     .sort((a, b) => a.label.localeCompare(b.label, 'en'));
 }
@@ -34,7 +39,8 @@ export const GOAL = 'the goal check';
 export interface CheckedVerdict {
   row: ResultRow;
   judge: string;
-  against: typeof PEOPLE | typeof GOAL;
+  /** People, the goal check, or one of the user's checks. */
+  against: string;
   verdict: boolean;
   reference: boolean;
   /** Whether this judge's verdicts make the score of the episode's agent. */
@@ -43,13 +49,13 @@ export interface CheckedVerdict {
 
 export function comparisonsOf(rows: ResultRow[]): CheckedVerdict[] {
   const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
-  const references = [
-    [PEOPLE, (row: ResultRow) => humanLabel(votesOf(row))],
-    [GOAL, (row: ResultRow) => successOf(verdictBy(row, GOAL_CHECK))],
-  ] as const;
+  const isCheck = (judge: JudgeIdentity): boolean => isGoalCheck(judge) || judge.isCheck === true;
+  const references: [string, (row: ResultRow) => boolean | undefined][] = [[PEOPLE, (row) => humanLabel(votesOf(row))]];
+  for (const { judge } of judges)
+    if (isCheck(judge)) references.push([describeJudge(judge), (row) => successOf(verdictBy(row, judge))]);
   return references.flatMap(([against, referenceOf]) =>
     judges.flatMap(({ label, judge }) => {
-      if (against === GOAL && isGoalCheck(judge)) return [];
+      if (against !== PEOPLE && isCheck(judge)) return [];
       const decided = rows.filter(({ verdict }) => verdict && isSameJudge(verdict.judge, judge));
       const scoredAgents = new Set(decided.map(({ project }) => project));
       return rows.flatMap((row) => {

@@ -1,6 +1,6 @@
 import type { Label } from '../../data/run/labels/store.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
-import { GOAL_CHECK, type Episode, type JudgeIdentity, type Verdict } from '../../data/run/records.ts';
+import type { Episode, JudgeIdentity, Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import { readSoftware, type Software } from '../../data/run/software.ts';
 import { hashOf } from '../../util/names.ts';
@@ -37,6 +37,9 @@ export interface ResultRow extends Pick<TaskResult, 'project' | 'task' | 'repeat
   hadOutage?: boolean;
   answer?: string;
   error?: string;
+  /** What failed in its test, if the task passed all the same. */
+  testError?: string;
+  hasLateCheck?: boolean;
   reportedModels: string[];
   retrievalMethods: string[];
   /** The one of `verdicts` that decided the outcome. */
@@ -84,6 +87,8 @@ export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: Cost
     hadOutage: episode?.outage !== undefined,
     answer: episode?.answer ?? undefined,
     error: result.error?.message,
+    testError: outcome === 'passed' ? result.attempt.testError() : undefined,
+    hasLateCheck: result.verdicts.some(({ isLate }) => isLate),
     reportedModels: episode?.reportedModels ?? [],
     retrievalMethods: distinct(episode?.retrievals?.map(({ method }) => method) ?? []),
     verdict: result.verdict && verdicts[result.verdicts.indexOf(result.verdict)],
@@ -92,8 +97,6 @@ export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: Cost
     cost,
   };
 }
-
-export const isGoalCheck = (judge: JudgeIdentity): boolean => judge.name === GOAL_CHECK.name;
 
 /** A verdict that could not be read counts as neither success nor failure. */
 export function successOf(verdict: ShortVerdict | undefined): boolean | undefined {
@@ -107,7 +110,7 @@ export function verdictBy({ verdicts }: ResultRow, wanted: JudgeIdentity): Short
 }
 
 export function isSameJudge(a: JudgeIdentity, b: JudgeIdentity): boolean {
-  return a.name === b.name && a.model === b.model && a.promptHash === b.promptHash;
+  return a.name === b.name && a.model === b.model && a.promptHash === b.promptHash && a.isCheck === b.isCheck;
 }
 
 export const votesOf = ({ labels }: ResultRow): boolean[] => labels.map(({ success }) => success);

@@ -1,4 +1,5 @@
 import { FORMAT_VERSION } from '../../util/files.ts';
+import { describeJudge } from '../../data/run/attempt.ts';
 import { personKey } from '../../data/run/labels/label.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { isScored, type Outcome } from '../../data/run/results.ts';
@@ -9,10 +10,17 @@ import { comparisonsOf, GOAL, judgesOf } from './judges.ts';
 import { provenanceOf } from './provenance.ts';
 import { failureTypeOf, successOf, verdictBy, votesOf } from './resultRow.ts';
 import type { ProjectRows, ResultRow, ShortVerdict } from './resultRow.ts';
-import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from '../stats/agreement.ts';
+import {
+  agreementOf,
+  humanLabel,
+  judgeAgreementOf,
+  peopleAgreementOf,
+  type VerdictAndVotes,
+} from '../stats/agreement.ts';
 import { count, mean, perGroup, whereKnown } from '../stats/basics.ts';
-import { confusionOf } from '../stats/confusion.ts';
+import { confusionOf, type Confusion } from '../stats/confusion.ts';
 import { gradedAgreementOf } from '../stats/gradedAgreement.ts';
+import { repeatsOf } from '../stats/repeats.ts';
 import { scoredCount, scoreOf, type Score } from '../stats/score.ts';
 import { byDomain, type AgentSummary, type Summary } from './summary.ts';
 
@@ -44,6 +52,14 @@ function scoresByJudge(rows: ResultRow[]): Record<string, Score> {
   return Object.fromEntries(scores);
 }
 
+function humanScoreOf(rows: ResultRow[]): Score | undefined {
+  const labelled = rows.flatMap((row) => {
+    const label = humanLabel(votesOf(row));
+    return label === undefined ? [] : { task: row.task, outcome: label ? ('passed' as const) : ('failed' as const) };
+  });
+  return labelled.length > 0 ? scoreOf(labelled) : undefined;
+}
+
 const tally = (names: string[]): Record<string, number> => perGroup(names, String, ({ length }) => length);
 
 function flaggedImpossible(rows: ResultRow[]): AgentSummary['flaggedImpossible'] {
@@ -66,7 +82,13 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     distinct(rows.filter(test).map(({ task }) => task.id));
   const idsOf = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
   const notable = rows.filter(isScored).flatMap(({ notableEnding }) => notableEnding ?? []);
-  const checked = comparisonsOf(rows).filter(({ against }) => against === GOAL);
+  const idsIfAny = (test: Parameters<typeof ids>[0]): string[] | undefined => (rows.some(test) ? ids(test) : undefined);
+  const comparisons = comparisonsOf(rows);
+  const agreementWith = (reference: string): Record<string, Confusion> | undefined => {
+    const checked = comparisons.filter(({ against }) => against === reference);
+    return checked.length > 0 ? perGroup(checked, ({ judge }) => judge, confusionOf) : undefined;
+  };
+  const checks = judgesOf(allVerdicts(rows)).filter(({ judge }) => judge.isCheck);
   const onSites = rows.flatMap((row) => row.task.sites.map((site) => ({ ...row, site })));
   const restarted = rows.filter(({ tries = 0 }) => tries > 1);
   const causes = restarted.flatMap(({ task, earlierFaults = [] }) =>
@@ -87,7 +109,12 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     sites: perGroup(onSites, ({ site }) => site, scoreOf),
     judges: scoresByJudge(rows),
     agreement: rows.some(isLabelled) ? agreementOf(rows.map((row) => verdictAndVotes(row, row.verdict))) : undefined,
-    goalAgreement: checked.length > 0 ? perGroup(checked, ({ judge }) => judge, confusionOf) : undefined,
+    goalAgreement: agreementWith(GOAL),
+    checkAgreement: whereKnown(checks.map(({ judge }) => [judge.name, agreementWith(describeJudge(judge))])),
+    humanScore: humanScoreOf(rows),
+    ...(plan.repeats > 1 && repeatsOf(rows, plan.repeats)),
+    passedWithFailedTest: idsIfAny(({ testError }) => testError !== undefined),
+    checkedLate: idsIfAny(({ hasLateCheck }) => hasLateCheck),
     failureTypes: tally(rows.flatMap((row) => failureTypeOf(row) ?? [])),
     meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
     meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),

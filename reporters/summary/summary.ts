@@ -8,11 +8,12 @@ import type { Provenance } from './provenance.ts';
 import type { RestartCause } from '../../data/run/restarts.ts';
 import type { Agreement, LabelAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
+import type { Repeats } from '../stats/repeats.ts';
 import type { Score } from '../stats/score.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 import type { Subset } from '../../data/tasks/subset.ts';
 
-export interface AgentSummary extends Score {
+export interface AgentSummary extends Score, Partial<Repeats> {
   complete: boolean;
   /** `total` counts episodes: each of `tasks`, `repeats` times. */
   tasks: number;
@@ -28,6 +29,13 @@ export interface AgentSummary extends Score {
   agreement?: Agreement;
   /** Each judge against the goal check. It is kept apart from agreement with human labels. */
   goalAgreement?: Record<string, Confusion>;
+  /** The same for each of the user's checks, by its name. */
+  checkAgreement?: Record<string, Record<string, Confusion>>;
+  /** The rate by human labels alone, over the episodes that have one. */
+  humanScore?: Score;
+  /** The ids of the tasks that passed while their test failed, and of those that were checked on a resume. */
+  passedWithFailedTest?: string[];
+  checkedLate?: string[];
   /** Model-labelled. */
   failureTypes: Record<string, number>;
   meanSteps: number | null;

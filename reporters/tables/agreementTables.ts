@@ -2,7 +2,7 @@ import { decimal, distinct, integer, percent, plural, range } from '../format.ts
 import type { Agreement, JudgeAgreement, LabelAgreement, PeopleAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { DimensionAgreement, GradedAgreement } from '../stats/gradedAgreement.ts';
-import { ranked, type Summary } from '../summary/summary.ts';
+import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { tableOf, withRows, type Column, type Table } from './table.ts';
 
 type Named<T> = [name: string, figures: T];
@@ -83,12 +83,25 @@ function peopleTable({ n, rate, kappa, ties }: PeopleAgreement): Table {
   return { title: 'Agreement among people', header, rows, notes: [] };
 }
 
-function goalCheckTable(summary: Summary): Table {
-  const lines = ranked(summary).flatMap(([agent, { goalAgreement = {} }]) =>
-    Object.entries(goalAgreement).map(([judge, confusion]): Named<Confusion> => [`${judge} on ${agent}`, confusion]),
-  );
-  const note = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
-  return tableOf('The judge against the goal check', lines, [NAME, ...CONFUSION], [note]);
+/** Each judge against the goal check, and against each of the user's checks. */
+function checkTables(summary: Summary): Table[] {
+  const table = (
+    check: string,
+    note: string,
+    of: (agent: AgentSummary) => Record<string, Confusion> | undefined,
+  ): Table => {
+    const lines = ranked(summary).flatMap(([name, agent]) =>
+      Object.entries(of(agent) ?? {}).map(([judge, confusion]): Named<Confusion> => [`${judge} on ${name}`, confusion]),
+    );
+    return tableOf(`The judge against ${check}`, lines, [NAME, ...CONFUSION], [note]);
+  };
+  const checks = distinct(ranked(summary).flatMap(([, { checkAgreement = {} }]) => Object.keys(checkAgreement)));
+  const goalNote = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
+  const ownNote = 'A check is a function in your spec. FP: the judge passed what the check failed.';
+  return [
+    table('the goal check', goalNote, ({ goalAgreement }) => goalAgreement),
+    ...checks.map((name) => table(`the check "${name}"`, ownNote, ({ checkAgreement }) => checkAgreement?.[name])),
+  ];
 }
 
 function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
@@ -117,13 +130,13 @@ function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
 }
 
 export function summaryAgreementTables(summary: Summary): Table[] {
-  if (!summary.humanLabels) return [goalCheckTable(summary)];
+  if (!summary.humanLabels) return checkTables(summary);
   const { judges, amongPeople, fromTables, graded } = summary.humanLabels;
   const agents = ranked(summary).flatMap(([name, { agreement }]): Named<Agreement>[] =>
     agreement ? [[name, agreement]] : [],
   );
   return [
-    goalCheckTable(summary),
+    ...checkTables(summary),
     judgesSideBySide(Object.entries(judges)),
     ...Object.entries(judges).map(judgeTable),
     peopleTable(amongPeople),

@@ -16,7 +16,7 @@ const USAGE: Column<UsageLine>[] = [
   ['Cost', ({ usd }) => dollars(usd)],
 ];
 
-const costNotes = ({ unpricedCalls, cutOffCalls, knownUsd, usd }: UsageTotal): (string | false)[] => [
+export const costNotes = ({ unpricedCalls, cutOffCalls, knownUsd, usd }: UsageTotal): (string | false)[] => [
   usd === null &&
     unpricedCalls === 0 &&
     `The agent's own model calls were not seen${knownUsd > 0 ? `; the rest cost ${dollars(knownUsd)}` : ''}.`,
@@ -63,5 +63,10 @@ const EFFORT: Column<[string, AgentSummary]>[] = [
 
 export function effortTable(summary: Summary): Table {
   const note = isFree(summary.cost) && 'No model call is on record, so there is no cost to show.';
-  return tableOf('Steps and time for each episode', ranked(summary), EFFORT, [note]);
+  return tableOf(
+    'Steps and time for each episode',
+    ranked(summary).filter(([, { meanSteps }]) => meanSteps !== null),
+    EFFORT,
+    [note],
+  );
 }

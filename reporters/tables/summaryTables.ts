@@ -1,16 +1,20 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
-import { BENCHMARKS } from '../benchmarks.ts';
+import { BENCHMARKS, mainBenchmark } from '../benchmarks.ts';
 import { calibrationTable } from '../exam/tables.ts';
 import { caveatsOf } from '../summary/caveats.ts';
-import { distinct, listed, percent } from '../format.ts';
+import { distinct, listed, NONE, percent, taskNames } from '../format.ts';
 import { describeProvenance } from '../summary/provenance.ts';
 import { firstTryRemark } from '../summary/tries.ts';
-import { groupBy } from '../stats/basics.ts';
+import { groupBy, sum } from '../stats/basics.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
-import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
+import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { summaryAgreementTables } from './agreementTables.ts';
-import { costTable, isFree } from './costTables.ts';
+import { costTable, effortTable, isFree } from './costTables.ts';
 import { SUCCESS_COLUMNS, tableOf, withRows, type Column, type Table } from './table.ts';
+
+type Agent = [name: string, agent: AgentSummary];
+
+const FLAKY_SHOWN = 20;
 
 /** Names the benchmarks and the datasets of a run. */
 export function headline({ agents, scope }: Summary): string {
@@ -21,11 +25,13 @@ export function headline({ agents, scope }: Summary): string {
   return `${listed(benchmarks)} results on ${listed(names)}${scope === 'shard' ? ', this shard only' : ''}`;
 }
 
-export function scoreTable(summary: Summary, idLimit: number): Table {
+const nameOf = ([name, { complete }]: Agent): string => (complete ? name : `${name} (partial)`);
+
+export function scoreTable(summary: Summary, idLimit: number, hasDomains = true): Table {
   const agents = ranked(summary);
   const lines = agents.flatMap(([name, agent]) => [
-    { ...agent, name: agent.complete ? name : `${name} (partial)` },
-    ...Object.entries(agent.domains).map(([domain, score]) => ({ ...score, name: `  ${domain}` })),
+    { ...agent, name: nameOf([name, agent]) },
+    ...Object.entries(hasDomains ? agent.domains : {}).map(([domain, score]) => ({ ...score, name: `  ${domain}` })),
   ]);
   const anyBlocked = agents.some(([, { blocked }]) => blocked > 0);
   const columns: (Column<Score & { name: string }> | false)[] = [
@@ -48,28 +54,103 @@ function decidingJudges(summary: Summary): string[] {
   );
 }
 
-/** Only where some episodes have verdicts by several judges. */
+const AGENT: Column<Agent> = ['Agent', nameOf];
+
+const share = (part: number, whole: number): string =>
+  whole > 0 ? `${percent(part / whole)} (${part}/${whole})` : NONE;
+const rateOf = (score?: Score): string => (score ? share(score.passed, scoredCount(score)) : NONE);
+
+/** The paper's main table: each agent's rate by people, and by each judge. */
 function judgeScoreTable(summary: Summary): Table {
-  const lines = ranked(summary)
-    .filter(([, { judges }]) => Object.keys(judges).length > 1)
-    .flatMap(([agent, { judges }]) => Object.entries(judges).map(([judge, score]) => ({ agent, judge, ...score })));
-  const columns: Column<(typeof lines)[number]>[] = [
-    ['Agent', ({ agent }) => agent],
-    ['Judge', ({ judge }) => judge],
-    ...SUCCESS_COLUMNS,
-    ['Scored', (score) => `${scoredCount(score)}/${score.total}`],
-  ];
-  return tableOf('Success by judge', lines, columns, decidingJudges(summary));
+  const agents = ranked(summary);
+  const hasPeople = agents.some(([, { humanScore }]) => humanScore);
+  const hasTwo = agents.some(([, { judges }]) => Object.keys(judges).length > 1);
+  const judges = distinct(agents.flatMap(([, agent]) => Object.keys(agent.judges)));
+  return tableOf(
+    'Success by judge',
+    hasPeople || hasTwo ? agents : [],
+    [
+      AGENT,
+      hasPeople && ['Human labels', ([, { humanScore }]) => rateOf(humanScore)],
+      ...judges.map((judge): Column<Agent> => [judge, ([, agent]) => rateOf(agent.judges[judge])]),
+    ],
+    ['Each rate is over the episodes that have that label or verdict.', ...decidingJudges(summary)],
+  );
 }
 
-/** What every output shows after the scores themselves. A run gets only the tables that apply to it. */
+/** The paper's table for several agents, and for an ablation's perceptions. Persona2Web has its own, by level. */
+export function domainTable(summary: Summary): Table {
+  const agents = ranked(summary).filter(([, { provenance }]) => provenance.dataset.benchmark === 'ego2web');
+  const domains = distinct(agents.flatMap(([, agent]) => Object.keys(agent.domains))).sort(byDomain);
+  const perceptions = distinct(agents.map(([, { provenance }]) => provenance.perception ?? NONE));
+  return tableOf('Success by domain', agents.length > 1 ? agents : [], [
+    AGENT,
+    perceptions.length > 1 && ['Perception', ([, { provenance }]) => provenance.perception ?? NONE],
+    ...domains.map((domain): Column<Agent> => [domain, ([, agent]) => percent(agent.domains[domain]?.successRate)]),
+    ['All', ([, { successRate }]) => percent(successRate)],
+  ]);
+}
+
+function repeatTable(summary: Summary): Table {
+  const agents = ranked(summary);
+  const lines = agents.flatMap(([name, { passAtK, passAllK, repeatRates = [] }]) =>
+    repeatRates.map((rate, index) => ({
+      name,
+      k: index + 1,
+      rate,
+      any: passAtK?.[index + 1],
+      all: passAllK?.[index + 1],
+    })),
+  );
+  const columns: Column<(typeof lines)[number]>[] = [
+    ['Agent', ({ name }) => name],
+    ['k', ({ k }) => k],
+    ['pass@k', ({ any }) => percent(any)],
+    ['pass^k', ({ all }) => percent(all)],
+    ['Repeat k alone', ({ rate }) => percent(rate)],
+  ];
+  return tableOf('Repeats', lines, columns, [
+    'pass@k is the chance that any of k tries of a task passes, and pass^k that all of them do.',
+    ...agents.flatMap(([name, { flaky = [] }]) =>
+      flaky.length > 0 ? `Flaky for ${name}: ${taskNames(flaky, FLAKY_SHOWN)}.` : [],
+    ),
+  ]);
+}
+
+function failureTable(summary: Summary): Table {
+  const agents = ranked(summary).filter(
+    ([, { failureTypes, persona }]) => !persona && Object.keys(failureTypes).length > 0,
+  );
+  const seen = agents.flatMap(([, { failureTypes }]) => Object.keys(failureTypes));
+  const columns = agents.map(([name, { failureTypes }]): Column<string> => [
+    name,
+    (type) => share(failureTypes[type] ?? 0, sum(Object.values(failureTypes))),
+  ]);
+  const types = seen.length > 0 ? distinct([...mainBenchmark(summary).failureTypes, ...seen]) : [];
+  const note = "Model-labelled: the judge's model chose each type. Shares are of the failures that have one.";
+  return tableOf('Failure types', types, [['Type', String], ...columns], [note]);
+}
+
+/** What every output shows after the scores themselves. A run gets only the tables that have something to say. */
 export function detailTables(summary: Summary): Record<'scores' | 'agreement' | 'cost', Table[]> {
+  const ofBenchmarks = Object.values(BENCHMARKS).flatMap(({ tables }) => tables(summary));
   return {
-    scores: withRows([...Object.values(BENCHMARKS).flatMap(({ tables }) => tables(summary)), judgeScoreTable(summary)]),
+    scores: withRows([
+      judgeScoreTable(summary),
+      domainTable(summary),
+      repeatTable(summary),
+      ...ofBenchmarks,
+      failureTable(summary),
+    ]),
     agreement: withRows([...summaryAgreementTables(summary), ...(summary.calibrations ?? []).map(calibrationTable)]),
-    cost: isFree(summary.cost) ? [] : [costTable(summary)],
+    cost: withRows([effortTable(summary), ...(isFree(summary.cost) ? [] : [costTable(summary)])]),
   };
 }
+
+export const allTables = (summary: Summary, idLimit: number): Table[] => [
+  scoreTable(summary, idLimit),
+  ...Object.values(detailTables(summary)).flat(),
+];
 
 export function provenanceLines(summary: Summary): string[] {
   return ranked(summary).flatMap(([name, { provenance }]) => {

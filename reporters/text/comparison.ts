@@ -1,31 +1,47 @@
 import { oneLine } from '../../util/names.ts';
 import type { Comparison, Ranking } from '../compare/compareRuns.ts';
-import { decimal, distinct, integer, listed, NONE, percent, plural, signedPoints, taskNames } from '../format.ts';
+import type { Regression } from '../compare/regression.ts';
+import {
+  decimal,
+  distinct,
+  dollars,
+  integer,
+  listed,
+  NONE,
+  percent,
+  plural,
+  signedPoints,
+  taskNames,
+} from '../format.ts';
 import { originLines } from '../summary/provenance.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
-import { SUCCESS_COLUMNS, tableOf, type Table } from '../tables/table.ts';
+import { SUCCESS_COLUMNS, tableOf, withRows, type Table } from '../tables/table.ts';
 import { latexTable } from './latex.ts';
+import { markdownTable, withoutMentions } from './markdown.ts';
 import { textTable, textTables, wrapped } from '../tables/terminal.ts';
 
 const ID_LIMIT = 20;
+/** A comment on a pull request holds 65,536 characters. */
+const FLIPS_IN_A_COMMENT = 100;
 
-const CAUSES: [keyof Comparison['unpaired'], string][] = [
-  ['onlyInA', 'only in A'],
-  ['onlyInB', 'only in B'],
-  ['reworded', 'with another instruction, video or user under the same id'],
-  ['unscored', 'unscored on one side or both'],
-];
-
-function whatDiffers({ differences, unpaired }: Comparison): string[] {
-  const lines = [
-    ...differences.map(({ setting, a = 'not set', b = 'not set' }) => `  ${setting}: ${a} in A, ${b} in B`),
-    ...CAUSES.filter(([cause]) => unpaired[cause].length > 0).map(
-      ([cause, words]) =>
-        `  ${plural(unpaired[cause].length, 'task')} ${words}, left out: ${taskNames(unpaired[cause], ID_LIMIT)}`,
-    ),
+function whatDiffers({ differences, unpaired }: Comparison, [A, B] = ['A', 'B']): string[] {
+  const causes: [keyof Comparison['unpaired'], string][] = [
+    ['onlyInA', `only in ${A}`],
+    ['onlyInB', `only in ${B}`],
+    ['reworded', 'with another instruction, video or user under the same id'],
+    ['unscored', 'unscored on one side or both'],
   ];
-  return lines.length > 0 ? ['What differs', ...lines] : ['Judge, limits, set-up and tasks are the same.'];
+  const lines = [
+    ...differences.map(({ setting, a, b }) => `  ${setting}: ${a || 'not set'} in ${A}, ${b || 'not set'} in ${B}`),
+    ...causes
+      .filter(([cause]) => unpaired[cause].length > 0)
+      .map(
+        ([cause, words]) =>
+          `  ${plural(unpaired[cause].length, 'task')} ${words}, left out: ${taskNames(unpaired[cause], ID_LIMIT)}`,
+      ),
+  ];
+  return lines.length > 0 ? ['What differs', ...lines] : [];
 }
 
 const firstTryLines = (name: string, rate: number | undefined): string[] =>
@@ -57,7 +73,11 @@ function figures({ paired, videos, differences, result, successRateFirstTry: fir
 
 function whetherSettled(comparison: Comparison): string[] {
   if (!comparison.settled) return [`Whether it is settled cannot be said: ${comparison.settledWithheld}.`];
-  const { winner, after, evidence, needed, seed, tasks, unscored } = comparison.settled;
+  const { winner, after, evidence, needed, seed, tasks, unscored, canSettle } = comparison.settled;
+  if (!canSettle)
+    return [
+      'This can never be settled: the tasks have too few videos, whatever their results. Add tasks on other videos.',
+    ];
   const order = `${plural(tasks, 'task')} in the order of seed ${seed}`;
   const caution = '  If you compare as tasks are added, go by this. The p-value and the interval hold for one look.';
   if (winner)
@@ -76,28 +96,91 @@ function outcomeOf({ passed, scored }: Cluster): string {
   return passed ? 'passed' : 'failed';
 }
 
+function flipTable({ flipped }: Comparison, [A, B]: [string, string], limit = Infinity): Table {
+  const rest = flipped.length - limit;
+  return tableOf(
+    'Tasks that flipped',
+    flipped.slice(0, limit),
+    [
+      ['Task', ({ id }) => `#${id}`],
+      [A, ({ a }) => outcomeOf(a)],
+      [B, ({ b }) => outcomeOf(b)],
+      ['Instruction', ({ instruction }) => oneLine(instruction, 76)],
+    ],
+    [rest > 0 && `And ${integer(rest)} more.`],
+  );
+}
+
+function changeTable({ result, effort: { a, b }, paired }: Comparison, [A, B]: [string, string]): Table {
+  const line = (name: string, key: keyof typeof a, shown: (value: number) => string): string[][] => {
+    const [before, after] = [a[key], b[key]];
+    if (before === null && after === null) return [];
+    const change = before && after !== null ? `${signedPoints(after / before - 1)}%` : NONE;
+    return [[name, ...[before, after].map((value) => (value === null ? 'unknown' : shown(value))), change]];
+  };
+  const rows = result && [
+    [
+      'Success',
+      percent(result.successRateA),
+      percent(result.successRateB),
+      `${signedPoints(-result.difference)} points`,
+    ],
+    ...line('Cost of an episode', 'usd', dollars),
+    ...line('Steps', 'steps', (steps) => decimal(steps, 1)),
+    ...line('Seconds', 'seconds', (seconds) => decimal(seconds, 1)),
+  ];
+  return {
+    title: `The change on ${plural(paired, 'task')}`,
+    header: ['', A, B, 'Change'],
+    rows: rows ?? [],
+    notes: [],
+  };
+}
+
+const VERDICTS: Record<Regression['verdict'], string> = {
+  worse: 'The new run is worse than the baseline',
+  'not worse': 'The new run is not shown to be worse than the baseline',
+  'cannot tell': 'The new run cannot be compared with the baseline',
+};
+
+/** For a check in CI: the verdict, the change and the tasks that flipped. */
+export function renderRegression(
+  comparison: Comparison,
+  { verdict, reason }: Regression,
+  isMarkdown?: boolean,
+): string {
+  const sides: [string, string] = ['Baseline', 'New'];
+  const { names, successRateFirstTry } = comparison;
+  const notes = [
+    reason,
+    ...firstTryLines('The new run', successRateFirstTry.b),
+    `The baseline is ${names.a}, and the new run is ${names.b}.`,
+    ...whatDiffers(comparison, ['the baseline', 'the new run']),
+  ];
+  const tables = [
+    { title: VERDICTS[verdict], header: [], rows: [], notes },
+    ...withRows([changeTable(comparison, sides), flipTable(comparison, sides, FLIPS_IN_A_COMMENT)]),
+  ];
+  return isMarkdown
+    ? withoutMentions(tables.map((table, index) => markdownTable(table, index ? '###' : '##')).join('\n\n'))
+    : textTables(tables);
+}
+
 function pairInDetail(comparison: Comparison): string {
-  const { names, provenance, flipped } = comparison;
+  const { names, provenance } = comparison;
+  const differences = whatDiffers(comparison);
   const origins = (['a', 'b'] as const).flatMap((side) =>
     originLines(provenance[side]).map((line) => `  ${side.toUpperCase()}: ${line}`),
   );
   const blocks = [
     [`A: ${names.a}`, `B: ${names.b}`],
-    whatDiffers(comparison),
+    differences.length > 0 ? differences : ['Nothing that is recorded of the judge, the set-up or the tasks differs.'],
     ...(origins.length > 0 ? [['When and on what they ran', ...origins]] : []),
     figures(comparison),
     ...(comparison.result ? [whetherSettled(comparison)] : []),
   ];
-  const flips = tableOf('Tasks that flipped', flipped, [
-    ['Task', ({ id }) => `#${id}`],
-    ['A', ({ a }) => outcomeOf(a)],
-    ['B', ({ b }) => outcomeOf(b)],
-    ['Instruction', ({ instruction }) => oneLine(instruction, 76)],
-  ]);
-  return [
-    ...blocks.map((lines) => lines.map(wrapped).join('\n')),
-    ...(flipped.length > 0 ? [textTable(flips)] : []),
-  ].join('\n\n');
+  const tables = withRows([changeTable(comparison, ['A', 'B']), flipTable(comparison, ['A', 'B'])]);
+  return [...blocks.map((lines) => lines.map(wrapped).join('\n')), ...tables.map(textTable)].join('\n\n');
 }
 
 const pValueText = (pValue: number): string => (pValue < 0.0001 ? '<0.0001' : pValue.toFixed(4));
@@ -122,7 +205,7 @@ function pairTable({ agents, pairs }: Ranking): Table {
   const labelOf = (wanted: string): string => agents.find(({ name }) => name === wanted)?.label ?? wanted;
   const pairName = ({ names }: Comparison): string => `${labelOf(names.a)} against ${labelOf(names.b)}`;
   const settledText = ({ settled }: Comparison): string => {
-    if (!settled?.winner) return settled ? 'no' : NONE;
+    if (!settled?.winner) return settled ? (settled.canSettle ? 'no' : 'never') : NONE;
     return `${settled.winner.toUpperCase()}, after ${integer(settled.after ?? 0)}`;
   };
   const withheld = distinct(pairs.flatMap((pair) => (pair.settled ? [] : pair.settledWithheld)));
@@ -151,9 +234,13 @@ function pairTable({ agents, pairs }: Ranking): Table {
 }
 
 /** Two agents are shown task by task, and more as tables. */
-export function renderRanking(ranking: Ranking, { json, latex }: { json?: boolean; latex?: boolean }): string {
+export function renderRanking(
+  ranking: Ranking,
+  { json, latex, markdown }: Partial<Record<'json' | 'latex' | 'markdown', boolean>>,
+): string {
   const tables = [rankingTable(ranking), pairTable(ranking)];
   if (latex) return tables.map(latexTable).join('\n').trimEnd();
+  if (markdown) return tables.map((table) => markdownTable(table)).join('\n\n');
   const only = ranking.pairs.length === 1 ? ranking.pairs[0] : undefined;
   if (json) return JSON.stringify(only ?? ranking, null, 2);
   return only ? pairInDetail(only) : textTables(tables);

@@ -3,7 +3,8 @@ import { SCORE_NAMES } from '../../data/run/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
 import { isUnseen, totalCost } from '../summary/cost.ts';
-import { failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
+import { failureTypeOf, successOf, verdictBy, votesOf, type ResultRow } from '../summary/resultRow.ts';
+import { judgesOf } from '../summary/judges.ts';
 import { humanLabel } from '../stats/agreement.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
 import type { Summary } from '../summary/summary.ts';
@@ -67,10 +68,19 @@ const COLUMNS: Record<string, Cell> = {
   earlier_faults: ({ earlierFaults }) => earlierFaults?.join(', '),
 };
 
+/** Each judge and check has a column, under this and its name. */
+export const VERDICT_COLUMN = 'judged by ';
+
 /** A spreadsheet may take a cell for a formula even after white space, and an apostrophe stops it. */
-const escapeFormula = (text: string): string => (/^\s*[=+\-@＝＋－＠]/.test(text) ? `'${text}` : text);
+const FORMULA = /^\s*[=+\-@＝＋－＠]/;
+const escapeFormula = (text: string): string => (FORMULA.test(text) ? `'${text}` : text);
+export const unescapeFormula = (text: string): string =>
+  text[0] === "'" && FORMULA.test(text.slice(1)) ? text.slice(1) : text;
 
 export function renderCsv(summary: Summary, rows: ResultRow[]): string {
-  const records = rows.map((row) => Object.values(COLUMNS).map((cell) => cell(row, summary)));
-  return stringify([Object.keys(COLUMNS), ...records], { cast: { string: escapeFormula }, quoted_match: /[;\t\r]/ });
+  const columns = { ...COLUMNS };
+  for (const { label, judge } of judgesOf(rows.flatMap(({ verdicts }) => verdicts)))
+    columns[VERDICT_COLUMN + label] = (row) => bit(successOf(verdictBy(row, judge)));
+  const records = rows.map((row) => Object.values(columns).map((cell) => cell(row, summary)));
+  return stringify([Object.keys(columns), ...records], { cast: { string: escapeFormula }, quoted_match: /[;\t\r]/ });
 }

@@ -17,6 +17,9 @@ const COMMANDS: Record<string, string> = {
   '–': '--',
 };
 
+/** In characters. A wider header is set on several lines. */
+const WIDE_HEADER = 55;
+
 /** What pdfLaTeX cannot print without a package. */
 const BEYOND_PDFLATEX = /[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ–—‘’“”…×·]+/gu;
 
@@ -48,6 +51,11 @@ export function latexTable(table: Table): string {
       ? escaped(text).replace(/(?<=^| )-(?=\d)/g, '$$-$$')
       : (text.startsWith('  ') ? '\\quad ' : '') + escaped(text);
   const line = (cells: string[]): string => `    ${cells.map(cell).join(' & ')} \\\\`;
+  // A judge's or a domain's name is far wider than the figures under it.
+  const title = (text: string, column: number): string => {
+    const lines = table.header.join('').length > WIDE_HEADER ? text.split(/ (?=\S{3})|(?<=\w\/)/) : [text];
+    return lines.length > 1 ? `\\shortstack{${lines.map(escaped).join(' \\\\ ')}}` : cell(text, column);
+  };
   const rule = '    \\hline';
   return [
     '\\begin{table}[htbp]',
@@ -55,7 +63,7 @@ export function latexTable(table: Table): string {
     `  \\caption{${escaped(table.title)}}`,
     `  \\begin{tabular}{${isFigure.map((each) => (each ? 'r' : 'l')).join('')}}`,
     rule,
-    line(table.header),
+    `    ${table.header.map(title).join(' & ')} \\\\`,
     rule,
     ...table.rows.map(line),
     rule,

@@ -26,17 +26,26 @@ function bullet(note: string): string {
   return `${isIndented(note) ? '  ' : ''}- ${escaped(note).replace(/^(\d*)([#+.)-])/, '$1\\$2')}`;
 }
 
-function markdownTable(table: Table, level = '###'): string {
+export function markdownTable(table: Table, level = '###'): string {
   const cell = (text: string, column: number): string =>
     (column === 0 && isIndented(text) ? '&emsp;' : '') + escaped(text);
   const line = (cells: string[]): string => `| ${cells.join(' | ')} |`;
   const rule = figureColumns(table).map((isFigure) => (isFigure ? '--:' : '---'));
   const cells = (row: string[]): string[] => table.header.map((_, column) => cell(row[column] ?? '', column));
   const grid = [cells(table.header), rule, ...table.rows.map(cells)].map(line);
-  return [`${level} ${escaped(table.title)}`, grid.join('\n'), table.notes.map(bullet).join('\n')]
+  return [
+    `${level} ${escaped(table.title)}`,
+    table.rows.length > 0 && grid.join('\n'),
+    table.notes.map(bullet).join('\n'),
+  ]
+    .filter(Boolean)
     .join('\n\n')
     .trimEnd();
 }
+
+/** In a comment, GitHub would link `#3` to an issue and notify `@name`. It leaves code alone. */
+export const withoutMentions = (markdown: string): string =>
+  markdown.replace(/(?<![\\\w])(#\d+\b|@[a-z\d-]+)/gi, '`$1`');
 
 const TASK_COLUMNS: Column<ResultRow>[] = [
   ['Agent', ({ project }) => project],

@@ -65,7 +65,7 @@ export function labelBackend(run: RunFolder, options: LabelOptions): ReviewBacke
     const { id, project, task, repeat } = orNotFound(offered.get(key));
     const episode = run.attempt(project, task, repeat).episode();
     if (episode?.id === id) return episode;
-    throw new HttpError(409, 'This episode has been removed or run again. Restart `ego2web label`.');
+    throw new HttpError(410, 'This episode has been removed or run again. Restart `ego2web label`.');
   }
 
   function store(key: string, decision: ReviewDecision<LabelForm> | null, version?: string): ItemState<LabelForm> {

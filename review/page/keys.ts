@@ -7,6 +7,8 @@ export interface Shortcut {
   name?: string;
   /** Holding the key repeats it. A decision must not repeat, or it would decide items unseen. */
   repeats?: boolean;
+  /** It works during a save too. Otherwise what is typed next would be taken for shortcuts. */
+  opensField?: boolean;
   /** Gets the position in `keys` of the key that was pressed. */
   run(position: number): void;
 }

@@ -154,7 +154,7 @@ function view(episode: BlindEpisode, form: LabelForm): ItemView<LabelForm> {
       ...pages.shortcuts(),
       ...[texts, player, grades].flatMap((part) => part?.shortcuts ?? []),
       { keys: ['PageUp', 'PageDown'], name: 'scroll', repeats: true, run: scroll },
-      { keys: ['n'], name: 'note', run: () => note.focus() },
+      { keys: ['n'], name: 'note', opensField: true, run: () => note.focus() },
     ],
     form: () => ({ note: note.value, scores: scores() }),
     objection: (success) => scale && contradiction(success, scale.questions.length, scores()),

@@ -5,6 +5,12 @@ import { listenForKeys, type Shortcut } from './keys.ts';
 const SAVE_TIMEOUT_MS = 30_000;
 /** The status of a save or undo whose item was changed somewhere else after the page showed it. */
 const CHANGED_ELSEWHERE = 412;
+/** The statuses of an item that can no longer be decided, such as an episode that was run again. */
+const GONE = [404, 410];
+/** It lets the server tell this tab's own earlier save from somebody else's. */
+const TAB = Math.random().toString(36).slice(2);
+
+const isTyping = (): boolean => document.activeElement?.matches('input, textarea') ?? false;
 
 interface ReviewPage<Item, Form> extends Wording {
   view(item: Item, form: Form): ItemView<Form>;
@@ -17,6 +23,8 @@ type QueueEntry<Form> = Queue<Form>['entries'][number] & {
   unsaved?: Form;
   /** What was typed in fields that were then changed somewhere else. It is shown until the next save. */
   displaced?: string[];
+  /** The status of its last refusal. What was typed before that does not bring the person back to it. */
+  refusal?: number;
 };
 
 /** A request that failed. It has no `status` if the server did not answer. */
@@ -25,9 +33,13 @@ type RequestError = Error & { status?: number };
 /** Gets JSON from the server, or with a `change` puts it there first. */
 async function request<T>(url: string, change?: object | null): Promise<T> {
   const put = { method: 'PUT', body: JSON.stringify(change), signal: AbortSignal.timeout(SAVE_TIMEOUT_MS) };
-  const response = await fetch(url, change === undefined ? {} : put).catch(() => {
-    throw new Error(`The server does not answer. If it has stopped, start it again with --port ${location.port}.`);
-  });
+  const send = (): Promise<Response> => fetch(url, change === undefined ? {} : put);
+  // Only the reply may have been lost, and the server stores a change once however often it comes.
+  const response = await send()
+    .catch(send)
+    .catch(() => {
+      throw new Error(`The server does not answer. If it has stopped, start it again with --port ${location.port}.`);
+    });
   if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
   return (await response.json()) as T;
 }
@@ -66,6 +78,8 @@ export class ReviewSession<Item, Form extends object> {
   private shown?: { entry: QueueEntry<Form>; view: ItemView<Form> };
   private history: { entry: QueueEntry<Form>; before: ReviewDecision<Form> | null }[] = [];
   private busy = false;
+  /** Whether a key was pressed since the page became busy. */
+  private wasHurried = false;
 
   constructor(page: ReviewPage<Item, Form>) {
     this.page = page;
@@ -73,10 +87,16 @@ export class ReviewSession<Item, Form extends object> {
   }
 
   start(): void {
-    listenForKeys(() => (this.busy ? [] : this.shortcuts()));
+    listenForKeys(() => {
+      this.wasHurried ||= this.busy;
+      return this.shortcuts().filter(({ opensField }) => opensField || !this.busy);
+    });
     addEventListener('input', () => this.keepForm());
     addEventListener('shortcutschange', () => this.layout.showKeys(this.shortcuts()));
-    addEventListener('beforeunload', (event) => this.entries.some(({ unsaved }) => unsaved) && event.preventDefault());
+    addEventListener(
+      'beforeunload',
+      (event) => this.entries.some(({ unsaved, refusal }) => unsaved && !refusal) && event.preventDefault(),
+    );
     this.act(async () => {
       this.queue = await request('/queue');
       await this.show(this.nextOpen());
@@ -93,11 +113,10 @@ export class ReviewSession<Item, Form extends object> {
       { keys: ['k', 'j'], name: 'previous, next', repeats: true, run: (on) => this.act(() => this.move(on ? 1 : -1)) },
       { keys: ['u'], name: 'undo', run: () => this.act(() => this.undo()) },
     ];
-    // Any other key shows that the person has seen the new item, so it ends the pause.
     const endingPause = (shortcut: Shortcut): Shortcut => ({
       ...shortcut,
       run: (position) => {
-        this.layout.endPause();
+        this.layout.noteOtherKey();
         shortcut.run(position);
       },
     });
@@ -107,11 +126,16 @@ export class ReviewSession<Item, Form extends object> {
 
   /** Does one thing at a time. A key that is pressed meanwhile was meant for an item that is not on screen. */
   private act(work: () => Promise<void>): void {
+    this.wasHurried = this.busy;
     if (this.busy) return;
     this.busy = true;
+    const before = this.shown;
     void work()
       .catch((error: Error) => this.layout.warn(error.message))
-      .finally(() => (this.busy = false));
+      .finally(() => {
+        this.busy = false;
+        if (this.wasHurried && this.shown !== before) this.layout.pause(true);
+      });
   }
 
   private onDecision(yes: boolean): void {
@@ -125,14 +149,16 @@ export class ReviewSession<Item, Form extends object> {
     if (objection) throw new Error(objection);
     const [form, before] = [view.form(), entry.decision];
     entry.unsaved = form;
+    this.layout.say(`Saving ${this.nameOf(entry)}…`);
     await this.send('decisions', entry, { yes, form });
     this.history.push({ entry, before });
     // The person may have typed more while the save was on its way.
     if (entry.unsaved === form) entry.unsaved = undefined;
     entry.displaced = undefined;
-    this.layout.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}`);
+    const rest = entry.unsaved ? '. Decide again to save what you have typed since' : '';
+    this.layout.say(`Saved ${this.nameOf(entry)}: ${(yes ? this.page.yes : this.page.no).name}${rest}`);
     await this.show(this.nextOpen());
-    this.layout.pause();
+    if (this.shown?.view !== view) this.layout.pause();
   }
 
   /** Goes back through the decisions made since the page opened. With none left, it undoes the one on screen. */
@@ -150,17 +176,18 @@ export class ReviewSession<Item, Form extends object> {
 
   /** If the item has changed somewhere else, this shows the newer version before it fails. */
   private async send(route: 'decisions' | 'undo', entry: QueueEntry<Form>, body: object | null): Promise<void> {
-    const url = `/${route}/${entry.key}?session=${this.queue.session}&version=${entry.seen?.version}`;
+    const url = `/${route}/${entry.key}?session=${this.queue.session}&tab=${TAB}&version=${entry.seen?.version}`;
     const seen = await request<ItemState<Form>>(url, body).catch(async ({ message, status = 500 }: RequestError) => {
       const failure = `${route === 'undo' ? 'Not undone' : 'Not saved'}: ${this.nameOf(entry)}`;
       this.layout.say(failure);
+      entry.refusal = status;
       const retry = status >= 500 ? ' Press the key again to retry.' : '';
       if (status !== CHANGED_ELSEWHERE) throw new Error(`${failure}. ${message}${retry}`);
       await this.show(entry);
       this.layout.pause();
       throw new Error(`${failure}. ${message} The newer version is now shown. Check it, then decide again.`);
     });
-    Object.assign(entry, { seen, decision: seen.decision, hasConflict: false });
+    Object.assign(entry, { seen, decision: seen.decision, hasConflict: false, refusal: undefined });
   }
 
   private async move(by: number): Promise<void> {
@@ -170,8 +197,8 @@ export class ReviewSession<Item, Form extends object> {
 
   /** Items that were passed over, or edited and not saved, come round again at the end. */
   private nextOpen(): QueueEntry<Form> | undefined {
-    const isOpen = ({ decision, unsaved, hasConflict }: QueueEntry<Form>): unknown =>
-      !decision || unsaved || hasConflict;
+    const isOpen = ({ decision, unsaved, hasConflict, refusal = 0 }: QueueEntry<Form>): unknown =>
+      decision ? (unsaved || hasConflict) && !refusal : !GONE.includes(refusal);
     return this.entries.slice(this.position() + 1).find(isOpen) ?? this.entries.find(isOpen);
   }
 
@@ -188,15 +215,23 @@ export class ReviewSession<Item, Form extends object> {
   private async show(entry: QueueEntry<Form> | undefined): Promise<void> {
     const count = (yes: boolean): number => this.entries.filter(({ decision }) => decision?.yes === yes).length;
     if (entry) {
-      const item = await request<Item & ItemState<Form>>(`/items/${entry.key}?session=${this.queue.session}`);
+      const url = `/items/${entry.key}?session=${this.queue.session}`;
+      const item = await request<Item & ItemState<Form>>(url).catch(async (error: RequestError) => {
+        if (!GONE.includes(error.status ?? 0)) throw error;
+        entry.refusal = error.status;
+        await this.show(this.nextOpen());
+        throw new Error(`Passed over ${this.nameOf(entry)}. ${error.message}`);
+      });
+      // Someone who began a note while the page was busy stays with it.
+      if (isTyping() && entry !== this.shown?.entry) return;
       const { version, decision, form, notice } = item;
       this.catchUp(entry, { version, decision, form });
       const view = this.page.view(item, entry.unsaved ?? form);
       this.shown = { entry, view };
       this.layout.showItem(this.position() + 1, view, decision?.yes, [notice ?? [], entry.displaced ?? []].flat());
-    } else {
+    } else if (!isTyping()) {
       this.shown = undefined;
-      this.layout.showEnd(count(true), count(false));
+      this.layout.showEnd(count(true), count(false), this.entries.length);
     }
     this.layout.showProgress(count(true) + count(false), this.entries.length, this.queue.person);
     this.layout.showKeys(this.shortcuts());
@@ -206,7 +241,8 @@ export class ReviewSession<Item, Form extends object> {
   private keepForm(): void {
     if (!this.shown) return;
     const { entry, view } = this.shown;
-    entry.unsaved = view.form();
+    Object.assign(entry, { unsaved: view.form(), refusal: undefined });
+    if (this.busy) return;
     this.layout.say(`Not saved yet: ${this.page.yes.name} or ${this.page.no.name} saves ${this.nameOf(entry)}`);
   }
 

@@ -6,6 +6,9 @@ const PAUSE_MS = 500;
 /** Some remote desktops send a held key as separate presses, so the pause lasts until the presses stop. */
 const REPEAT_GAP_MS = 300;
 
+/** After keys were pressed while the page was busy, nothing is decided until they have stopped for this long. */
+const QUIET_MS = 1200;
+
 /** What a page calls things. */
 export interface Wording {
   /** Such as `Episode`. */
@@ -44,7 +47,7 @@ export class PageLayout {
   private readonly main = el('main');
   private readonly footer = el('footer');
   private readonly decide: (yes: boolean) => void;
-  private paused?: { timer: ReturnType<typeof setTimeout>; until: number };
+  private paused?: { timer: ReturnType<typeof setTimeout>; until: number; needsQuiet: boolean };
 
   constructor(wording: Wording, decide: (yes: boolean) => void) {
     this.wording = wording;
@@ -72,29 +75,35 @@ export class PageLayout {
   }
 
   /** Blocks decisions for a moment after one has brought up a new item, so that a double press decides only one. */
-  pause(milliseconds = PAUSE_MS): void {
+  pause(needsQuiet = this.paused?.needsQuiet ?? false, milliseconds = needsQuiet ? QUIET_MS : PAUSE_MS): void {
     clearTimeout(this.paused?.timer);
-    this.paused = { timer: setTimeout(() => this.endPause(), milliseconds), until: performance.now() + milliseconds };
+    this.paused = {
+      timer: setTimeout(() => this.endPause(), milliseconds),
+      until: performance.now() + milliseconds,
+      needsQuiet,
+    };
     this.dimButtons();
   }
 
-  endPause(): void {
-    clearTimeout(this.paused?.timer);
-    this.paused = undefined;
-    this.dimButtons();
+  /** Another key shows that the person has seen the new item, unless they were already typing before it came. */
+  noteOtherKey(): void {
+    if (this.paused?.needsQuiet) this.pause();
+    else this.endPause();
   }
 
   /** Says whether a decision must be ignored. One that is ignored makes the pause longer. */
   blocksPress(): boolean {
-    if (this.paused) this.pause(Math.max(this.paused.until - performance.now(), REPEAT_GAP_MS));
+    if (this.paused?.needsQuiet) this.pause();
+    else if (this.paused) this.pause(false, Math.max(this.paused.until - performance.now(), REPEAT_GAP_MS));
     return Boolean(this.paused);
   }
 
-  showEnd(yes: number, no: number): void {
+  showEnd(yes: number, no: number, total: number): void {
     const { wording } = this;
     const totals = el('p', `${wording.yes.name}: ${yes} · ${wording.no.name}: ${no}`);
+    const title = `${yes + no < total ? `${yes + no} of` : 'All'} ${total} ${wording.done}`;
     this.place.textContent = 'Done';
-    this.fill(el('div.finished', el('h1', `All ${yes + no} ${wording.done}`), totals, el('p.quiet', wording.nextStep)));
+    this.fill(el('div.finished', el('h1', title), totals, el('p.quiet', wording.nextStep)));
   }
 
   showKeys(shortcuts: Shortcut[]): void {
@@ -108,6 +117,12 @@ export class PageLayout {
   /** Stays until it is called again, with another problem or with none. */
   warn(problem?: string): void {
     set(this.alert, { textContent: problem ?? '', hidden: !problem });
+  }
+
+  private endPause(): void {
+    clearTimeout(this.paused?.timer);
+    this.paused = undefined;
+    this.dimButtons();
   }
 
   private dimButtons(): void {

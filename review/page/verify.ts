@@ -127,12 +127,12 @@ function view(item: DraftItem, form: DraftForm): ItemView<DraftForm> {
     fields: [grades.element, note],
     shortcuts: () => [
       ...player.shortcuts,
-      { keys: ['e'], name: 'edit', run: () => instruction.focus() },
+      { keys: ['e'], name: 'edit', opensField: true, run: () => instruction.focus() },
       { keys: ['d'], name: 'domain', run: () => nextOption(domain) },
-      { keys: ['c'], name: 'clue span', run: () => [clues.focus(), clues.select()] },
+      { keys: ['c'], name: 'clue span', opensField: true, run: () => [clues.focus(), clues.select()] },
       ...grades.shortcuts,
       { keys: ['PageUp', 'PageDown'], repeats: true, run: (down) => scrollPage(details, down) },
-      { keys: ['n'], name: 'note', run: () => note.focus() },
+      { keys: ['n'], name: 'note', opensField: true, run: () => note.focus() },
     ],
     form: () => ({
       instruction: instruction.value,

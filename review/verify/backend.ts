@@ -48,14 +48,21 @@ function reviewByAnother({ review }: Draft, person: string): Review | undefined 
 function draftState({ draft, row }: DraftAndRow, person: string): ItemState<DraftForm> {
   const { review } = draft;
   const reviewed = formOf(review ?? draft);
-  const form = row ? withEditsFrom(row, reviewed) : reviewed;
+  const stored = row ? withEditsFrom(row, reviewed) : reviewed;
   const other = reviewByAnother(draft, person);
+  // The task's wording is everyone's. Ratings and a note are one person's opinion.
+  const form = other ? { ...stored, ratings: {}, note: '' } : stored;
+  const ratings = Object.entries(stored.ratings).map(
+    ([name, grade]) => `${name.replace(/[A-Z]/, ' $&').toLowerCase()} ${grade}`,
+  );
   const notices = [
     other && `Already ${other.decision} by ${other.reviewer}.`,
-    hashOf(form) !== hashOf(reviewed) && `This shows the edits that were made in ${TASK_FILE}.`,
+    other && ratings.length > 0 && `Their ratings: ${ratings.join(', ')}.`,
+    other?.note && `Their note: “${other.note}”`,
+    hashOf(stored) !== hashOf(reviewed) && `This shows the edits that were made in ${TASK_FILE}.`,
   ];
   return {
-    version: hashOf([draft.vid, review?.at, form, row?.raw]),
+    version: hashOf([draft.vid, review?.at, stored, row?.raw]),
     decision: review ? { yes: review.decision === 'accepted', form } : null,
     form,
     notice: notices.filter(Boolean).join(' ') || undefined,

@@ -30,7 +30,7 @@ export async function perform(session: BrowserSession, action: Action): Promise<
     case 'click':
       return click(session, action);
     case 'hover':
-      return moveTo(session, action.target);
+      return moveTo(session, action.target, true);
     case 'type':
       return typeText(session, action);
     case 'select':

@@ -31,11 +31,15 @@ async function aimOnScreen(element: ElementHandle<Element>, options: AimOptions)
   return { ...aim, points, layout, cover: cover && { ...cover, isDecoration: false } };
 }
 
+/** The pointer may be there already, and a page takes no notice of a move that goes nowhere. */
+async function arriveAt({ mouse }: Page, { x, y }: Point): Promise<void> {
+  for (const aside of [1, 0]) await mouse.move(x + aside, y);
+}
+
 /** Moves the pointer to where an element is, which wakes a player's bar and closes a menu that only hovering held open. */
-async function approach({ mouse }: Page, element: ElementHandle<Element>): Promise<void> {
+async function approach(page: Page, element: ElementHandle<Element>): Promise<void> {
   const box = await (await elementInPage(element, 'drawnPartOf'))?.boundingBox();
-  // The pointer may be there already, and a page takes no notice of a move that goes nowhere.
-  if (box) for (const aside of [1, 0]) await mouse.move(box.x + box.width / 2 + aside, box.y + box.height / 2);
+  if (box) await arriveAt(page, { x: box.x + box.width / 2, y: box.y + box.height / 2 });
 }
 
 /** Waits until the target can be reached, or until `isEnough`. Throws what is in the way. */
@@ -119,11 +123,11 @@ export async function click(
   }
 }
 
-export async function moveTo(session: BrowserSession, target: Target): Promise<void> {
+export async function moveTo(session: BrowserSession, target: Target, isHover = false): Promise<void> {
   const { page } = session.tabs.current;
   const [aim] = 'ref' in target ? await reach(session, () => elementFor(session, target)) : [];
-  const { x, y } = aim?.points[0] ?? onScreen(page, target as Point);
-  await page.mouse.move(x, y);
+  const point = aim?.points[0] ?? onScreen(page, target as Point);
+  await (isHover ? arriveAt(page, point) : page.mouse.move(point.x, point.y));
 }
 
 /** The wheel moves whichever area lies under the pointer, as it does for a person. */

@@ -69,6 +69,8 @@ const callFactsSchema = z.object({
   failedTries: z.array(z.string()).optional(),
   /** Why the call gave no reply. */
   error: z.string().optional(),
+  /** Why its reply could not be used. */
+  problem: z.string().optional(),
   outcome: replyFactsSchema.extend({ usd: z.number().optional() }).optional(),
 });
 

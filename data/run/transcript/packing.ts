@@ -42,6 +42,7 @@ export class Packer {
       ...facts,
       failedTries: facts.failedTries?.map(clean),
       error: facts.error && clean(facts.error),
+      problem: facts.problem && clean(facts.problem),
       lastMessage,
       schema: idsOf(schema),
       tools: idsOf(tools),

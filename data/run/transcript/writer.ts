@@ -3,6 +3,7 @@ import { stripVTControlCharacters } from 'node:util';
 import type { Purpose } from '../../../models/meter.ts';
 import type { Billed, Model, ModelReply, ModelRequest } from '../../../models/model.ts';
 import { billedCost, type Prices } from '../../../models/prices.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import { redactor } from '../../../util/secrets.ts';
 import type { Attempt } from '../attempt.ts';
 import type { JudgeIdentity } from '../records.ts';
@@ -121,7 +122,11 @@ export class TranscriptWriter {
     const [started, afterStep] = [new Date(), this.afterStep];
     const settling = Promise.allSettled([reply]).then(([settled]) => ({ settled, ended: Date.now() }));
     if (giveWay) await giveWay();
-    const sent = this.#orWarn(() => requestPieces(request(), this.#pictures, size));
+    const asked = this.#orWarn(request);
+    const [sent, problemWith] = [
+      asked && this.#orWarn(() => requestPieces(asked, this.#pictures, size)),
+      asked?.problemWith,
+    ];
     // Beside the call, which nearly always takes longer.
     const storing = this.#storePictures();
     const { settled, ended } = await settling;
@@ -132,7 +137,11 @@ export class TranscriptWriter {
       const time = { startedAt: started.toISOString(), durationMs: ended - started.getTime() };
       const end =
         settled.status === 'fulfilled'
-          ? { reply: replyPieces(settled.value, this.#pictures, size), outcome: this.#outcomeOf(model, settled.value) }
+          ? {
+              reply: replyPieces(settled.value, this.#pictures, size),
+              outcome: this.#outcomeOf(model, settled.value),
+              problem: tryOrUndefined(() => problemWith?.(settled.value)),
+            }
           : { reply: [], error: messageOf(settled.reason) };
       this.#calls.push({ ...call, ...time, ...sent, ...(failedTries.length > 0 && { failedTries }), ...end });
       this.#saveCalls();

@@ -11,7 +11,7 @@ import { datasetFields, type BenchmarkName, type Dataset, type Task } from '../t
 
 export const SAMPLE_PATH = packagePath('data', 'sample', 'dataset');
 
-const TASK_FILES = [TASK_FILE, 'ego2web.jsonl', 'ego2web.csv'];
+export const TASK_FILES = [TASK_FILE, 'ego2web.jsonl', 'ego2web.csv'];
 
 /** Where `ego2web download` puts a dataset. */
 export function downloadFolder(benchmark: BenchmarkName): string {
@@ -76,6 +76,7 @@ function toDataset(source: string, dir: string, rows: TaskRow[]): Dataset {
     ...datasetFields(source, dir, tasks),
     ...(source === SAMPLE_PATH && { name: 'the sample' }),
     notices: noticesOn(rows),
+    extras: new Map(rows.map(({ task, extra }) => [task.id, extra])),
     historyOf: ({ history }) => (history === undefined ? undefined : { file: path.resolve(dir, history) }),
   };
 }

@@ -1,11 +1,18 @@
 import { stripVTControlCharacters } from 'node:util';
 import { z } from 'zod';
 import { InputError, messageOf } from '../../../util/errors.ts';
-import { describeIssue, listProblems, MAX_TEXT, optionalColumns, textSchema as text } from '../columns.ts';
+import {
+  describeIssue,
+  listProblems,
+  MAX_TEXT,
+  optionalColumns,
+  otherColumns,
+  textSchema as text,
+} from '../columns.ts';
 import { quoted, readTable, type TableRow } from '../table/index.ts';
-import { DOMAINS, type Span, type Task } from '../task.ts';
+import type { Span, Task } from '../task.ts';
 import { readSpans } from './clues.ts';
-import { detectSites, domainNamed, siteTag } from './sites.ts';
+import { detectSites, domainLike, domainNamed, siteTag } from './sites.ts';
 import { VIDEO_FOLDER } from './fileNames.ts';
 
 const COLUMNS = ['id', 'vid', 'instruction', 'domain', 'visual_clues'];
@@ -43,7 +50,13 @@ const staysInDataset = (file: string): boolean => !/^([/\\]|[a-z]:)|(^|[/\\])\.\
 // Data frames write the id 7 as 7.0.
 export const idSchema = name.transform((id) => id.replace(/^(\d+)\.0+$/, '$1'));
 export const instructionSchema = text.transform(plainText);
-export const domainSchema = text.transform(domainNamed).pipe(z.enum(DOMAINS, `must be one of ${DOMAINS.join(', ')}`));
+export const domainSchema = name.transform((written, context) => {
+  const [known, meant] = [domainNamed(written), domainLike(written)];
+  if (!known && meant)
+    context.addIssue(`is close to one of the paper's domains. Did you mean "${meant}"? If not, name yours differently`);
+  if (!/\p{L}/u.test(written)) context.addIssue('must be a name, such as "E-Commerce" or one of your own');
+  return known ?? plainText(written).trim();
+});
 
 const rowSchema = z.object({
   id: idSchema,
@@ -86,6 +99,7 @@ function checkColumns(rows: TableRow[]): void {
 
 export interface TaskRow {
   task: Task;
+  extra: Record<string, unknown>;
   place: string;
   isEncodingGuessed: boolean;
   /** Numbers in its clue that were not read as times. */
@@ -112,7 +126,8 @@ export function readTaskRows(file: string, earlier: TaskRow[] = []): TaskRow[] {
     else places.set(data.id, place);
     const { spans, problem, doubtful } = cluesIn(cells.visual_clues);
     const unreadClue = problem && `visual_clues ${quoted(cells.visual_clues)} ${problem}`;
-    return { task: toTask(data, spans, unreadClue), place, isEncodingGuessed, doubtful };
+    const extra = otherColumns(row, [...COLUMNS, ...Object.keys(rowSchema.shape)]);
+    return { task: toTask(data, spans, unreadClue), extra, place, isEncodingGuessed, doubtful };
   });
   const unread = unreadClues(tasks);
   // This many cannot be typing mistakes. The column has another format, or a spreadsheet has rewritten it.

@@ -1,3 +1,4 @@
+import { distance } from 'fastest-levenshtein';
 import { slug } from '../../../util/names.ts';
 import { DOMAINS } from '../task.ts';
 
@@ -16,6 +17,16 @@ const SPELLINGS = new Map<string, Domain>([
 /** Whatever its case, spacing and punctuation: `ecommerce`, `Local & Maps`, `other`. */
 export function domainNamed(name: string): Domain | undefined {
   return DOMAINS.find((domain) => domain === name) ?? SPELLINGS.get(lettersOf(name));
+}
+
+/** The paper's domain of which a name is probably a misspelling. "Orders" is not one of "Others", but "Ohters" is. */
+export function domainLike(name: string): Domain | undefined {
+  const sorted = (text: string): string => Array.from(text).sort().join('');
+  const typed = lettersOf(name);
+  return DOMAINS.find((domain) => {
+    const known = lettersOf(domain);
+    return distance(typed, known) <= (known.length > 6 ? 2 : 1) || sorted(typed) === sorted(known);
+  });
 }
 
 interface PaperSite {

@@ -20,7 +20,7 @@ export interface SpecTaskInput {
   video: string | URL;
   /** The part of the video that the task turns on, such as `'00:05-00:10'`. Default: all of it. */
   clues?: string | (string | Span)[];
-  /** E-Commerce, Media Retrieval, Knowledge Lookup, Local / Maps or Others, which is the default. */
+  /** One of the paper's five, such as E-Commerce, or a name of your own. Default: Others. */
   domain?: string;
   /** The http(s) address at which the agent starts. */
   startUrl?: string;

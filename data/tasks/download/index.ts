@@ -25,10 +25,26 @@ export interface Download {
   out: string;
   /** Where a file of the repository, or of an archive in it, belongs in `out`. */
   placeOf?: (name: string) => string;
+  /** The names that the task file may have in `out`, if it needs one. */
+  taskFiles?: string[];
   /** Throws an InputError unless the folder holds a dataset that can be run. */
   check(dir: string): Promise<unknown>;
   onProgress(progress: DownloadProgress): void;
   onWait: OnWait;
+  onNotice?(notice: string): void;
+}
+
+/** Before gigabytes are fetched: if the listing has no task file, the user's own is needed, unless an archive may hold one. */
+function taskFileToAdd({ repo, out, placeOf, taskFiles, onNotice }: Download, files: HubFile[]): string | undefined {
+  if (!taskFiles || files.some((file) => taskFiles.includes(placeOf?.(file.path) ?? file.path))) return undefined;
+  const own = taskFiles.find((name) => fs.existsSync(path.join(out, name)));
+  if (own) return own;
+  const problem = `${repo} lists no task file (${taskFiles[0]})`;
+  const remedy = `get it from the paper's code repository, put it in ${displayPath(out)}, and run this again.`;
+  if (!files.some((file) => ARCHIVE.test(file.path)))
+    throw new InputError(`${problem}, so nothing was fetched. To have the videos, ${remedy}`);
+  onNotice?.(`${problem}. If none of its archives holds one, ${remedy}`);
+  return undefined;
 }
 
 /** Works in a hidden folder beside `out`, so that an interrupted download is never taken for the dataset. */
@@ -36,10 +52,12 @@ export async function downloadDataset(download: Download): Promise<void> {
   const out = path.resolve(download.out);
   const staging = path.join(path.dirname(out), `.${path.basename(out)}.download`);
   const files = await listHubFiles(download.repo, download.revision, download.onWait);
+  const ownTaskFile = taskFileToAdd(download, files);
   await withLock(staging, async () => {
     const [blobs, tree] = [path.join(staging, 'blobs'), path.join(staging, 'files')];
     await fetchAll(download, files, blobs);
     await assemble(download, files, blobs, tree);
+    if (ownTaskFile) link(path.join(out, ownTaskFile), path.join(tree, ownTaskFile));
     await download.check(tree).catch((error: unknown) => {
       if (!(error instanceof InputError)) throw error;
       throw new InputError(

@@ -50,21 +50,23 @@ function toTask(query: Query, allExplicit: Query[]): Task {
   };
 }
 
-function readTasks(source: string, root: string): Task[] {
+function readTasks(source: string, root: string): Pick<Dataset, 'tasks' | 'extras'> {
   const queries = taskTables(source, root).flatMap(readQueries);
   const explicit = queries
     .filter(({ level }) => level === 0)
     .sort((a, b) => Number(b.isGroundTruth) - Number(a.isGroundTruth));
   const chosen = queries.filter(({ file }) => file === source || file.startsWith(source + path.sep));
-  return [...distinctQueries(chosen).values()]
-    .map((query) => toTask(query, explicit))
-    .sort((a, b) => (a.id < b.id ? -1 : 1));
+  const distinct = [...distinctQueries(chosen).values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+  return {
+    tasks: distinct.map((query) => toTask(query, explicit)),
+    extras: new Map(distinct.map(({ id, extra }) => [id, extra])),
+  };
 }
 
 function readDataset(source: string, historiesDir: string | undefined): Dataset {
   if (!fs.existsSync(source)) throw new InputError(`${displayPath(source)} does not exist. ${REMEDY}`);
   const dir = rootOf(source);
-  const tasks = readTasks(source, dir);
+  const { tasks, extras } = readTasks(source, dir);
   if (tasks.length === 0) {
     throw new InputError(`${displayPath(source)} holds no Persona2Web task as JSON, JSON Lines or CSV. ${REMEDY}`);
   }
@@ -72,6 +74,7 @@ function readDataset(source: string, historiesDir: string | undefined): Dataset 
   return {
     benchmark: 'persona2web',
     ...datasetFields(source, dir, tasks),
+    extras,
     ...(source === PERSONA_SAMPLE_PATH && { name: 'the persona sample' }),
     historyOf: ({ persona }) =>
       persona && { file: historyFileOf(persona.user), user: persona.user, profileFile: profileFile(dir, persona.user) },

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { describeIssue, listProblems, optionalColumns } from '../columns.ts';
+import { describeIssue, listProblems, optionalColumns, otherColumns } from '../columns.ts';
 import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { quoted, readTable, type TableRow } from '../table/index.ts';
@@ -39,6 +39,7 @@ export interface Query extends Pick<Cells, 'goal' | 'excluded' | 'unverified'> {
   startUrl?: string;
   website?: string;
   preferences: string[];
+  extra: Record<string, unknown>;
   /** One of the hub's ground-truth rows, which is the level-0 task only where no other row is. */
   isGroundTruth: boolean;
 }
@@ -85,11 +86,12 @@ function toQueries(row: TableRow, file: string): Query[] {
   if (!intent && !explicit) throw new InputError(`${place}: it has no "intent". Add the query, or remove the row.`);
   const { user, family, digit } = identify(cells, place);
   const stated = textLines(nestedValue(cells.preferences ?? cells.preference));
+  const extra = otherColumns(row, Object.keys(rowSchema.shape));
   const query = (wording: string, level: Level, isGroundTruth: boolean): Query => {
     const { instruction, website, preferences } = readWording(wording);
     const truth = { website: cells.website ?? website, preferences: stated.length > 0 ? stated : preferences };
     const identity = { file, place, id: `${family}${publishedNumber(level)}`, user, family, level, isGroundTruth };
-    return { ...identity, ...truth, instruction, startUrl: cells.start_url, goal, excluded, unverified };
+    return { ...identity, ...truth, instruction, startUrl: cells.start_url, goal, excluded, unverified, extra };
   };
   return [
     ...(intent ? [query(intent, levelOf(cells, digit, { file, place }), false)] : []),

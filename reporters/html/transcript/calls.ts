@@ -67,9 +67,9 @@ export class CallViews {
   /** `earlier` is the call before the first of these. What a call repeats of the one before it starts folded. */
   of(calls: Call[], earlier?: Call): HtmlBlock[] {
     return calls.flatMap((call, at) => {
-      const blocks = [...this.#sent(call, calls[at - 1] ?? earlier), ...this.#cameBack(call)];
+      const blocks = [...this.#cameBack(call), ...this.#sent(call, calls[at - 1] ?? earlier)];
       const ending = call.outcome?.unreadable ?? (call.outcome?.stop === 'complete' ? '' : call.outcome?.stop);
-      const problem = call.error === undefined ? ending : 'failed';
+      const problem = call.error === undefined ? ending || (call.problem && 'not used') : 'failed';
       const about = dotted([call.model, problem]);
       if (calls.length === 1) return [String(html`<small>${about}</small>`), ...blocks];
       // The start of the reply tells a judge's stages, and a captioner's windows, apart.
@@ -99,10 +99,14 @@ export class CallViews {
     ];
   }
 
-  #cameBack({ reply: [words, ...items], outcome, error, failedTries = [] }: Call): HtmlBlock[] {
+  #cameBack({ reply: [words, ...items], outcome, error, problem: flaw, failedTries = [] }: Call): HtmlBlock[] {
     const hasWords = words && 'text' in words && words.text !== '';
     const facts = [outcome?.reportedModel, outcome?.usd !== undefined && dollars(outcome.usd)].filter(Boolean);
-    const problems = [...failedTries.map((problem, at) => `Try ${at + 1}: ${problem}`), ...(error ? [error] : [])];
+    const problems = [
+      ...failedTries.map((problem, at) => `Try ${at + 1}: ${problem}`),
+      ...(error ? [error] : []),
+      ...(flaw ? [`This reply could not be used. ${flaw}`] : []),
+    ];
     const native = [String(html`${this.#pieces(items)}`)];
     return [
       String(html`<h4>Came back${facts.length > 0 && html`<small>${facts.join(' · ')}</small>`}</h4>`),

@@ -94,7 +94,8 @@ export class TranscriptView {
 
   #callsFold(title: string, calls: Call[], blocks: HtmlBlock[]): Markup {
     const failed = calls.filter(({ error }) => error !== undefined).length;
-    const count = `${plural(calls.length, 'call')}${failed > 0 ? `, ${failed} failed` : ''}`;
+    const unused = calls.filter(({ problem }) => problem !== undefined).length;
+    const count = `${plural(calls.length, 'call')}${failed > 0 ? `, ${failed} failed` : ''}${unused > 0 ? `, ${unused} not used` : ''}`;
     return this.#fold(title, `${count} · ${tokensAndTime(calls)}`, blocks);
   }
 

@@ -180,8 +180,9 @@ export async function compare(
   const names = await chromiumNames(page, fields);
   for (const [index, { line, element }] of references.entries()) {
     if (unhit[index] && !(await changesPixels(page, element))) found.invisible.push(unhit[index]);
-    // The reference of an area that scrolls is for the wheel.
-    const fault = line.includes('[scrolls]') ? undefined : (faults[index] as Fault | undefined);
+    // These references are for the wheel and for hovering, and do not claim to take a click.
+    if (/\[(scrolls|hoverable)\]/.test(line)) continue;
+    const fault = faults[index] as Fault | undefined;
     if (fault) found[fault].push(line);
     else if (!isCalled(line, names[index]!)) found.misnamed.push(`${line}, for "${names[index]}"`);
   }

@@ -48,15 +48,13 @@ export function controls(): Controls {
     return [known, ...valid].filter(Boolean).join();
   }
 
-  const hearsAll = (listening?: Listening): boolean => Boolean(listening?.presses && listening.selectors.length === 0);
-
   function windowScope(): ClickScope {
     const all = [window, document].map(listeningOf);
     return {
       cursor: 'auto',
       selectors: all.reduce(withSelectors, ''),
       isInControl: false,
-      isHeard: all.some(hearsAll),
+      isHeard: all.some((one) => one?.picksTarget),
     };
   }
 
@@ -79,6 +77,10 @@ export function controls(): Controls {
     const isPressed = (Boolean(listening?.presses) && !isRowOfControls) || isAwaited;
     // Tables light up the row under the pointer, and hovering over a part of a control is hovering over the control.
     const isHovered = Boolean(listening?.hovers) && scope.cursor !== 'pointer' && !element.matches('tr, td, th');
+    // A listener on much of the page is seldom meant for one text in it, unless it looks at what was hit.
+    const isSmall = (): boolean =>
+      !isPage && element.clientWidth * element.clientHeight < (innerWidth * innerHeight) / 3;
+    const hearsContents = isAwaited || Boolean(listening?.picksTarget || (listening?.presses && isSmall()));
     const isInControl = scope.isInControl || element.matches('a[href], button, label');
     return {
       isDeclared,
@@ -86,7 +88,7 @@ export function controls(): Controls {
       isHeard: (isPressed || isHovered) && !isPage,
       isOnlyHovered: isHovered && !isPressed && !isMarked,
       listening,
-      inner: { cursor, selectors, isInControl, isHeard: scope.isHeard || isAwaited || hearsAll(listening) },
+      inner: { cursor, selectors, isInControl, isHeard: scope.isHeard || hearsContents },
     };
   }
 
@@ -120,7 +122,7 @@ export function controls(): Controls {
       part.isControl = part.isDeclared = true;
       return;
     }
-    if (only?.isDeclared && /^(auto|pointer|text)$/.test(inner.cursor)) return;
+    if (only && /^(auto|pointer|text)$/.test(inner.cursor)) return;
     if (isOnlyHovered) {
       if (held.length === 0) Object.assign(part, { isControl: true, sign: 'hoverable' });
       return;
@@ -134,7 +136,7 @@ export function controls(): Controls {
       for (const piece of pictures) piece.isControl = tellsApart || (piece.picture === 'small' && !isLarge);
       for (const piece of isLarge ? [] : texts) {
         if (tellsApart && loose.length === before.length) Object.assign(piece, { isControl: true, sign: 'clickable' });
-        else piece.isChoice = !isPointer && !piece.isInSentence;
+        else piece.isChoice = piece.isHeard && !isPointer && !piece.isInSentence;
       }
     }
     // A wrapper that only passes clicks on to its controls would do nothing if it were clicked itself.

@@ -127,7 +127,9 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
     const field = fieldUnder(part, one);
     if (part.isControl && !part.isDeclared && !field && isOnlyAFace(part, one)) part.isControl = part.sign = undefined;
     // A label is the way to a field that is out of sight.
-    if (element instanceof HTMLLabelElement && element.control) part.isHeard = !partOf.get(element.control)?.isOnScreen;
+    const labelled = element instanceof HTMLLabelElement && element.control;
+    if (labelled)
+      part.isHeard = !tools.pointsIn(labelled.getBoundingClientRect()).some((point) => tools.showsAt(labelled, point));
     part.node = spareNodeOf(part, element);
     addValue(part, element);
     if (part.isControl || field) addName(part, element);

@@ -6,6 +6,8 @@ export interface Listening {
   wheels: boolean;
   /** Whether a listener looks at which element inside was hit. */
   readsTarget: boolean;
+  /** Whether one does so without naming the elements that it is meant for, and not only to notice clicks outside a menu. */
+  picksTarget: boolean;
   /** Selectors for the elements inside that its listeners are meant for. */
   selectors: string[];
 }
@@ -102,7 +104,14 @@ function watchListeners(): ListeningOf {
   return (target) => {
     const all = handlersOf(target);
     if (all.length === 0) return undefined;
-    const listening: Listening = { presses: false, hovers: false, wheels: false, readsTarget: false, selectors: [] };
+    const listening: Listening = {
+      presses: false,
+      hovers: false,
+      wheels: false,
+      readsTarget: false,
+      picksTarget: false,
+      selectors: [],
+    };
     for (const { type, handler, selector } of all) {
       if (/wheel/i.test(type)) listening.wheels = true;
       else if (selector && typeof selector === 'string') listening.selectors.push(selector);
@@ -111,7 +120,10 @@ function watchListeners(): ListeningOf {
         const source = typeof handler === 'object' ? '' : String(handler as string).slice(0, 5000);
         if (!/\.target\b|\{\s*target\b|composedPath/.test(source)) continue;
         listening.readsTarget = true;
-        listening.selectors.push(...selectorsIn(source));
+        const selectors = selectorsIn(source);
+        listening.selectors.push(...selectors);
+        listening.picksTarget ||=
+          selectors.length === 0 && !/\.(contains|closest|is|has|includes|parents)\(/.test(source);
       }
     }
     return listening;
