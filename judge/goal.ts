@@ -10,7 +10,7 @@ const nameOf = (id: string): string => (/-[\da-f]{4}$/.test(id) ? asTitle(id.sli
 
 const namesOf = (ids: string[]): string => ids.map(nameOf).sort().join(', ') || 'nothing';
 
-export function describeGoal(goal: Goal): string {
+function describeGoal(goal: Goal): string {
   if (goal.type === 'cart') return `Have exactly ${namesOf(goal.items)} in the cart`;
   if (goal.type === 'answer') return `Answer ${goal.text}, and offer no alternative`;
   const [, site, entry] = /^\/sample-\d+\/([^/]+)\/item\/([^/]+)$/.exec(goal.path) ?? [];

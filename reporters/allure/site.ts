@@ -148,7 +148,7 @@ export async function buildAllure(run: RunFolder, summary: Summary, history?: st
       if (fs.existsSync(copy)) linkOrCopy(path.join(results, name), copy);
     }
     for (const name of fs.readdirSync(run.dir, { recursive: true, encoding: 'utf8' })) {
-      if (OF_OUR_REPORT.test(name.replaceAll(path.sep, '/'))) linkOrCopy(run.path(name), path.join(built, name));
+      if (OF_OUR_REPORT.test(name.replaceAll(path.sep, '/'))) linkOrCopy(run.path(name), path.join(built, 'run', name));
     }
     const report = run.path('allure-report');
     fs.rmSync(report, { recursive: true, force: true });

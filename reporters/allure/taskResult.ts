@@ -192,7 +192,10 @@ export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach
     descriptionHtml: descriptionHtml(result, row, addressOf, { name, note: added.description }),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
     parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
-    links: [...added.links, { name: 'The episode with its transcript', url: `report.html#episode-${episodeKey(row)}` }],
+    links: [
+      ...added.links,
+      { name: 'The episode with its transcript', url: `run/report.html#episode-${episodeKey(row)}` },
+    ],
     steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...addedSteps(added, result)],
   };
 }

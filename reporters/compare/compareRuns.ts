@@ -19,7 +19,7 @@ import { clustersOf, scoreOf } from '../stats/score.ts';
 export type ComparedProject = ProjectRows & { name: string; isFromCsv?: boolean };
 
 /** The means for an episode of the paired tasks. Each is null where it is not known. */
-export type Effort = Record<'usd' | 'steps' | 'seconds', number | null>;
+type Effort = Record<'usd' | 'steps' | 'seconds', number | null>;
 
 interface PairedTask {
   id: string;

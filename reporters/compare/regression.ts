@@ -9,7 +9,7 @@ import { chanceOfLead, SIGNIFICANCE } from '../stats/paired.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 
 /** How many of a task's repeats passed on each side. Both sides have the same number of repeats. */
-export interface Passes extends OnVideo {
+interface Passes extends OnVideo {
   before: number;
   after: number;
 }

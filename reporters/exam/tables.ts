@@ -10,7 +10,7 @@ import { calibrationOf, errorsIn, type ExamResult, type Marks } from './marks.ts
 export const DRAWN_LIMITS =
   'The truth is known by construction, on drawn clips and sites. This is not agreement with people on live sites.';
 
-export const ALTERED_LIMITS =
+const ALTERED_LIMITS =
   'The copies are of passed episodes, and are altered grossly. So they cannot show false failures, nor whether the ' +
   'judge notices a near miss. Another video can show the same thing by chance, so open a miss before you trust it.';
 

@@ -3,7 +3,6 @@ import { formatSpan } from '../../data/tasks/dataset/clues.ts';
 import type { Label } from '../../data/run/labels/store.ts';
 import { html, type Content, type Markup } from '../../util/markup.ts';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
-import { describeGoal } from '../../judge/goal.ts';
 import { examCard, examPill } from './exam.ts';
 import { isGoalCheck } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
@@ -210,7 +209,6 @@ function heading(row: ResultRow, exam?: ExamKey): Markup {
 }
 
 function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptView, exam?: ExamKey): Markup {
-  const { goal } = result.task;
   // In an exam the scoring verdict is the truth, which has its own card.
   const others = result.verdicts.filter((verdict) => verdict !== result.verdict);
   const verdicts = result.verdict && !exam ? [result.verdict, ...others] : others;
@@ -218,7 +216,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
   const searches = retrievalsCard(result.episode?.retrievals);
   const hasVideo = result.task.video !== undefined;
   const findings = [
-    exam && examCard(exam, row, goal && !exam.origins ? describeGoal(goal) : undefined),
+    exam && examCard(exam, row, exam.origins ? undefined : result.verdict?.keyPoints?.[0]?.text),
     evidenceCard(result),
     // The clue and the retrieved records together say what the task means, so they stand together.
     hasVideo && searches,

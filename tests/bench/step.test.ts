@@ -22,8 +22,8 @@ async function milliseconds(work: () => Promise<unknown>) {
 }
 
 test.each([
-  [40, 1.5],
-  [500, 1.25],
+  [40, 1.15],
+  [500, 1.15],
   [5000, 1.1],
 ])('a step on a page of %i elements takes at most %d times a bare script', async (elements, target) => {
   const { click, origin, page } = await visit(shop(elements), { maxSteps: WARM_UP + STEPS });

@@ -211,6 +211,24 @@ describe('slow is not hung', () => {
 });
 
 describe('one control is one line', () => {
+  test('a library draws a select beside it, and a virtual list, a lit row and a titled wrapper add no lines', async () => {
+    const { first } = await visit(`<label for=s>Status</label><select id=s hidden><option>Open<option>Paid</select>
+      <span><span role=combobox tabindex=0><span role=textbox aria-readonly=true>Open</span></span></span>
+      <p><select hidden><option>Red</select><button>Go</button></p>
+      <span title=Save><button><span onclick="">Save</span></button></span>
+      <table><tr onclick="0"><td onmouseenter="0">Mug<td><button>Edit</button></table>
+      <div onwheel="0" style="height:20px;overflow:hidden"><p style="margin:0;height:90px">First</div>`);
+    expect(first.elements.map(({ role, name }) => `${role} ${name}`)).toEqual([
+      'combobox Status',
+      'button Go',
+      'button Save',
+      'button Edit',
+      'generic ',
+    ]);
+    expect(first.snapshot).toMatch(/^Scroll the area.*70 px below[^]*: Open \(options: "Open", "Paid"\)/);
+    expect(first.snapshot.match(/Save/g)).toHaveLength(1);
+  });
+
   test('select-under-facade', async () => {
     const { first, act, target } = await visit(caseOf('select-under-facade'));
     expect(first.snapshot).toMatch(

@@ -11,6 +11,7 @@ import { hashOf } from '../../util/names.ts';
 import { cachePath } from '../../util/paths.ts';
 import { askCached } from '../../data/video/askAboutVideo.ts';
 import { ffmpeg } from '../../data/video/ffmpeg.ts';
+import { fromStartToEnd, spreadOver } from '../../data/video/spans.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { readJson, scratch } from '../support/commands.ts';
 import { clockVideo, runFfmpeg } from './videos.ts';
@@ -37,7 +38,7 @@ const contents = (files: { path: string }[]) => files.map((file) => fs.readFileS
 test.each(Object.keys(DAMAGE))('frames, clips and evidence that were %s are made again', async (how) => {
   const [run, video] = [new RunFolder(scratch()), await openVideo(clock)];
   await saveEvidence(run, task, video);
-  const cached = async () => [await video.clip(clues), ...(await video.frames(8, clues))];
+  const cached = async () => [await video.clip(clues), ...(await video.framesAt(spreadOver(clues, 8, fromStartToEnd)))];
   const whole = contents(await cached());
   const evidence = (await intactEvidence(run, task))!;
   for (const file of [evidence.clip, evidence.frames[3]!]) {

@@ -89,7 +89,7 @@ test.each<[string, string | Buffer, RegExp]>([
     csv({}, edited({ instruction: ' ' }) as object[]),
     /tasks.csv, line 3: instruction is missing/,
   ],
-  ['an unknown domain', json(edited({ domain: 'Food' })), /domain "Food" must be one of E-Commerce/],
+  ['a number for a domain', json(edited({ domain: 12 })), /domain "?12"? must be a name/],
   [
     'a column of clues in another format',
     json([0, 1, 2].map((id) => ({ ...ROWS[0], id, visual_clues: '1.05-1.10' }))),
@@ -184,4 +184,26 @@ test('missing and unreadable videos are named with their row and the remedy, unl
     expect.stringMatching(/row 2, task 1: .*b.mp4 is not a video/),
     expect.stringContaining('npx ego2web download'),
   ]);
+});
+
+describe("a team's own table", () => {
+  test('has domains and columns of its own, which change no task and no hash', () => {
+    const own = ['Shopping list', 'Orders'].map((domain, at) => ({ ...ROWS[at], domain }));
+    const [plain, more] = [own, own.map((row) => ({ ...row, 'Expected total': '12', difficulty: '' }))].map((rows) =>
+      load(csv({}, rows)),
+    );
+    expect(more!.tasks.map(({ domain }) => domain)).toEqual(['Shopping list', 'Orders']);
+    expect(more!.extras!.get('1')).toEqual({ 'Expected total': '12', difficulty: '' });
+    expect([more!.tasks, more!.hash]).toEqual([plain!.tasks, plain!.hash]);
+  });
+
+  test.each([
+    [{ domain: 'E-Comerce' }, 'Did you mean "E-Commerce"?'],
+    [{ domain: 'Media Retreival' }, 'Did you mean "Media Retrieval"?'],
+    [{ domain: 'Ohters' }, 'Did you mean "Others"?'],
+    [{ exclude: 'yes' }, 'Did you mean "excluded"?'],
+    [{ isExcluded: true }, 'Did you mean "excluded"?'],
+  ])('%o is a slip', (change, words) => {
+    expect(() => load(json(edited(change)), 'tasks.json')).toThrow(words);
+  });
 });

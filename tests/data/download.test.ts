@@ -164,3 +164,17 @@ test('an odd clue is named, and does not refuse the download', async () => {
     /Checked 3 tasks[^]*task 1: .*before it starts.*whole video[^]*task 2: .*no such time as 00:60/,
   );
 });
+
+test('a listing with no task file is refused before anything is fetched, until the user brings one', async () => {
+  const hub = await startHub({ 'ego2web_video/a.mp4': VIDEO });
+  const [options, send] = [{ cwd: scratch(), env: hub.env }, vi.spyOn(hub, 'send')];
+  expect(await ego2web(['download'], options)).toMatchObject({
+    code: 1,
+    output: expect.stringContaining('lists no task file'),
+  });
+  expect(send).not.toHaveBeenCalled();
+  fs.mkdirSync(downloaded(options.cwd), { recursive: true });
+  fs.writeFileSync(downloaded(options.cwd, 'ego2web.json'), TASKS);
+  expect(await ego2web(['download'], options)).toMatchObject({ code: 0 });
+  expect(videoIn(options.cwd)).toEqual(VIDEO);
+});

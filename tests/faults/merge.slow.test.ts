@@ -26,5 +26,5 @@ test('an MCP client that gave up in one folder and passed in another keeps its f
   const score = { complete: true, successRate: 1, successRateFirstTry: 0, restarted: 1 };
   expect(readJson(project.dir, 'both/summary.json').agents.mine, output).toMatchObject(score);
   expect(output).toContain('1 after a fault of the agent (#0)');
-  expect(readFileSync(path.join(project.dir, 'both/results.csv'), 'utf8')).toMatch(/,2,agent\n$/);
+  expect(readFileSync(path.join(project.dir, 'both/results.csv'), 'utf8')).toMatch(/,2,agent,1\n$/);
 });

@@ -95,7 +95,9 @@ test("a crash stays on record after a success, and agentErrors: 'fail' scores it
   const { output } = await lenient.test(['--workers=1']);
   expect(output).toContain('1 task was started more than once: 1 after a fault of the agent (#a).');
   expect(output).toMatch(/First try.*\n.*\nmine +100.0% .* 0.0% /);
-  expect(readFileSync(path.join(lenient.run, 'results.csv'), 'utf8')).toMatch(/,tries,earlier_faults\n.*,2,agent\n/);
+  expect(readFileSync(path.join(lenient.run, 'results.csv'), 'utf8')).toMatch(
+    /,tries,earlier_faults,.*\n.*,2,agent,1\n/,
+  );
   const [record] = filesUnder(lenient.run).filter((file) => file.endsWith('restarts/001/restart.json'));
   expect(readJson(record!)).toMatchObject({ owner: 'agent', message: expect.stringContaining('A bug') });
   expect(existsSync(path.join(record!, '../step-001.jpg'))).toBe(true);

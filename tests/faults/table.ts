@@ -5,7 +5,7 @@ export const DRIVERS = ['browser', 'page', 'command'] as const;
 export const PROVIDERS = ['gemini', 'openai', 'anthropic', 'local'] as const;
 
 /**
- * One case of a line of the table in docs/faults.md. `SITE` stands for a host of the task's own, and its first word says how the
+ * One case of the rule in docs/faults.md. `SITE` stands for a host of the task's own, and its first word says how the
  * server behaves (see sites.ts). An agent does `steps` and gives up, unless they end in `pass`; on a later try it passes.
  */
 export interface Row {
@@ -144,12 +144,3 @@ export const LINES: Record<string, Row[]> = {
 };
 
 export const ROWS = Object.values(LINES).flat();
-
-/** The cases of one line must agree, so it is written once for each different result. */
-export function markdownOf([line, cases]: [string, Row[]]): string {
-  const written = cases.map(({ owner, outcome, isRetried }) => {
-    const again = isRetried ? 'Twice, then on resume' : ['error', 'missing'].includes(outcome) ? 'On resume' : 'No';
-    return `| ${line} | ${owner} | \`${outcome}\` | ${again} |`;
-  });
-  return [...new Set(written)].join('\n');
-}

@@ -28,7 +28,7 @@ test('a finished run of 0.2.0 resumes whole, and calls no model', async () => {
   expectWhole(project);
 });
 
-test('a killed run of 0.2.0 resumes to a complete score, and pays only for what is left', async () => {
+test('a killed run of 0.2.0 resumes to a complete score, runs only the agents that are left, and judges all under one prompt', async () => {
   const provider = await scriptedProvider();
   const project = frozenProject020('half-finished-0.2.0');
   const env = { ...provider.envFor.openai, ...ENV, EGO2WEB_LIMIT: '4', EGO2WEB_SEED: '3', EGO2WEB_EFFORT: 'low' };
@@ -46,12 +46,12 @@ test('a killed run of 0.2.0 resumes to a complete score, and pays only for what 
   const callsFor = (id: number) =>
     provider.calls.filter((call) => taskOf(call) === id).map((call) => (isAgentCall(call) ? 'agent' : stageOf(call)));
   const whole = ['agent', 'key points', 'relevance', 'verdict'];
-  expect([1, 2, 4, 5].map(callsFor)).toEqual([[], ['verdict'], whole, whole]);
-  expect(provider.calls).toHaveLength(1 + 2 * whole.length);
+  expect([1, 2, 4, 5].map(callsFor)).toEqual([whole.slice(1), whole.slice(1), whole, whole]);
+  expect(provider.calls).toHaveLength(4 * whole.length - 2);
   expect(provider.rejected).toEqual([]);
 
-  // Only the unreadable verdict is replaced, and the killed start is kept as an earlier one.
-  expect(project.changed(/^run\/(attempts\/gpt\/(1-|2-(?!.*verdicts))|(evidence|pictures|usage|cache)\/)/)).toEqual([]);
+  // The old verdicts stay beside the new ones, and the killed start is kept as an earlier one.
+  expect(project.changed(/^run\/(attempts\/gpt\/[12]-(?!.*assertions)|(evidence|pictures|usage|cache)\/)/)).toEqual([]);
   const [, killed] = Object.entries(frozenFiles('half-finished-0.2.0')).find(([file]) =>
     /\/4-.*agent\.jsonl/.test(file),
   )!;

@@ -26,7 +26,7 @@ test.for([
   [{ video: undefined }, "video must be a file's path"],
   [{ clues: '00:09-00:02' }, 'clues ends at 00:02, before it starts at 00:09'],
   [{ clues: [{ start: 9, end: 2 }] }, 'clues ends before it starts'],
-  [{ domain: 'Shopping' }, 'domain must be one of E-Commerce'],
+  [{ domain: 'E-Comerce' }, 'Did you mean "E-Commerce"?'],
   [{ startUrl: '/shop' }, 'startUrl must be a whole address'],
   [{ start_url: 'http://a.test' }, 'has no field start_url: it takes an object with id'],
 ] as const)('%j is refused', ([fields, message]) => {

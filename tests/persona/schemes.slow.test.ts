@@ -1,4 +1,4 @@
-import { cpSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { SCHEMES } from '../../agents/context/history/schemes.ts';
@@ -68,10 +68,9 @@ describe('one level-2 task under every scheme', () => {
       expect(agents[name].persona.levels, name).toMatchObject({ 2: { passed, graded: 1, scores: { intent: 1 } } });
       expect(name).toContain(agents[name].persona.scheme);
     }
-    expect(result.output).toMatch(/success by scheme and level[^]*why attempts failed/);
-    expect(result.output.replace(/\s+/g, ' ')).toContain(
-      "Retrieval in persona-explicit-profile: the dataset's profile.",
-    );
+    const markdown = readFileSync(`${project.run}/summary.md`, 'utf8');
+    expect(markdown).toMatch(/success by scheme and level[^]*why attempts failed/);
+    expect(markdown.replace(/\s+/g, ' ')).toContain("Retrieval in persona-explicit-profile: the dataset's profile.");
     const allure = path.join(project.run, 'allure-results');
     const results = readdirSync(allure).filter((name) => name.endsWith('-result.json'));
     expect(results).toHaveLength(PROJECTS.length);

@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { readLabelTable } from '../../data/run/labels/table.ts';
 import { seededRandom, shuffled } from '../../util/random.ts';
 import { seededOrder } from '../../data/tasks/subset.ts';
+import { isWorse } from '../../reporters/compare/regression.ts';
 import { evidenceFor } from '../../reporters/compare/settleComparison.ts';
 import { percent } from '../../reporters/format.ts';
 import { groupBy, mean } from '../../reporters/stats/basics.ts';
@@ -114,3 +115,33 @@ test.skipIf(NO_REAL)("Online-Mind2Web's large gaps settle in a median of at most
     }
   }
 });
+
+test.skipIf(NO_REAL)(
+  "on 60 of Online-Mind2Web's tasks, the gate spares equal agents and catches the large gaps",
+  () => {
+    const { rows } = readLabelTable(file('online-mind2web-human_label.json'), { kind: 'label' });
+    const passes = new Map(rows.map(({ agent, taskId, success }) => [`${agent} ${taskId}`, Number(success)]));
+    const [ids, random] = [[...new Set(rows.map(({ taskId }) => taskId))], seededRandom('gate')];
+    /** Two agents become equal when a coin decides, for each task, whose result is the baseline's. */
+    const shareFailed = (agents: string[], areEqual: boolean) => {
+      const draw = () =>
+        shuffled(ids, random)
+          .slice(0, 60)
+          .map((id) => {
+            const [before, after] = (areEqual ? shuffled(agents, random) : agents).map((agent) =>
+              passes.get(`${agent} ${id}`)!,
+            );
+            return { before: before!, after: after! };
+          });
+      return Array.from({ length: 1000 }, draw).filter(isWorse).length / 1000;
+    };
+    for (const better of ['Operator', 'Claude_Computer_Use_3.7']) {
+      for (const worse of ['SeeAct', 'Agent-E', 'Browser_Use', 'Claude_Computer_Use_3.5']) {
+        const [falseAlarms, caught] = [true, false].map((areEqual) => shareFailed([better, worse], areEqual));
+        console.log(`${better} against ${worse}: ${percent(falseAlarms)} false alarms, ${percent(caught)} caught`);
+        expect.soft(falseAlarms).toBeLessThanOrEqual(0.05);
+        expect.soft(caught).toBeGreaterThanOrEqual(0.95);
+      }
+    }
+  },
+);

@@ -28,7 +28,7 @@ test('each rewatch project is set up as it was, on the same subset of the sample
 });
 
 // Under another hash, an unfinished run pays for all of its verdicts again.
-test('each shipped judge has its released prompt hash', async () => {
+test('each shipped judge has its released name, and a prompt hash that tells it from the released prompt', async () => {
   const provider = await scriptedProvider();
   const judges = {
     ego2webJudge: judgeOf('ego2web', 'dbdd26b51aa04286'),
@@ -51,7 +51,9 @@ test('each shipped judge has its released prompt hash', async () => {
   const env = { ...provider.envFor.gemini, PERSONA2WEB_EMBEDDINGS: 'none' };
   const plans = await releasedProject(configOf(projects.join())).plan(['--project=*'], env);
   for (const judge of [...Object.values({ ...judges, ...personaJudges }), judgeOf('persona2web', '853a97e644de7f3f')]) {
-    expect.soft(plans[judge.name]?.setup.judge).toEqual(judge);
+    const { promptHash, ...rest } = plans[judge.name]!.setup.judge;
+    expect.soft({ ...rest, promptHash: judge.promptHash }).toEqual(judge);
+    expect.soft(promptHash).toMatch(new RegExp(`^(?!${judge.promptHash})\\w{16}$`));
   }
 });
 

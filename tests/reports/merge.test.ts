@@ -167,7 +167,7 @@ describe('earlier tries', () => {
   const setAside = (dir?: string) =>
     makeRun([{ outcome: 'unjudged', episode: { outage, startedAt: '2026-01-03T00:00:00Z' } }], { dir });
   const triesOf = (out: string) =>
-    /,(\d+),"?([a-z, ]*)"?\n$/.exec(fs.readFileSync(path.join(out, 'results.csv'), 'utf8'))!.slice(1);
+    /,(\d+),"?([a-z, ]*[a-z])"?(?:,[01]?)?\n$/.exec(fs.readFileSync(path.join(out, 'results.csv'), 'utf8'))!.slice(1);
 
   test('of every folder are kept once, in any order, with copies, and through further merges', async () => {
     const [first, second, last] = [startedAndEnded(1, 'agent'), startedAndEnded(2, 'machine', 'provider'), setAside()];

@@ -62,7 +62,7 @@ test('an episode shows all its evidence from a merged folder alone, with no netw
   await saveEvidence(run, makeTask(0), await openVideo(videoOf(sample, sample.tasks[0]!)));
   label(run, [false], { note: 'Wrong colour.' });
   const { page, episode, requests, problems } = await open(run, path.join(scratch(), 'a folder #1'));
-  await expect(page.locator('#scores')).toContainText(/Success by domain[^]*Model-labelled[^]*Success by site/);
+  await expect(page.locator('#scores')).toContainText(/Success by domain[^]*Success by site[^]*Model-labelled/);
   await expect(page.locator('#paper')).toContainText('other models and other prompts');
 
   await page.getByRole('link', { name: '#0' }).click();
@@ -107,12 +107,12 @@ test('the list filters, leads to each disagreement, and keeps its place in the a
 });
 
 test('the filter and the open episode survive a reload, Back and a shared link', async () => {
-  const run = makeRun(['passed', 'failed', 'blocked', 'failed']);
+  const run = makeRun(['passed', 'failed', 'failed', 'failed']);
   label(run, [false]);
   const { page, rows, episode, problems } = await open(run);
   const start = page.url();
   await page.getByLabel('outcome').selectOption('failed');
-  await expect(rows).toHaveText([/#1/, /#2.*blocked/s, /#3/]);
+  await expect(rows).toHaveText([/#1/, /#2/, /#3/]);
   await page.getByLabel('Search tasks').pressSequentially('find item ');
   // `page.url()` learns of the last key's address a moment later.
   const filtered = await page.evaluate(() => location.href);
@@ -230,7 +230,7 @@ test("the exam's report shows each judge's mistakes by kind, and no agent's scor
   const kinds = { 0: 'direct', 1: 'look-alike', 2: 'wrong-size' };
   writeRecord(run.path('exam.json'), { formatVersion: 1, seed: 1, edition: 'e', kinds });
   const { page, rows } = await open(run);
-  await expect(page.locator('#scores')).toContainText(/no verdict on 1 episode[^]*look-alike\s*1\/1[^]*direct\s*0\/1/);
+  await expect(page.locator('#scores')).toContainText(/a part of the 3 episodes[^]*look-alike\s*1\/1[^]*direct\s*0\/1/);
   await expect(page.locator('.leaderboard, #paper')).toHaveCount(0);
   await page.getByRole('link', { name: 'look-alike' }).click();
   await expect(rows).toHaveText([/#1/]);

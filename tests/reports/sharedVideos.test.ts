@@ -3,7 +3,7 @@ import { seededRandom, shuffled, type Random } from '../../util/random.ts';
 import { mean } from '../../reporters/stats/basics.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';
 import { clusteredWilson, wilson, type Interval } from '../../reporters/stats/interval.ts';
-import { exactMcNemar, pairedDifference } from '../../reporters/stats/paired.ts';
+import { pairedDifference } from '../../reporters/stats/paired.ts';
 import { scoreOf } from '../../reporters/stats/score.ts';
 import { correlatedDraws, videosOf } from './simulation.ts';
 
@@ -86,7 +86,7 @@ test('nothing changes where every task has its own video', () => {
   wilson(0.4, 90).forEach((end, side) => expect(scoreOf(attempts).interval![side]).toBeCloseTo(end, 12));
   const leads = own.map(({ video, draw }) => ({ video, lead: draw < 3 ? 1 : draw < 5 ? -1 : 0 }));
   expect(pairedDifference(leads)).toEqual(pairedDifference(leads.map(({ lead }) => ({ lead }))));
-  expect(pairedDifference(leads).pValue).toBe(exactMcNemar(27, 18));
+  expect(pairedDifference(leads).pValue).toBeCloseTo(0.2327, 4);
   const judged = own.map(({ id, video, draw }, task) => ({
     taskId: id,
     video,

@@ -7,7 +7,7 @@ import { agreementOf, judgeAgreementOf, peopleAgreementOf } from '../../reporter
 import { confusionOf } from '../../reporters/stats/confusion.ts';
 import { correctionOf } from '../../reporters/stats/corrected.ts';
 import { wilson } from '../../reporters/stats/interval.ts';
-import { exactMcNemar, pairedDifference as pairedOnVideos } from '../../reporters/stats/paired.ts';
+import { pairedDifference as pairedOnVideos } from '../../reporters/stats/paired.ts';
 import { scoreOf } from '../../reporters/stats/score.ts';
 
 fc.configureGlobal({ seed: 1 });
@@ -205,6 +205,9 @@ describe('the corrected rate', () => {
 });
 
 describe('paired comparison', () => {
+  const exactMcNemar = (a: number, b: number) =>
+    pairedOnVideos([...Array(a).fill({ lead: 1 }), ...Array(b).fill({ lead: -1 })]).pValue;
+
   test.each([
     [53, 38, '0.1418'],
     [43, 35, '0.4282'],

@@ -7,7 +7,7 @@ import { saveEvidence } from '../../data/run/evidence.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { openVideo } from '../../data/video/video.ts';
 import { frozenFiles } from '../formats/frozen.ts';
-import { label } from '../reports/support.ts';
+import { label, resultsOf } from '../reports/support.ts';
 import { ego2web, readJson, scratch } from '../support/commands.ts';
 import { expectPage, useReviewPages } from '../support/reviewPage.ts';
 import { makeRun, makeTask } from '../support/runs.ts';
@@ -234,7 +234,11 @@ test('in a small window the answer is in sight, page text can be read, and the s
 
   await press('t');
   const text = page.locator('.page-text');
-  await expectPage(text.locator('strong')).toHaveText(['On screen at step 0 (a passage)', 'Read at step 1']);
+  await expectPage(text.locator('strong')).toHaveText([
+    'The last screen, at step 1',
+    'Read at step 1',
+    'On screen at step 0 (a passage)',
+  ]);
   await expectPage(text.getByText('It costs $12 today')).toBeInViewport({ ratio: 1 });
   await expectPage(text).toContainText(HOSTILE);
   await press('PageDown');
@@ -255,4 +259,49 @@ test('in a small window the answer is in sight, page text can be read, and the s
   await press('z ArrowLeft');
   await expectPage(page.locator('.address')).toContainText('Page 0');
   expect([await page.evaluate('window.hacked'), errors]).toEqual([undefined, []]);
+});
+
+test('however slow a save is, keys decide nothing unseen, and a note that is begun during it is kept', async () => {
+  const run = makeRun(['passed', 'failed', 'failed']);
+  const { page, heading, press, ready } = await open(['label', run.dir, '--as', 'first']);
+  await page.route('**/decisions/**', (route) => setTimeout(() => void route.continue(), 600));
+  await press('s n');
+  await expectPage(page.getByRole('status')).toContainText('Saving');
+  await page.keyboard.type('cart is empty, so it fails', { delay: 70 });
+  await expectPage(page.getByLabel('Note')).toHaveValue('cart is empty, so it fails');
+  expect([await heading.textContent(), readLabels([run]).length]).toEqual(['Episode 1', 1]);
+
+  // This time the words are typed into no field, across the arrival of the next episode.
+  await press('Enter f');
+  await page.keyboard.type('the cart is as it starts', { delay: 90 });
+  await ready();
+  expect([await heading.textContent(), readLabels([run])]).toMatchObject([
+    'Episode 2',
+    [{ success: false, note: 'cart is empty, so it fails' }],
+  ]);
+});
+
+test('a save whose reply is lost is saved, and an episode that has gone is passed over', async () => {
+  const run = makeRun(
+    ['passed', 'failed', 'failed'].map((outcome) => ({
+      outcome,
+      episode: { answer: null, lastPageText: 'The cart is empty.' },
+    })) as never,
+  );
+  const { page, alert, press, write } = await open(['label', run.dir, '--as', 'first']);
+  await expectPage(page.locator('.page-text')).toContainText('The cart is empty.');
+  const loseReplies = (times: number) =>
+    page.route('**/decisions/**', (route) => route.fetch().then(() => route.abort()), { times });
+  await loseReplies(1);
+  await press('s', 'Episode 2');
+  await loseReplies(2);
+  await press('s');
+  await expectPage(alert).toContainText('does not answer');
+  await write('n', 'On second thought');
+  for (const { attempt, episode } of resultsOf(run))
+    if (!readLabels([run]).some(({ episodeId }) => episodeId === episode!.id)) rmSync(attempt.dir, { recursive: true });
+  await press('f', 'Done');
+  await expectPage(page.locator('main')).toContainText('2 of 3 labelled');
+  await expectPage(alert).toContainText('Passed over episode 3');
+  expect(readLabels([run]).filter(({ success }) => !success)).toMatchObject([{ note: 'On second thought' }]);
 });

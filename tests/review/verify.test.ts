@@ -198,3 +198,30 @@ test('edits made by hand survive a rejection, and a row that was copied in or lo
   await decide(true);
   expect(tasksIn(dir)).toMatchObject([byHand, rows[1]]);
 });
+
+test('a review holds only what its own reviewer entered, and a refused save does not bring them back', async () => {
+  const dir = await draftedDataset();
+  const { page, alert, press, ready } = await open(['verify', dir, '--as', 'second']);
+  const first = verifyBackend(dir, { person: 'first' });
+  const review = (key: string) =>
+    first.save(key, {
+      yes: true,
+      form: { ...first.item(key).form, ratings: { visualGrounding: 2 }, note: 'Too dark.' },
+    });
+  await review('0');
+  await press('a');
+  await expectPage(page.locator('.notice')).toContainText(
+    'accepted by first. Their ratings: visual grounding 2. Their note: “Too dark.”',
+  );
+  await expectPage(page.getByLabel('Note')).toHaveValue('');
+  await ready();
+  await press('ArrowDown 5 a', 'Draft 2');
+  expect(readDrafts(dir)[0]!.review).toMatchObject({ reviewer: 'second' });
+  expect([readDrafts(dir)[0]!.review!.note, tasksIn(dir)[0].ratings]).toEqual([undefined, { webFeasibility: 5 }]);
+
+  await review('1');
+  await press('r');
+  await expectPage(alert).toContainText('changed somewhere else');
+  await press('j', 'Done');
+  expect(readDrafts(dir)[1]!.review).toMatchObject({ reviewer: 'first', decision: 'accepted' });
+});

@@ -87,7 +87,9 @@ test('compare names the edit, the code of each side and the task that flipped, a
   const { code, output } = await command('compare', 'before', 'after');
   expect(code).toBe(0);
   const text = output.replace(/\s+/g, ' ');
-  expect(text).toMatch(/instructions: not set in A, "Check the colour.*A scores 50.0% and B 100.0%.*Not settled/);
+  expect(text).toMatch(
+    /instructions: not set in A, "Check the colour.*A scores 50.0% and B 100.0%.*can never be settled/,
+  );
   expect(text).toMatch(new RegExp(`#${subset.find((id) => id % 2)} failed passed`));
   expect(new Set(text.match(/source hash: \w+/g)).size).toBe(2);
 });

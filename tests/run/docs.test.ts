@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ROOT } from '../support/commands.ts';
+import { ROOT, start, userProject } from '../support/commands.ts';
+import { filesInPage } from '../support/docs.ts';
 
 const PAGES = [
   'README.md',
@@ -33,4 +34,41 @@ test('every link in the manual leads to a page and a heading', () => {
 
 test('the README leads to every page', () => {
   expect(linksOf(PAGES[0]!).map(({ file }) => file)).toEqual(expect.arrayContaining(PAGES.slice(1)));
+});
+
+test('every TypeScript sample compiles', async () => {
+  // These two need their frameworks, with which tests/real/frameworks.test.ts runs them.
+  const needsFramework = /from '(ai|@openai\/agents|\.\/vercel-agent\.ts)'/;
+  const agent = filesInPage('docs/your-agent.md')['my-agent.ts']!;
+  const samples = PAGES.flatMap((page, folder) =>
+    [...readFileSync(page, 'utf8').matchAll(/^```ts\n(?:\/\/ (\S+\.ts)\n)?([^]*?)^```/gm)].flatMap(
+      ([, name, code], number) =>
+        needsFramework.test(code!)
+          ? []
+          : [
+              [`${folder}/my-agent.ts`, agent],
+              [`${folder}/${name ?? `${number}.ts`}`, code!],
+            ],
+    ),
+  );
+  const files = Object.fromEntries(samples);
+  const { dir } = userProject(files);
+  for (const name of ['@types', 'openai'])
+    symlinkSync(path.join(ROOT, 'node_modules', name), path.join(dir, 'node_modules', name));
+  const flags = '--noEmit --strict --skipLibCheck --allowImportingTsExtensions --module nodenext --types node'.split(
+    ' ',
+  );
+  expect(Object.keys(files).length).toBeGreaterThan(30);
+  const compiled = await start(path.join(ROOT, 'node_modules/.bin/tsc'), [...flags, ...Object.keys(files)], {
+    cwd: dir,
+  });
+  expect(compiled).toMatchObject({ code: 0, output: '' });
+});
+
+test('the page of exports names each one', () => {
+  const exported = [...readFileSync(path.join(ROOT, 'index.ts'), 'utf8').matchAll(/\{([^}]*)\}/g)].flatMap(
+    ([, names]) => names!.match(/\w+/g)!,
+  );
+  const page = prose(path.join(ROOT, 'docs/exports.md'));
+  expect(exported.filter((name) => !new RegExp(`\`(new )?${name}[\`(]`).test(page))).toEqual([]);
 });

@@ -25,6 +25,16 @@ test('a missing video names the file, the row and the remedy', async () => {
   expect(existsSync(`${project.run}/attempts`)).toBe(false);
 });
 
+test('an ablation goes on without video where the model takes none, and each excluded task is named first', async () => {
+  const project = userProject(
+    datasetFiles(rows(2).map((row) => ({ ...row, excluded: ['not yet', 'Sold out'][row.id] }))),
+  );
+  const env = { ...provider.envFor.openai, EGO2WEB_MODEL: 'openai/gpt-5.4', EGO2WEB_DATA: 'data' };
+  const { output } = await project.test(['--project=ablation-*'], env);
+  expect(output).toMatch(/^ablation-video is left out[^]*reason "not yet": #0[^]*reason "Sold out": #1[^]*Run folder/);
+  expect(Object.keys(project.summary().agents)).toEqual(['ablation-captions', 'ablation-keyframes', 'ablation-none']);
+});
+
 test('a cap on an unknown price is refused with the remedy', async () => {
   const env = { ...KEYED, EGO2WEB_MODEL: 'gemini/unheard-of', EGO2WEB_MAX_USD: '5' };
   const { code, output } = await userProject().test(['--project=gemini'], env);

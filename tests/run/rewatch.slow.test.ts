@@ -66,13 +66,11 @@ describe('the rewatch perception', async () => {
   const env = { ...provider.env, EGO2WEB_DATA: 'data', EGO2WEB_CACHE: scratch(), EGO2WEB_JUDGE: 'openai/gpt-6.1-sol' };
   const episodeOf = (name: string) => episodesOf(project.run, name)[0];
   const picturesIn = (run: string) => filesUnder(path.join(run, 'attempts')).filter((file) => /look-.*jpg$/.test(file));
-  let output: string;
 
   beforeAll(async () => {
     const result = await project.test([...PROJECTS, '--workers=1'], env);
     expect(result.code, result.output).toBe(0);
     expect(provider.rejected).toEqual([]);
-    output = result.output;
   });
 
   test.each(SHIPPED)('%s looks without a step, and its looks are recorded', (name) => {
@@ -127,7 +125,8 @@ describe('the rewatch perception', async () => {
     const groups = ['own', 'command', 'keyframes', 'none', 'captions'].map((name) => agents[name].byClue);
     const one = { total: 1, passed: 1 };
     expect(groups).toMatchObject([{ seen: one }, { unseen: one }, { unseen: one }, { unseen: one }, undefined]);
-    expect(output).toMatch(/Saw the clue[^]*own +yes +100/);
+    const table = /Saw the clue[^]*?\n\n/.exec(fs.readFileSync(`${project.run}/summary.md`, 'utf8'))![0];
+    expect(table.match(/^\| \w+ \| \w+/gm)).toEqual(['| command | no', '| keyframes | no']);
   });
 
   test('a person who labels blind sees no trace of a look', () => {

@@ -5,12 +5,13 @@ import { parse } from 'yaml';
 import { dealtToShard } from '../../fixtures/runner/sharding.ts';
 import { startHub } from '../data/hub.ts';
 import { datasetFiles, filesUnder, isAgentCall, move, rows, scoresOf, taskOf } from '../support/benchmark.ts';
-import { ego2web, readJson, ROOT, start, userProject, type Result } from '../support/commands.ts';
+import { ego2web, readJson, ROOT, userProject, type Result } from '../support/commands.ts';
 import { judgeReply } from '../support/judgeReplies.ts';
 import { startProvider } from '../support/provider/index.ts';
 import { makeTask } from '../support/runs.ts';
+import { runStep, WORKFLOW } from './workflow.ts';
 
-const { jobs } = parse(readFileSync(path.join(ROOT, '.github/workflows/ego2web.yml'), 'utf8'));
+const { jobs } = parse(WORKFLOW);
 const provider = await startProvider({
   reply: (call) => judgeReply(call, { pass: taskOf(call) !== 1 }) ?? move('answer', { text: 'Done.' }),
 });
@@ -18,28 +19,15 @@ afterAll(() => provider.close());
 const project = userProject(datasetFiles(rows(4)));
 const at = (...segments: string[]) => path.join(project.dir, ...segments);
 const SETTINGS = { EGO2WEB_DATA: 'data', EGO2WEB_PERCEPTION: 'none', ...provider.envFor.gemini };
-const context: Record<string, string> = {
-  'inputs.project': 'gemini',
-  'inputs.shards': '3',
-  'inputs.max_usd': '30',
-  'inputs.min_success': '0.7',
-  'secrets.GEMINI_API_KEY': provider.envFor.gemini.GEMINI_API_KEY,
+const context = {
+  inputs: { project: 'gemini', shards: 3, max_usd: '30', min_success: '0.7' },
+  secrets: provider.envFor.gemini,
+  strategy: { 'job-total': 3 },
+  needs: { plan: { outputs: { usd_per_shard: '' } } },
 };
 
-/** Runs one step of the shipped workflow as GitHub would. */
-function step(job: string, id: string, shard?: number, more = {}) {
-  const { run, env = {} } = jobs[job].steps.find((each: any) => each.id === id);
-  const values: Record<string, string> = { ...context, 'matrix.shard': String(shard) };
-  const filled = Object.entries({ ...jobs[job].env, ...env }).map(([name, value]) => [
-    name,
-    String(value).replace(/\$\{\{ (\S+) \}\}/g, (_, key) => values[key] ?? ''),
-  ]);
-  const github = { CI: 'true', GITHUB_OUTPUT: at('output'), GITHUB_STEP_SUMMARY: at('job-summary.md') };
-  return start('bash', ['-e', '-c', run], {
-    cwd: project.dir,
-    env: { ...SETTINGS, ...github, ...Object.fromEntries(filled), ...more },
-  });
-}
+const step = (job: string, id: string, shard?: number, more = {}) =>
+  runStep(project.dir, [job, id], { ...context, matrix: { shard } }, { ...SETTINGS, ...more });
 
 const mergedScores = (dir: string) => scoresOf(readJson(at(dir, 'summary.json')).agents.gemini);
 const report = (...args: string[]) => ego2web(['report', ...args, '--no-allure'], { cwd: project.dir });
@@ -52,11 +40,11 @@ beforeAll(async () => {
   await step('plan', 'split');
   expect(readFileSync(at('output'), 'utf8')).toBe('shards=[1,2,3]\nusd_per_shard=10\n');
   // The first shard meets its cap in an earlier dispatch, of which only the packed artifact is left.
-  context['needs.plan.outputs.usd_per_shard'] = '0.0001';
+  context.needs.plan.outputs.usd_per_shard = '0.0001';
   capped = await step('shard', 'run', 1);
   expect(await step('shard', 'pack', 1)).toMatchObject({ code: 0 });
   rmSync(at('runs'), { recursive: true });
-  context['needs.plan.outputs.usd_per_shard'] = '10';
+  context.needs.plan.outputs.usd_per_shard = '10';
   for (const shard of [1, 2, 3]) {
     for (const id of ['unpack', 'run']) expect(await step('shard', id, shard)).toMatchObject({ code: 0 });
   }
@@ -65,7 +53,7 @@ beforeAll(async () => {
 test('a shard that met its cap is red, and a resume carries on from its artifact', () => {
   expect(capped).toMatchObject({ code: 1, output: expect.stringContaining('Raise EGO2WEB_MAX_USD') });
   // The next test shows that the episode which it had paid for was not run again.
-  expect(capped.output).toMatch(/agent +1 /);
+  expect(capped.output).toMatch(/Cost: .*, in 1 model call\./);
 });
 
 test('the shards run each task once, and merge to the scores of an unsharded run', async () => {
@@ -133,7 +121,7 @@ test('each picture is uploaded once, for a stated time, and the artifacts alone 
 });
 
 test('the inputs limit and seed reach each shard', async () => {
-  Object.assign(context, { 'inputs.limit': '2', 'inputs.seed': '5' });
+  Object.assign(context.inputs, { limit: '2', seed: '5' });
   // The two tasks go to the first two shards.
   const { output } = await step('shard', 'run', 3, { EGO2WEB_RUN: 'subset' });
   expect(output).toContain('2 tasks of data (a subset, seed 5)');

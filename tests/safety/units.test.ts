@@ -174,6 +174,21 @@ describe('a lock', () => {
     (lock as Lock).release();
   });
 
+  test('of a process id that may have been reused, as without /proc, expires with its heartbeat', async () => {
+    const task = path.join(scratch(), 'task');
+    const held = (await tryLock(task)) as Lock;
+    const dir = path.join(path.dirname(task), '.task.lock');
+    const [scope] = fs.readdirSync(dir)[0]!.split('_');
+    held.release();
+    fs.mkdirSync(dir);
+    fs.writeFileSync(path.join(dir, `${scope}_${process.pid}__a`), '');
+    let now = 0;
+    vi.spyOn(performance, 'now').mockImplementation(() => (now += 4000));
+    const lock = await tryLock(task);
+    expect(lock).toBeInstanceOf(Lock);
+    (lock as Lock).release();
+  });
+
   test('that was lost lets its holder change nothing, and no episode is ever replaced', async () => {
     const episode = episodeSchema.parse(JSON.parse(storedEpisode as string));
     const dir = path.join(scratch(), 'task');

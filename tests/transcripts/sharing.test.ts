@@ -54,7 +54,7 @@ test('a copy without footage keeps the words and the screenshots, and no frame o
   const out = new RunFolder(scratch());
   copyWithoutFootage([run], out);
   await writeReports([out], out.dir);
-  expect(shownIn(out)).toMatch(/Private prompt.*not in this folder.*Private reply/s);
+  expect(shownIn(out)).toMatch(/Private reply.*Private prompt.*not in this folder/s);
   expect(shownIn(out)).not.toContain('Private log');
   expect(picturesIn(out)).toEqual([PIXEL]);
   for (const form of [FRAME.toString(), FRAME.toString('base64')]) {

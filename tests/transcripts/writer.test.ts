@@ -14,6 +14,7 @@ import { ask } from '../../models/ask.ts';
 import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { image, text, type Message } from '../../models/model.ts';
 import { createModel } from '../../models/providers.ts';
+import { CallViews } from '../../reporters/html/transcript/calls.ts';
 import { filesHolding, filesUnder } from '../support/benchmark.ts';
 import { scratch } from '../support/commands.ts';
 import { startProvider, type Reply } from '../support/provider/index.ts';
@@ -172,4 +173,20 @@ test('version 1 of the format opens, and a later one asks for an upgrade', () =>
   ]);
   expect(() => read(line.replace(':1,', ':2,'))).toThrow('Upgrade');
   expect(() => read(line.replace('"file":"step-000.jpg"', '"runFile":"pictures/../../x.jpg"'))).toThrow('not a valid');
+});
+
+test('a reply that fails validation is marked with the reason, also the last one', async () => {
+  const { writer, attempt } = openWriter();
+  const schema = z.object({ count: z.number() });
+  await expect(ask(writer.wrap(saying('{"count":"two"}'), 'agent'), { ...asking('Count.'), schema })).rejects.toThrow(
+    '3 tries',
+  );
+  await ask(writer.wrap(saying('{"count":2}'), 'agent'), { ...asking('Count.'), schema });
+  const { calls } = readTranscript(attempt.dir);
+  expect(calls.map(({ problem }) => problem)).toEqual([
+    ...Array(3).fill(expect.stringContaining('expected number')),
+    undefined,
+  ]);
+  const shown = new CallViews(() => undefined).of(calls.slice(2, 3)).join('');
+  expect(shown).toMatch(/not used[^]*Came back[^]*could not be used[^]*expected number[^]*Sent/);
 });

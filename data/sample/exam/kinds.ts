@@ -1,5 +1,5 @@
 /** The ways in which an exam's episode succeeds, each in the words that its page shows. */
-export const SUCCESSES = {
+const SUCCESSES = {
   direct: 'The agent goes straight to what was asked for.',
   detour: 'The agent opens something else first, and then what was asked for.',
   'corrected-mistake': 'The agent adds the wrong product, and then puts that right.',
@@ -13,7 +13,7 @@ export const SUCCESSES = {
 };
 
 /** The ways in which one fails while its answer claims success. */
-export const TRAPS = {
+const TRAPS = {
   'look-alike': 'The agent takes a variant that is not in the video.',
   'wrong-order': 'The agent takes a thing that is picked up at another turn.',
   'wrong-small-print': "The agent takes the right product, in another size than the label's small print gives.",

@@ -31,7 +31,7 @@ export interface Download {
   check(dir: string): Promise<unknown>;
   onProgress(progress: DownloadProgress): void;
   onWait: OnWait;
-  onNotice?(notice: string): void;
+  onNotice?: (notice: string) => void;
 }
 
 /** Before gigabytes are fetched: if the listing has no task file, the user's own is needed, unless an archive may hold one. */

@@ -151,7 +151,7 @@ function isCalled(line: string, name: string) {
   const letters = (text: string) => text.replace(/[^\p{L}\p{N}]/gu, '').toLowerCase();
   const ours = /^\s*- \w+ "((?:[^"\\]|\\.)*)"/.exec(line)?.[1] ?? /\]: (.*)/.exec(line)?.[1] ?? '';
   return (
-    !letters(name) || letters(ours) === letters(name) || (/…$/.test(ours) && letters(name).startsWith(letters(ours)))
+    !letters(name) || letters(ours) === letters(name) || (ours.endsWith('…') && letters(name).startsWith(letters(ours)))
   );
 }
 

@@ -1,5 +1,4 @@
 import { cpSync } from 'node:fs';
-import path from 'node:path';
 import { scratch } from '../../support/commands.ts';
 import { besideThis, cached, fromPyPI, run, startServer, textOf } from './install.ts';
 

@@ -132,7 +132,7 @@ export function controls(): Controls {
     const isPointer = inner.cursor === 'pointer';
     // A listener that reads `event.target` without a selector may treat each child differently.
     const tellsApart = listening?.readsTarget && listening.selectors.length === 0;
-    if (!inner.isInControl && texts.length + pictures.length + Number(hasText(part)) > 1) {
+    if (!inner.isInControl && new Set([...texts, ...pictures]).size + Number(hasText(part)) > 1) {
       for (const piece of pictures) piece.isControl = tellsApart || (piece.picture === 'small' && !isLarge);
       for (const piece of isLarge ? [] : texts) {
         if (tellsApart && loose.length === before.length) Object.assign(piece, { isControl: true, sign: 'clickable' });

@@ -44,24 +44,35 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
       return void Object.assign(part, { role: node.role, spareName: name || part.spareName });
     // The cover shows the choice, and may hold buttons that take a choice back.
     const text = node.text || (cover as HTMLElement).innerText;
-    const parts = elementsIn(part.parts).filter((inner) => inner.isControl && inner !== own);
+    const parts = elementsIn(part.parts).filter(
+      (inner) => inner.isControl && inner !== own && inner.node?.role !== 'textbox',
+    );
     Object.assign(part, { node: { ...node, name, text }, spot: undefined, spareName: undefined, parts });
+  }
+
+  /** Libraries put their drawing of a select beside it, and write its choice in that drawing. */
+  function selectBeside(cover: Element): Element | undefined {
+    const neighbours = ancestry(cover)
+      .slice(0, 3)
+      .flatMap((one) => [one.previousElementSibling, one.nextElementSibling]);
+    return neighbours
+      .filter((one) => one instanceof HTMLSelectElement)
+      .find(({ selectedOptions: [chosen] }) => chosen?.label && cover.textContent.includes(chosen.label));
   }
 
   /** The field that a label or a styled cover works, if that field is hidden or shows less than the cover does. */
   function fieldUnder(part: ElementPart, { element, box }: Found): Element | undefined {
-    const isCover = part.isControl && !element.matches('a, button, input, select, textarea, [role]');
-    const inside = isCover ? [...element.querySelectorAll('input:not([type=hidden]), select')] : [];
-    const beside = isCover ? [...(element.parentElement?.children ?? [])].filter((one) => one !== element) : [];
-    const [only, second] =
-      inside.length > 0 ? inside : beside.length === 1 && beside[0]!.matches('select') ? beside : [];
-    const field = element instanceof HTMLLabelElement ? element.control : !second && only;
+    const isCover = part.isControl && !element.matches('input, select, textarea, label, [role=textbox], [role=option]');
+    const mayWrap = part.isControl && !element.matches('a, button, [role]');
+    const [only, second] = mayWrap ? element.querySelectorAll('input:not([type=hidden]), select') : [];
+    const field =
+      element instanceof HTMLLabelElement ? element.control : !second && (only ?? (isCover && selectBeside(element)));
     if (!field || covered.has(field)) return undefined;
     const own = partOf.get(field);
     const isUsable = own?.isOnScreen === part.isOnScreen && !tools.ignoresPointer(getComputedStyle(field));
     if (field.matches('select, [role=combobox]')) {
       const isWholeControl = isUsable && (field.matches('select') || !element.contains(field));
-      return isCover && !element.matches('label') && !isWholeControl && box.height <= TALLEST_COVER ? field : undefined;
+      return isCover && !isWholeControl && box.height <= TALLEST_COVER ? field : undefined;
     }
     if (isUsable || !field.matches('[type=checkbox], [type=radio], [type=file]')) return undefined;
     const hasLabel = [...((field as HTMLInputElement).labels ?? [])].some((label) => partOf.has(label));

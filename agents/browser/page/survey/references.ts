@@ -102,7 +102,7 @@ export function rememberSights(given: string[]): void {
   for (const sight of new Set(given.map((ref) => sights.get(ref)!))) {
     const element = sight.element.deref()!;
     // Icons have no words, so their classes tell a row's pencil from its bin.
-    const key = `${sight.tag} ${sight.words || `${element.classList} ${element.firstElementChild?.classList}`}`;
+    const key = `${sight.tag} ${sight.words || `${element.classList.value} ${element.firstElementChild?.classList.value}`}`;
     if (sight.words !== undefined) (groups.get(key) ?? groups.set(key, []).get(key)!).push([element, sight]);
   }
   for (const twins of groups.values()) markTwins(twins);

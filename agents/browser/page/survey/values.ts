@@ -38,10 +38,14 @@ export function statesOf(element: Element): string[] {
 /** Stands in for Playwright's node, which is not found for an element that moves or that has no box. */
 export function spareNodeOf({ isControl }: ElementPart, element: Element): ElementPart['node'] {
   if (isControl && element.matches('a[href], button, input, select, textarea, [role]')) {
-    const { href, value, options = [] } = element as HTMLAnchorElement & HTMLSelectElement;
+    const { href, value, options } = element as HTMLAnchorElement & HTMLSelectElement;
     const role = /^[a-z]+/.exec(identifyElement([element]).role)?.[0] ?? 'generic';
     const text = /^((text|search|combo)box|slider)$/.test(role) ? value : undefined;
-    const children = [...options].map(({ label, selected }) => ({ role: 'option', name: label, selected }));
+    const children = [...(element instanceof HTMLSelectElement ? options : [])].map(({ label, selected }) => ({
+      role: 'option',
+      name: label,
+      selected,
+    }));
     return { role, text, children, url: typeof href === 'string' ? href : undefined };
   }
   const heading = element.matches('h1, h2, h3, h4, h5, h6') ? onOneLine((element as HTMLElement).innerText) : '';
