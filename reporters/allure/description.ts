@@ -11,7 +11,7 @@ import { html, Markup, type Content } from '../../util/markup.ts';
 import { oneLine } from '../../util/names.ts';
 import { packagePath } from '../../util/paths.ts';
 import { dotted, plural } from '../format.ts';
-import type { ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, type ResultRow } from '../summary/resultRow.ts';
 import { givenFacts, scoresInWords, type Fact } from './sections.ts';
 
 /** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
@@ -169,6 +169,7 @@ export function descriptionHtml(
         ['It ended with', episode?.endingDetail],
       ])}
       ${verdict && verdictPanel(verdict)}${factList(endFacts(result, row))}${pictures[0] && history}
+      <p><a href="run/report.html#episode-${episodeKey(row)}">Open this episode with its transcript</a></p>
       ${note && html`<p>${note}</p>`}
     </div>`,
   );

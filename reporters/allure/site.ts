@@ -11,6 +11,7 @@ import { linkOrCopy } from '../../util/copy.ts';
 import { writeAtomically } from '../../util/files.ts';
 import { packagePath } from '../../util/paths.ts';
 import { benchmarksIn } from '../benchmarks.ts';
+import { isWithoutFootage } from '../merge/withoutFootage.ts';
 import { caveatsOf } from '../summary/caveats.ts';
 import { distinct, integer, listed, percent, range } from '../format.ts';
 import { scoredCount } from '../stats/score.ts';
@@ -25,6 +26,8 @@ const IDS_IN_A_CAVEAT = 5;
 const UNSCORED_STATUSES =
   'Broken tasks had an error or have no verdict, and unknown ones are missing. Neither counts in the score, ' +
   'but the ring above counts broken ones as failures.';
+const LEFT_OUT =
+  "This copy leaves out the footage, the agent's logs, traces, and the steps and attachments that the spec added.";
 const WORST_FIRST = ['failed', 'broken', 'unknown', 'passed', 'skipped'];
 const naturalOrder = new Intl.Collator('en', { numeric: true });
 
@@ -41,6 +44,13 @@ const OPEN_PICTURES = `
       if (row.children.length === 1) row.querySelector('button').click();
     }
   }).observe(document.documentElement, { childList: true, subtree: true });`;
+
+/** Allure's own links must be absolute, and its frame for a description may open none. So the page opens ours. */
+const OPEN_LINKS = `
+  document.addEventListener('load', ({ target }) => {
+    for (const link of target.contentDocument?.querySelectorAll('a[href^="run/"]') ?? [])
+      link.addEventListener('click', (event) => (event.preventDefault(), open(link.href)));
+  }, true);`;
 
 /** Each task links to its transcript in report.html, which must lie in Allure's folder to be served with it. */
 const OF_OUR_REPORT =
@@ -61,7 +71,7 @@ function adaptPage(page: string): string {
   const styles = fs.readFileSync(packagePath('reporters/allure/site.css'), 'utf8');
   const head = `<meta name="viewport" content="width=device-width, initial-scale=1">
     <style>${styles}</style>
-    <script>{${OPEN_PICTURES}}</script>`;
+    <script>{${OPEN_PICTURES}${OPEN_LINKS}}</script>`;
   return page.replace(ANALYTICS, '').replace('</head>', () => `${head}</head>`);
 }
 
@@ -75,7 +85,7 @@ function reportName(summary: Summary): string {
 }
 
 /** Allure's own percentage counts errors as failures, so the score stands above its list. */
-function scoreLines(summary: Summary): Record<string, string> {
+function scoreLines(run: RunFolder, summary: Summary): Record<string, string> {
   const scores = ranked(summary).map(([name, agent]) => [
     `Score of ${name}`,
     `${percent(agent.successRate)} (95% interval ${range(agent.interval)}), ` +
@@ -83,6 +93,7 @@ function scoreLines(summary: Summary): Record<string, string> {
       `by ${listed(agent.provenance.judges.map((judge) => describeJudge(judge))) || 'no judge yet'}`,
   ]);
   const notes = caveatsOf(summary, IDS_IN_A_CAVEAT).filter((line) => !line.startsWith(' '));
+  if (isWithoutFootage(run)) notes.push(LEFT_OUT);
   if (!summary.complete) notes.push(UNSCORED_STATUSES);
   return Object.fromEntries([...scores, ...notes.map((note, index) => [`Note ${index + 1}`, note])]);
 }
@@ -90,13 +101,13 @@ function scoreLines(summary: Summary): Record<string, string> {
 const exactly = (text: string): string => `^${text.replace(/[^\w\s]/g, '\\$&')}$`;
 
 /** The content of allurerc.json, with a category for each that a result names. */
-function allureConfig(summary: Summary, results: ListedResult[]): object {
+function allureConfig(run: RunFolder, summary: Summary, results: ListedResult[]): object {
   const rules = distinct(results.flatMap(({ category }) => category ?? []))
     .sort()
     .map((name) => ({ name, matchers: { labels: { [CATEGORY]: exactly(name) } }, groupByMessage: false }));
   return {
     name: reportName(summary),
-    variables: scoreLines(summary),
+    variables: scoreLines(run, summary),
     plugins: { awesome: { options: { groupBy: ['parentSuite', 'suite'], defaultSortBy: 'status,asc' } } },
     categories: { rules },
   };
@@ -133,7 +144,7 @@ export async function buildAllure(run: RunFolder, summary: Summary, history?: st
   const [results, built] = [path.join(staging, 'results'), path.join(staging, 'report')];
   try {
     const staged = stageResults(run, results);
-    const config = { ...allureConfig(summary, staged), historyPath: history && path.resolve(history) };
+    const config = { ...allureConfig(run, summary, staged), historyPath: history && path.resolve(history) };
     fs.writeFileSync(path.join(staging, 'allurerc.json'), JSON.stringify(config));
     const args = [allureCommand(), 'generate', 'results', '--config', 'allurerc.json', '--output', 'report'];
     await promisify(execFile)(process.execPath, args, { cwd: staging, maxBuffer: Infinity });

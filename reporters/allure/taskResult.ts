@@ -5,7 +5,7 @@ import type { Step } from '../../data/run/records.ts';
 import { isScored, looksOf, stepsOf, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
-import { episodeKey, failureTypeOf, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
+import { failureTypeOf, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { descriptionHtml, obstacleOf } from './description.ts';
 import { actionSections, CONTENT_TYPES, endingSections, evidenceSections, givenFacts } from './sections.ts';
 import { LONGEST_TITLE, timesOf, verdictSection, type Section } from './sections.ts';
@@ -192,10 +192,7 @@ export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach
     descriptionHtml: descriptionHtml(result, row, addressOf, { name, note: added.description }),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
     parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
-    links: [
-      ...added.links,
-      { name: 'The episode with its transcript', url: `run/report.html#episode-${episodeKey(row)}` },
-    ],
+    links: added.links,
     steps: [...sectionsOf(result, steps).map((section) => allureStep(section, attach)), ...addedSteps(added, result)],
   };
 }

@@ -5,7 +5,7 @@ import { isScored } from '../../data/run/results.ts';
 import { distinct, listed, plural, points } from '../format.ts';
 import { count, groupBy, sum } from '../stats/basics.ts';
 import { byVideo, type OnVideo } from '../stats/interval.ts';
-import { chanceOfLead, SIGNIFICANCE } from '../stats/paired.ts';
+import { chanceOfLead } from '../stats/paired.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 
 /** How many of a task's repeats passed on each side. Both sides have the same number of repeats. */
@@ -23,9 +23,11 @@ export interface Regression {
   detectableDrop?: number | null;
 }
 
+/** The promise is at most 5% false alarms. This leaves a margin, so that it also holds in a finite series of runs. */
+const SIGNIFICANCE = 0.04;
 const POWER = 0.8;
 const DRAWS = 200;
-/** With fewer, even losing every one has a chance of more than 5% between equal agents. */
+/** With fewer, even losing every one is too likely between equal agents. */
 const FEWEST_VIDEOS = Math.ceil(-Math.log2(SIGNIFICANCE));
 
 const chanceOfDrop = (drops: number[]): number => (sum(drops) > 0 ? chanceOfLead(drops) : 1);

@@ -25,6 +25,8 @@ const ESCAPE_OR_BASE64 = /(\\u.{4}|\\.)|[\w+/-]{1000}[\w+/=-]*/g;
 const FILE_LIST = 'copied-files.json';
 const fileListSchema = z.object({ formatVersion, files: z.array(z.string()) });
 
+export const isWithoutFootage = (run: RunFolder): boolean => fs.existsSync(run.path(FILE_LIST));
+
 const STAGING = '.copying';
 const REPORTS = /^(summary\.(json|md|tex)$|results\.csv$|report\.html$|(report|allure-report|allure-results)\/)/;
 

@@ -1,4 +1,4 @@
-import { judgeLabel } from '../../data/run/attempt.ts';
+import { describeJudge, judgeLabel } from '../../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from '../format.ts';
 import { mixedCodeRemark } from './provenance.ts';
 import { labelWarnings } from './labelProblems.ts';
@@ -42,12 +42,14 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
     checkedLate,
   } = agent;
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
+  const checks = provenance.judges.flatMap((judge) => (judge.isCheck ? describeJudge(judge) : []));
   const impossible = flaggedImpossible.map(({ id }) => id);
   const endings = notableEndingSchema.options.flatMap((kind) => {
     const episodes = agent.notableEndings?.[kind];
     return episodes ? `${plural(episodes, 'scored episode')} ended in ${NOTABLE_ENDINGS[kind]}.` : [];
   });
   return [
+    checks.length > 0 && `the score rests on ${listed(checks)}, from your own spec.`,
     mixedCodeRemark(provenance),
     ...endings,
     ...restartRemarks(agent, idLimit),

@@ -70,7 +70,7 @@ export function textTable(table: Table): string {
       })
       .join(GAP)
       .trimEnd();
-  const rule = '─'.repeat(sum(widths) + GAP.length * (widths.length - 1));
+  const rule = '─'.repeat(sum(widths) + GAP.length * Math.max(0, widths.length - 1));
   const grid = rows.length > 0 ? [line(header), rule, ...rows.map(line)] : [];
   const blocks = [[wrapped(table.title)], grid, table.notes.map(wrapped)].filter((block) => block.length > 0);
   return blocks.map((block) => block.join('\n')).join('\n\n');

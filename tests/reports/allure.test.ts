@@ -107,7 +107,7 @@ describe("a spec's additions", () => {
   function expectAdditionsOfPaid(run: RunFolder) {
     const [result, ...others] = allureResults(run.dir).filter(({ testCaseId }) => testCaseId === ID);
     expect(others).toEqual([]);
-    expect(result).toMatchObject({ name: 'Title of paid', links: [{ url: 'https://bugs.example/paid' }, {}] });
+    expect(result).toMatchObject({ name: 'Title of paid', links: [{ url: 'https://bugs.example/paid' }] });
     expect(result.labels.filter(({ name }: any) => name === 'owner')).toEqual([{ name: 'owner', value: 'paid' }]);
     const [added, ...more] = result.steps.filter(({ name }: any) => /^Added|paid/.test(name));
     expect([added.steps, more]).toMatchObject([[{ name: 'Step of paid' }], []]);

@@ -91,11 +91,11 @@ test('Allure names its judge, leads to each transcript, says what it lacks, and 
     const description = page.frameLocator('iframe').first().locator('body');
     await expectPage(description).toContainText('The footage is not in this folder');
     await expectPage(description).not.toContainText('Find item 0');
-    const link = await page
-      .getByRole('link', { name: 'The episode with its transcript' })
-      .evaluate((one: HTMLAnchorElement) => one.href);
-    await page.goto(link);
-    await expectPage(page.locator('dialog')).toContainText('It costs $12.');
+    const [opened] = await Promise.all([
+      page.waitForEvent('popup'),
+      description.getByRole('link', { name: 'transcript' }).click(),
+    ]);
+    await expectPage(opened.locator('dialog')).toContainText('It costs $12.');
   });
   const [{ attempt, verdict }] = resultsOf(run) as [any];
   attempt.saveVerdict({ ...verdict, judge: SECOND });
@@ -110,7 +110,7 @@ test('in report.html a count opens as many episodes, Shift selects, a reload kee
   attempt.saveLook({ tool: 'watch', start: 1, end: 2, afterStep: 0, pictures: [] });
   await writeReports([run], run.dir);
   await withReport(run.dir, async (page) => {
-    await page.unrouteAll();
+    await page.context().unrouteAll();
     await page.goto(pathToFileURL(run.path('report.html')).href);
     await page.getByRole('link', { name: '98 failed' }).click();
     await expectPage(page.locator('#matches')).toHaveText('98 of 124');

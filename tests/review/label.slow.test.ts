@@ -239,7 +239,7 @@ test('in a small window the answer is in sight, page text can be read, and the s
     'Read at step 1',
     'On screen at step 0 (a passage)',
   ]);
-  await expectPage(text.getByText('It costs $12 today')).toBeInViewport({ ratio: 1 });
+  await expectPage(text.getByText('The last screen')).toBeInViewport({ ratio: 1 });
   await expectPage(text).toContainText(HOSTILE);
   await press('PageDown');
   await expectPage.poll(() => text.evaluate((pane) => pane.scrollTop)).toBeGreaterThan(0);

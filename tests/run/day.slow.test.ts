@@ -72,7 +72,7 @@ test('the failure opens on what the model was sent and what it said', async () =
   const fold = page.locator('.steps .transcript').last();
   await fold.locator('> summary').click();
   await fold.getByText(WRONG).first().waitFor();
-  expect(await fold.textContent()).toMatch(new RegExp(`Sent.*Do task-${failure.task.id} .*Came back.*${WRONG}`, 's'));
+  expect(await fold.textContent()).toMatch(new RegExp(`Came back.*${WRONG}.*Sent.*Do task-${failure.task.id} `, 's'));
 });
 
 test('the edited agent is refused in the old folder, as another seed is, and runs the same tasks in a new one', async () => {

@@ -9,7 +9,7 @@ export async function withReport(dir: string, look: (page: Page) => Promise<void
   const outside: string[] = [];
   try {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-    await page.route('**', (route) => {
+    await page.context().route('**', (route) => {
       const url = new URL(route.request().url());
       const file = path.join(dir, decodeURIComponent(url.pathname));
       if (url.host === 'localhost')

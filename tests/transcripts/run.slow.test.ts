@@ -142,7 +142,7 @@ test('from file://, a step opens on what was sent and what came back, which is l
   await visit('long');
   await ofStep(1).waitFor();
   expect(loaded).toEqual([]);
-  expect(await open(ofStep(1))).toMatch(new RegExp(`tokens in.*Sent.*Find the mug.*Came back.*${MASK}`, 's'));
+  expect(await open(ofStep(1))).toMatch(new RegExp(`tokens in.*Came back.*${MASK}.*Sent.*Find the mug`, 's'));
   const screenshot = ofStep(1).locator('img').last();
   await screenshot.scrollIntoViewIfNeeded();
   await expect.poll(() => screenshot.evaluate((img: HTMLImageElement) => img.naturalWidth)).toBe(1280);

@@ -8,7 +8,7 @@ interface Named {
 }
 
 /** What has happened in a frame since it was last asked. */
-interface Effects {
+export interface Effects {
   /** The state that a checkbox, radio button or switch is still in, although it was pressed. */
   stuckAs?: 'checked' | 'unchecked';
   /** The option that a select shows in place of the one that was chosen. */
