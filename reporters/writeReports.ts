@@ -14,7 +14,7 @@ import { readExamKey } from '../data/sample/exam/key.ts';
 import { taskKey } from '../data/tasks/task.ts';
 import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
-import { markAllureOutOfDate } from './allure/site.ts';
+import { markAllureOutOfDate } from './allure/page.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
 import { accountKey, hasUnseenCalls, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';

@@ -1,24 +1,14 @@
 import { oneLine } from '../../util/names.ts';
 import type { Comparison, Ranking } from '../compare/compareRuns.ts';
 import type { Regression } from '../compare/regression.ts';
-import {
-  decimal,
-  distinct,
-  dollars,
-  integer,
-  listed,
-  NONE,
-  percent,
-  plural,
-  signedPoints,
-  taskNames,
-} from '../format.ts';
+import { decimal, dollars, integer, NONE, percent, plural, signedPoints, taskNames } from '../format.ts';
 import { originLines } from '../summary/provenance.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
-import { SUCCESS_COLUMNS, tableOf, withRows, type Table } from '../tables/table.ts';
+import { tableOf, withRows, type Table } from '../tables/table.ts';
 import { latexTable } from './latex.ts';
 import { markdownTable, withoutMentions } from './markdown.ts';
+import { firstTryLines, pairTable, rankingTable } from './ranking.ts';
 import { textTable, textTables, wrapped } from '../tables/terminal.ts';
 
 const ID_LIMIT = 20;
@@ -43,11 +33,6 @@ function whatDiffers({ differences, unpaired }: Comparison, [A, B] = ['A', 'B'])
   ];
   return lines.length > 0 ? ['What differs', ...lines] : [];
 }
-
-const firstTryLines = (name: string, rate: number | undefined): string[] =>
-  rate === undefined
-    ? []
-    : [`${name} has ${percent(rate)} of all its tasks on the first try, with its crashes as failures.`];
 
 function figures({ paired, videos, differences, result, successRateFirstTry: firstTry }: Comparison): string[] {
   if (!result) return ['No task is scored on both sides, so there is nothing to compare.'];
@@ -181,56 +166,6 @@ function pairInDetail(comparison: Comparison): string {
   ];
   const tables = withRows([changeTable(comparison, ['A', 'B']), flipTable(comparison, ['A', 'B'])]);
   return [...blocks.map((lines) => lines.map(wrapped).join('\n')), ...tables.map(textTable)].join('\n\n');
-}
-
-const pValueText = (pValue: number): string => (pValue < 0.0001 ? '<0.0001' : pValue.toFixed(4));
-
-function rankingTable({ agents, tasks, differences }: Ranking): Table {
-  return tableOf(
-    `Success on the ${plural(tasks, 'task')} that every agent has a score for`,
-    agents.toSorted((a, b) => (b.successRate ?? 0) - (a.successRate ?? 0)),
-    [['Agent', ({ label }) => label], ...SUCCESS_COLUMNS],
-    [
-      ...differences.map(({ setting, values }) => {
-        const each = agents.map(({ label }, index) => `${values[index] ?? 'not set'} for ${label}`);
-        return `They differ in ${setting}: ${each.join(', ')}.`;
-      }),
-      ...agents.flatMap(({ label, successRateFirstTry }) => firstTryLines(label, successRateFirstTry)),
-      ...agents.flatMap(({ label, provenance }) => originLines(provenance).map((line) => `${label}: ${line}`)),
-    ],
-  );
-}
-
-function pairTable({ agents, pairs }: Ranking): Table {
-  const labelOf = (wanted: string): string => agents.find(({ name }) => name === wanted)?.label ?? wanted;
-  const pairName = ({ names }: Comparison): string => `${labelOf(names.a)} against ${labelOf(names.b)}`;
-  const settledText = ({ settled }: Comparison): string => {
-    if (!settled?.winner) return settled ? (settled.canSettle ? 'no' : 'never') : NONE;
-    return `${settled.winner.toUpperCase()}, after ${integer(settled.after ?? 0)}`;
-  };
-  const withheld = distinct(pairs.flatMap((pair) => (pair.settled ? [] : pair.settledWithheld)));
-  const unscored = pairs.filter(({ unpaired }) => unpaired.unscored.length > 0).map(pairName);
-  return tableOf(
-    'Each pair, on the tasks that both have a score for',
-    pairs,
-    [
-      ['A', ({ names }) => labelOf(names.a)],
-      ['B', ({ names }) => labelOf(names.b)],
-      ['Tasks', ({ paired }) => paired],
-      ['A-B', ({ result }) => (result ? signedPoints(result.difference) : NONE)],
-      ['95% interval', ({ result }) => result?.interval.map(signedPoints).join(' to ') ?? NONE],
-      ['p', ({ result }) => (result ? pValueText(result.adjustedPValue) : NONE)],
-      ['Settled', settledText],
-    ],
-    [
-      'Settled names the better side and the tasks that it took. It holds however often you look; p holds for one look.',
-      pairs.length > 1 &&
-        `Both allow for ${integer(pairs.length)} comparisons (Bonferroni), so the chance of any false alarm is at most 5%. ` +
-          'Each interval stands alone.',
-      withheld.length > 0 && `Where Settled has a dash, ${listed(withheld)}.`,
-      unscored.length > 0 && `Some tasks are unscored in ${listed(unscored, 3)}.`,
-    ],
-  );
 }
 
 /** Two agents are shown task by task, and more as tables. */

@@ -1,8 +1,8 @@
 import type { ItemState, Queue, ReviewDecision } from '../protocol.ts';
 import { PageLayout, type ItemView, type Wording } from './shell.ts';
 import { listenForKeys, type Shortcut } from './keys.ts';
+import { request, type RequestError } from './request.ts';
 
-const SAVE_TIMEOUT_MS = 30_000;
 /** The status of a save or undo whose item was changed somewhere else after the page showed it. */
 const CHANGED_ELSEWHERE = 412;
 /** The statuses of an item that can no longer be decided, such as an episode that was run again. */
@@ -26,23 +26,6 @@ type QueueEntry<Form> = Queue<Form>['entries'][number] & {
   /** The status of its last refusal. What was typed before that does not bring the person back to it. */
   refusal?: number;
 };
-
-/** A request that failed. It has no `status` if the server did not answer. */
-type RequestError = Error & { status?: number };
-
-/** Gets JSON from the server, or with a `change` puts it there first. */
-async function request<T>(url: string, change?: object | null): Promise<T> {
-  const put = { method: 'PUT', body: JSON.stringify(change), signal: AbortSignal.timeout(SAVE_TIMEOUT_MS) };
-  const send = (): Promise<Response> => fetch(url, change === undefined ? {} : put);
-  // Only the reply may have been lost, and the server stores a change once however often it comes.
-  const response = await send()
-    .catch(send)
-    .catch(() => {
-      throw new Error(`The server does not answer. If it has stopped, start it again with --port ${location.port}.`);
-    });
-  if (!response.ok) throw Object.assign(new Error(await response.text()), { status: response.status });
-  return (await response.json()) as T;
-}
 
 /** An empty set of grades is the same as none. */
 function textOf(value: unknown): string {

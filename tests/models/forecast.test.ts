@@ -91,7 +91,7 @@ test('warns of a cap that is below the estimate', () => {
   expect(warning(100)).toContain('may stop the run');
   expect(warning(300, 290)).toContain('with $290.00 spent, will stop');
   expect(warning(150)).toBeUndefined();
-  // The README's cap holds at the doubled price too.
+  // Google's price doubles on this day, and the warning follows it.
   vi.setSystemTime(new Date('2027-01-01'));
   expect(warning(150)).toContain('may stop the run');
   expect(warning(300)).toBeUndefined();
