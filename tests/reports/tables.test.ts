@@ -1,6 +1,5 @@
 import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
 import { renderEnding, renderSummary } from '../../reporters/text/terminal.ts';
@@ -109,9 +108,7 @@ test('in report.html a count opens as many episodes, Shift selects, a reload kee
   attempt.saveStep({ index: 0, action: 'Opened', notices: [], url: 'about:blank', title: '' });
   attempt.saveLook({ tool: 'watch', start: 1, end: 2, afterStep: 0, pictures: [] });
   await writeReports([run], run.dir);
-  await withReport(run.dir, async (page) => {
-    await page.context().unrouteAll();
-    await page.goto(pathToFileURL(run.path('report.html')).href);
+  const look = async (page) => {
     await page.getByRole('link', { name: '98 failed' }).click();
     await expectPage(page.locator('#matches')).toHaveText('98 of 124');
     await page.getByRole('button', { name: 'Show more' }).click();
@@ -127,6 +124,7 @@ test('in report.html a count opens as many episodes, Shift selects, a reload kee
     await page.getByRole('link', { name: '1 error' }).click();
     await page.getByRole('link', { name: '#123' }).click();
     await expectPage(page.locator('dialog')).toContainText('watch the video from 1 s to 2 s');
-  });
+  };
+  await withReport(run.dir, look, 'report.html');
   expect(await filesHolding(run.path('allure-results'), 'Look 1: watch the video')).toHaveLength(1);
 });

@@ -4,7 +4,11 @@ import { chromium, type Page } from '@playwright/test';
 import { findChromium } from '../../agents/browser/chromium.ts';
 
 /** Opens a static report as if it were served. Gives the addresses outside it that it asked for, none of which is fetched. */
-export async function withReport(dir: string, look: (page: Page) => Promise<void>): Promise<string[]> {
+export async function withReport(
+  dir: string,
+  look: (page: Page) => Promise<void>,
+  name = 'index.html',
+): Promise<string[]> {
   const browser = await chromium.launch({ executablePath: findChromium() });
   const outside: string[] = [];
   try {
@@ -17,7 +21,7 @@ export async function withReport(dir: string, look: (page: Page) => Promise<void
       outside.push(url.href);
       return route.abort();
     });
-    await page.goto('http://localhost/index.html');
+    await page.goto(`http://localhost/${name}`);
     await look(page);
     return outside;
   } finally {
