@@ -296,6 +296,10 @@ describe('the page', () => {
       expect((await clue.boundingBox())!.y).toBe((await screenshot.boundingBox())!.y);
       const widths = await top.locator('img').evaluateAll((all) => all.map((each: any) => each.naturalWidth));
       expect(widths).toEqual(Array(6).fill(1));
+      const enlarged = top.locator('.strip .large').filter({ visible: true });
+      expect(await enlarged.count()).toBe(0);
+      await top.locator('.strip span').first().hover();
+      await expect.poll(() => enlarged.count()).toBe(1);
 
       const row = (title: string) => page.getByTestId('test-result-step').filter({ hasText: title }).first();
       for (const [title, duration] of [
