@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { OUTCOMES } from '../../data/run/results.ts';
 import { describeIssue, listProblems } from '../../data/tasks/columns.ts';
+import { idSchema } from '../../data/tasks/dataset/rows.ts';
 import { readTable, type TableRow } from '../../data/tasks/table/index.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
@@ -9,7 +10,7 @@ import { UNSEEN } from '../summary/cost.ts';
 import type { ProjectRows, ResultRow, ShortVerdict } from '../summary/resultRow.ts';
 import { unescapeFormula, VERDICT_COLUMN } from '../text/csv.ts';
 
-const COLUMNS = ['agent', 'task_id', 'outcome'];
+const COLUMNS = ['agent', 'task_id', 'outcome', 'instruction'];
 
 const text = z.string('must be text').transform(unescapeFormula);
 /** A spreadsheet may have saved it with a decimal comma. */
@@ -20,7 +21,7 @@ const figure = z.preprocess(
 
 const rowSchema = z.object({
   agent: text.default(''),
-  task_id: text,
+  task_id: idSchema.transform(unescapeFormula),
   repeat: figure.default(0),
   domain: text.default(''),
   outcome: z.enum(OUTCOMES, `must be one of ${OUTCOMES.join(', ')}`),

@@ -66,6 +66,7 @@ test('what cannot be compared is never taken for a regression or for a pass', as
   const dir = scratch({
     'twice.csv': [...lines, lines[1]].join('\n'),
     'other.csv': 'a,b\n1,2',
+    'bare.csv': 'agent,task_id,outcome\na,1,passed',
     'odd.csv': lines.join('\n').replace(',passed,', ',won,'),
   });
   const otherJudge = await csvOf(times(10, 'failed'), { setup: { judge: { name: 'webvoyager' } } });
@@ -74,6 +75,7 @@ test('what cannot be compared is never taken for a regression or for a pass', as
     [path.join(dir, 'absent.csv'), 'does not exist'],
     [path.join(dir, 'twice.csv'), 'exactly one row'],
     [path.join(dir, 'other.csv'), "is not a run's results.csv"],
+    [path.join(dir, 'bare.csv'), 'outcome, instruction'],
     [path.join(dir, 'odd.csv'), 'line 2: outcome "won"'],
     [otherJudge, 'same judge'],
     [otherTasks, 'no task in common'],
@@ -99,6 +101,15 @@ test('Markdown keeps text as text, names no issue or person, and shows the chang
   expect(stdout).toContain(
     '| `#0` | passed | failed | =Ask `@octocat` \\| about &lt;b&gt;`#12`&lt;/b&gt; and \\`this\\` |',
   );
+});
+
+test('a baseline whose ids a data frame wrote as 7.0 still pairs', async () => {
+  const base = await csvOf(times(10, 'passed'));
+  const rows: Record<string, string>[] = parse(readFileSync(base), { columns: true });
+  const saved = rows.map((row) => ({ ...row, task_id: `${row.task_id}.0` }));
+  const dir = scratch({ 'saved.csv': stringify(saved, { header: true }) });
+  const { code, output } = await gate(path.join(dir, 'saved.csv'), base);
+  expect([code, output]).toEqual([0, expect.stringContaining('The change on 10 tasks')]);
 });
 
 test.each(['0.2.0', '0.1.0'])('the results.csv of version %s pairs with its own run', async (version) => {
