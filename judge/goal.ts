@@ -2,6 +2,9 @@ import { type Episode, GOAL_CHECK, type Judgement } from '../data/run/records.ts
 import type { Goal } from '../data/tasks/task.ts';
 import type { Judge, KeyPoint } from './judge.ts';
 
+const SAMPLE_PAGE = /^\/(?:sample|personas)-\d+\//;
+const ENTRY_PAGE = new RegExp(`${SAMPLE_PAGE.source}([^/]+)/item/([^/]+)$`);
+
 const asTitle = (slug: string): string =>
   slug.replaceAll('-', ' ').replace(/\b\w(?=\w)/g, (first) => first.toUpperCase());
 
@@ -13,7 +16,7 @@ const namesOf = (ids: string[]): string => ids.map(nameOf).sort().join(', ') || 
 function describeGoal(goal: Goal): string {
   if (goal.type === 'cart') return `Have exactly ${namesOf(goal.items)} in the cart`;
   if (goal.type === 'answer') return `Answer ${goal.text}, and offer no alternative`;
-  const [, site, entry] = /^\/sample-\d+\/([^/]+)\/item\/([^/]+)$/.exec(goal.path) ?? [];
+  const [, site, entry] = ENTRY_PAGE.exec(goal.path) ?? [];
   return `End on the page ${site && entry ? `of ${nameOf(entry)} on ${asTitle(site)}` : goal.path}`;
 }
 
@@ -24,7 +27,7 @@ function checkPage(path: string, { steps }: Episode): Finding {
   const [start, end] = [steps.at(0), steps.at(-1)].map((step) => URL.parse(step?.url ?? ''));
   if (!end) return { met: false, reason: 'It opened no page.' };
   const isOnSample = end.origin === start?.origin;
-  const address = !isOnSample ? ` (${end.href})` : end.pathname.startsWith('/sample-') ? '' : ` (${end.pathname})`;
+  const address = !isOnSample ? ` (${end.href})` : SAMPLE_PAGE.test(end.pathname) ? '' : ` (${end.pathname})`;
   return { met: isOnSample && end.pathname === path, reason: `It ended on "${steps.at(-1)?.title}"${address}.` };
 }
 

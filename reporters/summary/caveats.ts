@@ -30,6 +30,19 @@ function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSum
   );
 }
 
+/** A judge that contradicts a check of the true state is a reason to doubt the score. */
+function disagreements({ goalAgreement = {}, checkAgreement = {} }: AgentSummary): string[] {
+  const own = Object.entries(checkAgreement).map(([name, byJudge]) => [`the check "${name}"`, byJudge] as const);
+  return [['the goal check', goalAgreement] as const, ...own].flatMap(([check, byJudge]) =>
+    Object.entries(byJudge)
+      .filter(([, { fp, fn }]) => fp + fn > 0)
+      .map(
+        ([judge, { fp, fn, n }]) =>
+          `${judge} disagreed with ${check} on ${integer(fp + fn)} of ${plural(n, 'episode')}.`,
+      ),
+  );
+}
+
 function remarksOn(agent: AgentSummary, idLimit: number): string[] {
   const {
     repeats,
@@ -50,6 +63,7 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
   });
   return [
     checks.length > 0 && `the score rests on ${listed(checks)}, from your own spec.`,
+    ...disagreements(agent),
     mixedCodeRemark(provenance),
     ...endings,
     ...restartRemarks(agent, idLimit),

@@ -92,7 +92,7 @@ test('each survives an outage and a 429 unblamed, and the report shows its calls
     await page.locator('#tasks tbody tr a').nth(row).click();
     const fold = page.locator('.steps > li').nth(1).locator('details.transcript');
     await fold.locator('summary').first().click();
-    await expect.poll(() => fold.innerText()).toMatch(/You do one task[^]*Came back[^]*HTTP 429[^]*names this site/);
+    await expect.poll(() => fold.innerText()).toMatch(/Came back[^]*HTTP 429[^]*names this site[^]*You do one task/);
     expect(await fold.locator('figure').count()).toBe(16);
     if (process.env.SCREENSHOTS) await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${row}.png`) });
   }

@@ -59,6 +59,8 @@ test('on the sample, the ablation prints a row for each perception, and how ofte
     expect(agents[`ablation-${perception}`]).toMatchObject({ total: 2, passed: 2 });
     expect(output).toMatch(new RegExp(`ablation-${perception}\\s+100\\.0%`));
   }
-  expect(output).toMatch(/Success by domain\s+Agent +Media Retrieval +Knowledge Lookup +All/);
-  expect(output).toMatch(/goal check[^]*\b0\.0%/i);
+  expect(output).toMatch(/Success by domain\s+Agent +Perception +Media Retrieval +Knowledge Lookup +All/);
+  expect(output.replace(/\s+/g, ' ')).toContain(
+    '(gemini/gemini-3.8-flash) disagreed with the goal check on 2 of 2 episodes',
+  );
 });

@@ -26,6 +26,14 @@ describe('a page goal', () => {
   });
 });
 
+test.each(['sample-1', 'personas-7'])('a page goal of %s and its miss are worded with names', async (mount) => {
+  const goal: Goal = { type: 'page', path: `/${mount}/wayfinch/item/ludanth-riverside-d0b8` };
+  const { keyPoints } = await judge(goal, { urls: [`${ORIGIN}/${mount}/`] });
+  expect(keyPoints).toEqual([
+    { text: 'End on the page of Ludanth Riverside on Wayfinch', met: false, reason: 'It ended on "A page".' },
+  ]);
+});
+
 describe('a cart goal', () => {
   const goal: Goal = { type: 'cart', items: ['a', 'b'] };
   test.each([
