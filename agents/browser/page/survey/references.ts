@@ -73,11 +73,10 @@ function tokensIn(element?: Element | null): Set<string> {
 const isTelling = (token: string): boolean => !/^\d\d?$/.test(token);
 
 /** Twins are told apart by what only their own row says. A control that stands alone is known by its heading. */
-function markTwins(twins: [Element, Sight][]): void {
+function markTwins(twins: [Element, Sight][], headingIn: (area: Element) => Element | null): void {
   const near = twins.map(([element, sight], index) => {
     const around = ancestry(element).slice(0, -2);
     if (twins.length === 1) {
-      const headingIn = (one: Element): Element | null => one.querySelector('h1, h2, h3, h4, h5, h6');
       sight.level = around.slice(0, HEADING_LEVELS).findIndex(headingIn);
       const [holder, heading] = [around[sight.level], around[sight.level] && headingIn(around[sight.level]!)];
       const inReach = tokensIn(holder);
@@ -105,7 +104,13 @@ export function rememberSights(given: string[]): void {
     const key = `${sight.tag} ${sight.words || `${element.classList.value} ${element.firstElementChild?.classList.value}`}`;
     if (sight.words !== undefined) (groups.get(key) ?? groups.set(key, []).get(key)!).push([element, sight]);
   }
-  for (const twins of groups.values()) markTwins(twins);
+  // Many controls lie in one long list, which is searched only once.
+  const headings = new Map<Element, Element | null>();
+  const headingIn = (area: Element): Element | null => {
+    if (!headings.has(area)) headings.set(area, area.querySelector('h1, h2, h3, h4, h5, h6'));
+    return headings.get(area)!;
+  };
+  for (const twins of groups.values()) markTwins(twins, headingIn);
 }
 
 export function elementWith(ref: string): Element | undefined {
