@@ -18,7 +18,7 @@ export interface AskOptions<T> {
   aliases?: Record<string, string>;
 }
 
-type Reading<T> = { value: T } | { problem: string };
+type Reading<T> = { value: T; problem?: undefined } | { problem: string };
 
 const PROBLEMS: Record<UnreadableKind, string> = {
   refusal: 'It was a refusal.',
@@ -103,13 +103,12 @@ export async function ask<T>(
   request: ModelRequest & { schema: z.ZodType<T> },
   options: AskOptions<T> = {},
 ): Promise<T> {
+  const problemWith = (reply: ModelReply): string | undefined => read(reply, request.schema, options).problem;
   let next: ModelRequest = request;
   for (let tries = 1; ; tries++) {
-    const problemWith = (reply: ModelReply): string | undefined =>
-      Reflect.get(read(reply, request.schema, options), 'problem');
     const reply = await model.generate({ ...next, problemWith });
     const reading = read(reply, request.schema, options);
-    if ('value' in reading) return reading.value;
+    if (reading.problem === undefined) return reading.value;
     if (tries === TRIES) {
       const message = `${model.id} gave no readable reply in ${TRIES} tries. The last one: ${reading.problem}`;
       throw new UnreadableReplyError(message, reply.text, unreadableKind(reply));

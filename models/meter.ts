@@ -36,8 +36,8 @@ export interface MeterOptions {
   /** For the `agent` calls through this meter, so that a capped attempt is still judged. */
   maxTaskUsd?: number;
   prices?: Prices;
-  /** Told of the same time as `ModelRequest.onWait`, for every call. */
-  onWait?: (milliseconds: number, purpose: Purpose) => void;
+  /** Told of the waits of every call. */
+  onWait?: ModelRequest['onWait'];
 }
 
 const CAP_POLL_MS = 100;
@@ -111,7 +111,7 @@ export class Meter {
       onWait: (milliseconds, past) => {
         if (!past) waitingUntil = Date.now() + milliseconds;
         request.onWait?.(milliseconds, past);
-        this.#options.onWait?.(milliseconds, purpose);
+        this.#options.onWait?.(milliseconds, past);
       },
       onCutOff: () => {
         this.#options.ledger.begin(call)({ status: 'cut-off' });
@@ -213,14 +213,8 @@ export class Meter {
     // A server that reports no tokens has not thereby said that the call was free.
     const counted = tokens.inputTokens + tokens.outputTokens > 0 && !billed.hasOtherFees;
     const usd = counted ? billedCost(model, { ...billed, usage: tokens }, this.#options.prices) : null;
-    settle({
-      status: 'answered',
-      tokens,
-      usd,
-      reportedModel,
-      tier: billed.tier === 'flex' ? 'flex' : undefined,
-      storedTokenHours,
-    });
+    const tier = billed.tier === 'flex' ? billed.tier : undefined;
+    settle({ status: 'answered', tokens, usd, reportedModel, tier, storedTokenHours });
     if (purpose === 'agent') this.#agentUsd += usd ?? 0;
     if (storedTokenHours !== undefined) return usd;
     // The set-up names these options, so a score must say when they did not apply.

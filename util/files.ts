@@ -16,20 +16,24 @@ const IDENTIFYING_FIELDS =
 /** A record as it is written: without keys. */
 export const storedForm = (record: unknown): unknown => redactFields(record, IDENTIFYING_FIELDS);
 
-/**
- * Readers see the old file or the whole new one, even after a kill or on a full disk. Keys are removed from text, and
- * bytes are written as they are.
- */
-export function writeAtomically(file: string, content: string | Uint8Array): void {
+/** Readers see the old file or the whole new one, even after a kill or on a full disk. */
+export function replaceFile(file: string, writeTo: (temporary: string) => void): void {
   const temporary = path.join(path.dirname(file), `.${randomUUID()}.tmp`);
   fs.mkdirSync(path.dirname(file), { recursive: true });
   try {
-    fs.writeFileSync(temporary, typeof content === 'string' ? redact(content) : content);
+    writeTo(temporary);
     fs.renameSync(temporary, file);
   } catch (error) {
     fs.rmSync(temporary, { force: true });
     throw error;
   }
+}
+
+/** Keys are removed from text, and bytes are written as they are. */
+export function writeAtomically(file: string, content: string | Uint8Array): void {
+  replaceFile(file, (temporary) =>
+    fs.writeFileSync(temporary, typeof content === 'string' ? redact(content) : content),
+  );
 }
 
 /** For a user's own data, such as a dataset, of which no letter may change. */

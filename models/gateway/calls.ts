@@ -24,7 +24,7 @@ export interface Accounts {
   listener: CallListener;
   /** Puts a call that is under way in the transcript. `failedTries` grows until the reply comes. */
   keep(model: string, request: () => ModelRequest, reply: Promise<ModelReply>, failedTries: string[]): void;
-  onWait: (milliseconds: number) => void;
+  onWait: NonNullable<ModelRequest['onWait']>;
   onReply(model: string, reply: ModelReply): void;
   /** The address at the gateway that stands for the provider's address of an upload. */
   uploadUrlFor: (url: string) => string;
@@ -50,11 +50,8 @@ async function send(
   accounts: Accounts,
   options: CallOptions & { failedTries: string[] },
 ): Promise<void> {
-  const {
-    method,
-    url: { pathname: path },
-    body,
-  } = request;
+  const { method, url, body } = request;
+  const path = url.pathname;
   const { meter, listener } = accounts;
   const { failedTries, ...given } = options;
   const tries =
@@ -65,7 +62,7 @@ async function send(
     // As for our own agents, an upload does not use up the agent's time.
     const started = Date.now();
     await tries(() => {})({ ...given, onWait: path.endsWith('/files') ? undefined : accounts.onWait });
-    if (path.endsWith('/files')) accounts.onWait(Date.now() - started);
+    if (path.endsWith('/files')) accounts.onWait(Date.now() - started, true);
     return;
   }
   const protocol = protocolOf(method, path, body);

@@ -17,7 +17,7 @@ const ROUTE = /^\/(openai\/v1|anthropic|gemini)(\/.*)$/;
 /** An agent may answer before the last event of its stream, which has the tokens, has come. */
 const LAST_CALLS_MS = 2000;
 
-export interface GatewayOptions extends Omit<Accounts, 'onReply' | 'uploadUrlFor'> {
+interface GatewayOptions extends Omit<Accounts, 'onReply' | 'uploadUrlFor'> {
   /** The project's model. If it is a local one, OpenAI's protocol leads to that server. */
   model?: string;
 }
@@ -30,15 +30,9 @@ export interface OpenGateway {
 }
 
 /** A framework may name a model with or without its provider and its date. */
-function isSameModel(a: string, b: string): boolean {
-  const [first, second] = [a, b].map((id) =>
-    id
-      .split(/[/:]/)
-      .at(-1)!
-      .replace(/-(\d{4}-?\d\d-?\d\d|latest)$/, ''),
-  );
-  return first === second;
-}
+const bareName = (id: string): string => id.replace(/^.*[/:]/s, '').replace(/-(\d{4}-?\d\d-?\d\d|latest)$/, '');
+
+const isSameModel = (a: string, b: string): boolean => bareName(a) === bareName(b);
 
 /** Serves one task on loopback. `signal` ends its calls, after a moment for those that are under way. */
 export async function openGateway({ model, signal, ...options }: GatewayOptions): Promise<OpenGateway> {
