@@ -45,6 +45,16 @@ test('`ego2web judge` leaves an episode to the run that is judging it', async ()
   expect((await running).code).toBe(0);
 });
 
+test('a run finishes after the reader of its output has gone', async () => {
+  const project = projectWithAgent(`fs.writeFileSync('begun', ''); await until('go'); return 'Done.';`);
+  const running = project.test(['--workers=1']);
+  await project.untilFile('begun');
+  running.closeOutput();
+  writeFileSync(project.file('go'), '');
+  expect((await running).code).toBe(0);
+  expect(project.summary().agents.mine).toMatchObject({ passed: 2, complete: true });
+});
+
 const isRunning = (pid: string) => {
   try {
     return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, 'utf8'));

@@ -58,6 +58,7 @@ export function start(command: string, args: string[], { cwd, env }: { cwd: stri
   return Object.assign(done, {
     pid: child.pid!,
     outputSoFar: () => stripVTControlCharacters(output),
+    closeOutput: () => [child.stdout, child.stderr].forEach((stream) => stream.destroy()),
     kill: (signal: NodeJS.Signals = 'SIGTERM') => process.kill(-child.pid!, signal),
   });
 }
