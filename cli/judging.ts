@@ -3,12 +3,15 @@ import { judgeLabel } from '../data/run/attempt.ts';
 import { openLedger } from '../data/run/ledger.ts';
 import type { RunFolder } from '../data/run/runFolder.ts';
 import { readSettings } from '../data/settings.ts';
-import { InputError, messageOf } from '../util/errors.ts';
+import { InputError, isDiskFull, messageOf } from '../util/errors.ts';
 import { displayPath } from '../util/files.ts';
 import { oneLine } from '../util/names.ts';
-import { identityOf } from '../judge/judgeEpisode.ts';
-import { judgeRun, type Job, type JudgeRunOptions } from '../judge/judgeRun.ts';
-import { CapReachedError } from '../models/errors.ts';
+import { taskKey } from '../data/tasks/task.ts';
+import { mapConcurrently } from '../util/concurrently.ts';
+import type { Job } from '../judge/assign.ts';
+import { identityOf, judgeEpisode } from '../judge/judgeEpisode.ts';
+import { CapReachedError, FatalModelError } from '../models/errors.ts';
+import { Meter } from '../models/meter.ts';
 import { dollars, plural } from '../reporters/format.ts';
 import { requireModels, usdSpent } from './spending.ts';
 
@@ -52,29 +55,55 @@ interface JudgingResult {
   stop?: string;
 }
 
-/** Judges the episodes that have no verdict yet, and prints a line for each. */
+/** These errors would also happen for every later episode. */
+const stopsTheRun = (error: unknown): boolean =>
+  isDiskFull(error) || [FatalModelError, CapReachedError, InputError].some((type) => error instanceof type);
+
+/** Judges the episodes that have no verdict yet, and prints a line for each. An error in one does not stop the rest. */
 export async function judgeAll(run: RunFolder, jobs: Job[], options: JudgingOptions): Promise<JudgingResult> {
   const pending = jobs.filter((job) => !job.isSettled);
   const judges = [...new Set(jobs.map(({ judge, model }) => judgeLabel(identityOf(judge, model?.id))))].join(', ');
   const total = pending.length;
   console.log(`${judges}: ${plural(total, 'episode')} to judge, ${jobs.length - total} already judged`);
 
-  const before = openLedger(run.dir).spend();
+  const ledger = openLedger(run.dir);
+  const before = ledger.spend();
   let [seen, judged] = [0, 0];
-  const onResult: JudgeRunOptions['onResult'] = ({ planned, task, repeat }, { outcome, reasoning }) => {
+  const print = (
+    { planned, task, repeat }: Job,
+    { outcome, reasoning }: Record<'outcome' | 'reasoning', string>,
+  ): void => {
     const count = `${String(++seen).padStart(String(total).length)}/${total}`;
     const name = oneLine(`${planned.project} #${task.id}${repeat > 0 ? ` repeat ${repeat + 1}` : ''}`, 60);
     console.log(`  ${count}  ${outcome.padEnd(8)}  ${name}  (cost so far: ${dollars(usdSpent(run.dir, before))})`);
     if (outcome === 'passed' || outcome === 'failed') judged++;
     else console.log(`  ${' '.repeat(count.length)}  ${oneLine(reasoning, 400)}`);
   };
+  // The meter's cap covers every call in the run's ledger, also those of earlier commands.
   const maxUsd = options.maxUsd ? before.usd + options.maxUsd : readSettings().maxUsd;
-  const modelIds = pending.flatMap(({ model }) => model?.id ?? []);
   const signal = interruption();
+  const judgeOne = async (job: Job): Promise<void> => {
+    signal.throwIfAborted();
+    const { planned, task, repeat, attempt, judge, model } = job;
+    const meter = new Meter({ ledger, scope: { project: planned.project, taskKey: taskKey(task), repeat }, maxUsd });
+    try {
+      await attempt.claim();
+      const episode = attempt.episode();
+      if (episode) print(job, await judgeEpisode({ run, attempt, episode, judge, model, meter, signal }));
+    } catch (error) {
+      signal.throwIfAborted();
+      if (stopsTheRun(error)) throw error;
+      print(job, { outcome: 'error', reasoning: messageOf(error) });
+    } finally {
+      attempt.release();
+    }
+  };
+
+  const modelIds = pending.flatMap(({ model }) => model?.id ?? []);
   let stop: string | undefined;
   try {
     await requireModels(modelIds, maxUsd);
-    await judgeRun(run, pending, { concurrency: options.concurrency, maxUsd, signal, onResult });
+    await mapConcurrently(pending, options.concurrency, judgeOne);
   } catch (error) {
     const isOwnCap = error instanceof CapReachedError && options.maxUsd;
     stop = isOwnCap ? `Stopped at --max-usd ${options.maxUsd}.` : messageOf(error);

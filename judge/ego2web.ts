@@ -1,8 +1,7 @@
 import { InputError } from '../util/errors.ts';
 import type { Judge } from './judge.ts';
 import type { ImageLimits } from './parts/limits.ts';
-import { ANSWER_RULE, EVIDENCE_RULES, HISTORY_RULE, PAGE_TEXT_RULE, VIDEO_RULE } from './parts/material.ts';
-import { ruleList, type Material } from './parts/material.ts';
+import { recordRules, type Material } from './parts/material.ts';
 import { replyFormat } from './parts/verdict.ts';
 import { threeStageJudge } from './threeStages.ts';
 
@@ -16,7 +15,7 @@ const verdictPrompt = (has: Material): string => `You grade a web agent's attemp
 instruction, a record of the attempt, the agent's final answer and the key points.${has.video ? START_WITH_THE_VIDEO : ''}
 
 Check each key point. They are the only criteria, and the verdict is success only if every one is met.
-${ruleList(...EVIDENCE_RULES, has.pageText && PAGE_TEXT_RULE, has.video && VIDEO_RULE, has.history && HISTORY_RULE, ANSWER_RULE)}
+${recordRules(has)}
 
 ${replyFormat(has, { hasKeyPoints: true })}`;
 

@@ -41,17 +41,15 @@ export function settledVerdict(verdicts: Verdict[], identity: JudgeIdentity): Ve
 
 /** The judge's model, metered. `reported` collects the names that the provider gives for this verdict alone. */
 function modelFor({ judge, model, meter }: JudgeRequest, transcript: TranscriptWriter, reported: Set<string>): Model {
-  const { tier } = readSettings();
-  const kept = model && judge.usesModel !== false ? transcript.wrap(model, 'judge') : undefined;
-  const metered = kept && withOptions(meter.wrap(kept, 'judge'), { tier });
+  if (!model || judge.usesModel === false) {
+    const remedy = judge.usesModel === false ? 'Remove its `usesModel: false`' : 'Set EGO2WEB_JUDGE';
+    const problem = `The judge "${judge.name}" called a model, but has none. ${remedy}.`;
+    return { id: 'none', generate: () => Promise.reject(new InputError(problem)) };
+  }
+  const metered = withOptions(meter.wrap(transcript.wrap(model, 'judge'), 'judge'), { tier: readSettings().tier });
   return {
-    id: metered?.id ?? 'none',
-    acceptsVideo: metered?.acceptsVideo,
+    ...metered,
     async generate(request) {
-      if (!metered) {
-        const remedy = judge.usesModel === false ? 'Remove its `usesModel: false`' : 'Set EGO2WEB_JUDGE';
-        throw new InputError(`The judge "${judge.name}" called a model, but has none. ${remedy}.`);
-      }
       const reply = await metered.generate(request);
       reported.add(reply.reportedModel);
       return reply;

@@ -3,10 +3,10 @@ import type { Judgement } from '../data/run/records.ts';
 import type { Judge, JudgeInput } from './judge.ts';
 import { askVerdict, failureTypePrompt } from './parts/verdict.ts';
 import { findKeyPoints, KEY_POINTS_PROMPT, keyPointsPart } from './parts/keyPoints.ts';
-import { excerptLimits, IMAGE_LIMITS, imageLimits, type ImageLimits } from './parts/limits.ts';
+import { IMAGE_LIMITS, limitsOf, type ImageLimits } from './parts/limits.ts';
 import { KEEP_FROM_SCORE, keepRelevant, RELEVANCE_PROMPT, scoreScreenshots } from './parts/relevance.ts';
 import { loadScreenshots, screenshotParts } from './parts/screenshots.ts';
-import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from './parts/episodeText.ts';
+import { actionsPart, instructionPart, recordParts } from './parts/episodeText.ts';
 import { everyWording, materialOf, type Material } from './parts/material.ts';
 import { videoParts } from './parts/video.ts';
 
@@ -24,7 +24,7 @@ interface Design {
 
 async function judgeInStages(design: Design, input: JudgeInput): Promise<Judgement> {
   const { episode, model } = input;
-  const limits = design.limits ?? imageLimits(model);
+  const limits = design.limits ?? limitsOf(model);
   // Everything is read first, so that a missing file costs no call.
   const video = design.isBaseline ? [] : videoParts(input, limits.frames);
   const screenshots = await loadScreenshots(input.screenshots);
@@ -33,15 +33,9 @@ async function judgeInStages(design: Design, input: JudgeInput): Promise<Judgeme
   const scored = await scoreScreenshots(input, keyPoints, screenshots);
   const kept = keepRelevant(scored, limits.screenshots);
 
-  const parts = [
-    instructionPart(episode),
-    ...video,
-    ...(design.isBaseline ? [] : retrievalParts(episode)),
-    actionsPart(episode),
-    ...screenshotParts(kept),
-    ...(design.isBaseline ? [] : [...pageTextParts(episode, excerptLimits(model)), answerPart(episode)]),
-    keyPointsPart(keyPoints),
-  ];
+  const shown = screenshotParts(kept);
+  const record = design.isBaseline ? [actionsPart(episode), ...shown] : recordParts(input, shown);
+  const parts = [instructionPart(episode), ...video, ...record, keyPointsPart(keyPoints)];
   return {
     ...(await askVerdict(input, { system: design.verdictPrompt(materialOf(episode)), parts, keyPoints })),
     screenshots: scored.map((each) => ({

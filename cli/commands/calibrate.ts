@@ -12,7 +12,7 @@ import { ego2webJudge } from '../../judge/ego2web.ts';
 import { goalJudge } from '../../judge/goal.ts';
 import type { Judge } from '../../judge/judge.ts';
 import { identityOf } from '../../judge/judgeEpisode.ts';
-import { assignJudge, listJobs, type Job } from '../../judge/judgeRun.ts';
+import { assignJudge, listJobs, type Job } from '../../judge/assign.ts';
 import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
 import { estimateCost } from '../../models/forecast/estimate.ts';
 import { createModel, requireModelId } from '../../models/providers.ts';

@@ -3,7 +3,7 @@ import { InputError } from '../../util/errors.ts';
 import { displayPath } from '../../util/files.ts';
 import { RunFolder } from '../../data/run/runFolder.ts';
 import { readSettings } from '../../data/settings.ts';
-import { assignJudge, bindToOwnJudge, changeOfPrompt, listJobs } from '../../judge/judgeRun.ts';
+import { assignJudge, bindToOwnJudge, changeOfPrompt, listJobs } from '../../judge/assign.ts';
 import { findJudge, JUDGE_NAMES } from '../../judge/named.ts';
 import { renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';

@@ -1,8 +1,9 @@
 import { oneLine } from '../../util/names.ts';
-import { pageExcerpts, type ExcerptLimits } from '../../data/run/pageText/excerpts.ts';
+import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 import { REWRITE, type Episode, type Retrieval, type Step } from '../../data/run/records.ts';
 import type { Part } from '../../models/model.ts';
-import { MissingEvidenceError } from '../judge.ts';
+import { MissingEvidenceError, type JudgeInput } from '../judge.ts';
+import { limitsOf } from './limits.ts';
 import { untrusted } from './untrusted.ts';
 
 const MAX_ENTRY = 400;
@@ -58,8 +59,9 @@ export function answerPart({ answer }: Episode): Part {
 }
 
 /** Each excerpt has its own <untrusted> tags, so that a page's text cannot pretend to come from another step. */
-export function pageTextParts(episode: Episode, limits?: ExcerptLimits): Part[] {
-  return pageExcerpts(episode, limits).map(({ title, text }) => untrusted(`page text: ${title}`, text));
+export function pageTextParts({ episode, model }: JudgeInput): Part[] {
+  const excerpts = pageExcerpts(episode, limitsOf(model).excerpts);
+  return excerpts.map(({ title, text }) => untrusted(`page text: ${title}`, text));
 }
 
 /** Searches overlap a great deal, so each record is written out once. */
@@ -77,11 +79,23 @@ function describeRetrieval({ query, method, records }: Retrieval, shown: Set<str
 }
 
 /** What the agent's searches of the user's history returned. Empty if the task has no history. */
-export function retrievalParts({ retrievals }: Episode): Part[] {
+function retrievalParts({ retrievals }: Episode): Part[] {
   if (!retrievals) return [];
   const shown = new Set<string>();
   const searches = retrievals.map((retrieval) => describeRetrieval(retrieval, shown));
   return [untrusted('history', searches.join('\n') || "The agent did not search the user's history.")];
+}
+
+/** The whole record of an attempt, with the chosen screenshots in their place. `recordRules` says how to weigh it. */
+export function recordParts(input: JudgeInput, screenshots: Part[]): Part[] {
+  const { episode } = input;
+  return [
+    ...retrievalParts(episode),
+    actionsPart(episode),
+    ...screenshots,
+    ...pageTextParts(input),
+    answerPart(episode),
+  ];
 }
 
 /** All that the agent learned, thought and did, in order, and how it ended. */

@@ -14,18 +14,15 @@ export const IMAGE_LIMITS = {
   local: { screenshots: 5, frames: 4 },
 };
 
-const isLocal = (model: Model): boolean => model.id.startsWith('local/');
-
-/** How many calls one episode may make at once. A local server queues calls, and a long queue makes them time out. */
-export function concurrentCalls(model: Model): number {
-  return isLocal(model) ? 10 : 20;
+interface Limits extends ImageLimits {
+  /** How many calls one episode may make at once. A local server queues calls, and a long queue makes them time out. */
+  concurrentCalls: number;
+  /** A local model's context has room for the last screen and about one `read` action. */
+  excerpts: ExcerptLimits;
 }
 
-export function imageLimits(model: Model): ImageLimits {
-  return isLocal(model) ? IMAGE_LIMITS.local : IMAGE_LIMITS.hosted;
-}
-
-/** A local model's context has room for the last screen and about one `read` action. */
-export function excerptLimits(model: Model): ExcerptLimits {
-  return isLocal(model) ? { characters: 10_000, passages: 2 } : EXCERPT_LIMITS;
+export function limitsOf({ id }: Model): Limits {
+  return id.startsWith('local/')
+    ? { ...IMAGE_LIMITS.local, concurrentCalls: 10, excerpts: { characters: 10_000, passages: 2 } }
+    : { ...IMAGE_LIMITS.hosted, concurrentCalls: 20, excerpts: EXCERPT_LIMITS };
 }

@@ -35,15 +35,15 @@ holds the last screen, then what the agent read, also off screen, then passages 
 instruction or the answer. A passage shows only that the agent passed that page. Check that a fact stands under the right \
 heading, row and column. Words that the agent typed itself, in a field or echoed by a search page, prove nothing.`;
 
-export const VIDEO_RULE = `The video settles what the instruction refers to, and adds no requirement of its own. If the \
+const VIDEO_RULE = `The video settles what the instruction refers to, and adds no requirement of its own. If the \
 user asks for the thing itself, a look-alike with another label, variant or colour is the wrong thing. If the user asks \
 only for its brand, its kind or some other feature, check that feature and no other. Demand no detail that the video \
 leaves unclear.`;
 
-export const HISTORY_RULE = `A detail that leans on the user's history, such as "my usual size", is met only if the records \
+const HISTORY_RULE = `A detail that leans on the user's history, such as "my usual size", is met only if the records \
 that the agent retrieved show it, and what the agent chose agrees with them.`;
 
-export const ANSWER_RULE = `The answer is the agent's claim, and proves nothing by itself. Where the user asked to be told \
+const ANSWER_RULE = `The answer is the agent's claim, and proves nothing by itself. Where the user asked to be told \
 something, the answer must say it and a page must support it. Where the user asked only for an action, no answer is needed.`;
 
 /** How every judge that sees the actions weighs them. */
@@ -59,3 +59,9 @@ export const EVIDENCE_RULES = [
     'right, and running out of steps after the work was done do not count against the agent.',
   'Where the evidence leaves open whether the agent did something, it did not.',
 ];
+
+/** The rules for a judge that sees the whole record of an attempt. */
+export function recordRules({ pageText, video, history }: Material): string {
+  const optional = [pageText && PAGE_TEXT_RULE, video && VIDEO_RULE, history && HISTORY_RULE];
+  return ruleList(...EVIDENCE_RULES, ...optional, ANSWER_RULE);
+}

@@ -5,7 +5,7 @@ import { askAndRemember } from './askModel.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
 import { readScore } from './freeText.ts';
 import { keyPointsPart } from './keyPoints.ts';
-import { concurrentCalls } from './limits.ts';
+import { limitsOf } from './limits.ts';
 import { selectScreenshots, type Screenshot } from './screenshots.ts';
 import { instructionPart } from './episodeText.ts';
 import { UNTRUSTED_RULE } from './untrusted.ts';
@@ -43,7 +43,7 @@ export async function scoreScreenshots(
 ): Promise<ScoredScreenshot[]> {
   const context = [instructionPart(input.episode), keyPointsPart(keyPoints)];
   const distinct = [...new Map(screenshots.map(({ hash, data }) => [hash, data]))];
-  const scored = await mapConcurrently(distinct, concurrentCalls(input.model), async ([hash, data]) => {
+  const scored = await mapConcurrently(distinct, limitsOf(input.model).concurrentCalls, async ([hash, data]) => {
     const parts = [...context, image(data)];
     const reply = await askAndRemember(input, {
       system: RELEVANCE_PROMPT,

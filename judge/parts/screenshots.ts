@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import { imageSize } from 'image-size';
 import { ffmpeg, FfmpegError } from '../../data/video/ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from '../../data/video/mediaCache.ts';
-import { image, text, type Model, type Part } from '../../models/model.ts';
+import { image, text, type Part } from '../../models/model.ts';
 import { displayPath } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import { MissingEvidenceError, type JudgeInput } from '../judge.ts';
-import { imageLimits } from './limits.ts';
+import { limitsOf } from './limits.ts';
 
 /** Anthropic refuses a longer side in a request of more than 20 images. */
 const MAX_SIDE = 2000;
@@ -65,11 +65,6 @@ export async function loadScreenshots(files: JudgeInput['screenshots']): Promise
   return screenshots;
 }
 
-/** How many screenshots one request holds, for a judge that would like `wanted`. */
-export function screenshotLimit(model: Model, wanted: number): number {
-  return Math.min(wanted, imageLimits(model).screenshots);
-}
-
 /** The first `limit` distinct screenshots of `preferred` that fit one request, back in the order of their steps. */
 export function selectScreenshots<T extends Screenshot>(preferred: T[], limit: number): T[] {
   const chosen = new Map<string, T>();
@@ -89,6 +84,6 @@ export function screenshotParts(screenshots: Screenshot[]): Part[] {
 
 /** The episode's last `wanted` screenshots, or as many of them as the model takes. */
 export async function lastScreenshots({ screenshots, model }: JudgeInput, wanted: number): Promise<Part[]> {
-  const last = await loadScreenshots(screenshots.slice(-screenshotLimit(model, wanted)));
+  const last = await loadScreenshots(screenshots.slice(-Math.min(wanted, limitsOf(model).screenshots)));
   return screenshotParts(selectScreenshots(last.toReversed(), last.length));
 }

@@ -5,7 +5,6 @@ import { REWRITE, type Episode, type Judgement } from '../../data/run/records.ts
 import type { Judge, KeyPoint } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
 import { answerPart, pageTextParts, tracePart } from '../parts/episodeText.ts';
-import { excerptLimits } from '../parts/limits.ts';
 import { everyWording, materialOf, PAGE_TEXT_RULE, type Material } from '../parts/material.ts';
 import { untrusted, UNTRUSTED_RULE } from '../parts/untrusted.ts';
 import { lastScreenshots } from '../parts/screenshots.ts';
@@ -132,7 +131,7 @@ export const persona2webJudge: Judge = {
         tracePart(episode),
         ...(missed ? [untrusted('records not retrieved', missed.join('\n') || '(none)')] : []),
         ...(await lastScreenshots(input, SCREENSHOTS)),
-        ...pageTextParts(episode, excerptLimits(input.model)),
+        ...pageTextParts(input),
         answerPart(episode),
       ],
       schema: z.object({ website: halvesSchema, preferences: perPreference(truth, halvesSchema), intent: gradeSchema }),

@@ -5,8 +5,7 @@ import type { Episode, Judgement } from '../../data/run/records.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { JudgeInput } from '../judge.ts';
 import { askModel } from '../parts/askModel.ts';
-import { ANSWER_RULE, EVIDENCE_RULES, HISTORY_RULE, PAGE_TEXT_RULE, VIDEO_RULE } from '../parts/material.ts';
-import { materialOf, ruleList, type Material } from '../parts/material.ts';
+import { materialOf, recordRules, type Material } from '../parts/material.ts';
 import { failureTypeList } from '../parts/verdict.ts';
 import { unescaped, UNTRUSTED_RULE, visible } from '../parts/untrusted.ts';
 
@@ -15,7 +14,7 @@ const ACCOUNT = ` The instruction refers to a video, which you know from the acc
 export const gradePrompt = (has: Material): string => `You grade a web agent's attempt at a task, one criterion at a \
 time. You get the instruction, a record of the attempt, the agent's final answer and the criteria.${has.video ? ACCOUNT : ''}
 
-${ruleList(...EVIDENCE_RULES, has.pageText && PAGE_TEXT_RULE, has.video && VIDEO_RULE, has.history && HISTORY_RULE, ANSWER_RULE)}
+${recordRules(has)}
 
 ${UNTRUSTED_RULE}
 

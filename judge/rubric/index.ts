@@ -1,10 +1,10 @@
 import { hashOf } from '../../util/names.ts';
 import type { Judge } from '../judge.ts';
-import { actionsPart, answerPart, instructionPart, pageTextParts, retrievalParts } from '../parts/episodeText.ts';
+import { instructionPart, recordParts } from '../parts/episodeText.ts';
 import { keyPointsPart } from '../parts/keyPoints.ts';
-import { excerptLimits, IMAGE_LIMITS, imageLimits } from '../parts/limits.ts';
+import { IMAGE_LIMITS, limitsOf } from '../parts/limits.ts';
 import { everyWording } from '../parts/material.ts';
-import { loadScreenshots, screenshotLimit, screenshotParts } from '../parts/screenshots.ts';
+import { loadScreenshots, screenshotParts } from '../parts/screenshots.ts';
 import { videoParts } from '../parts/video.ts';
 import { chooseScreenshots, describeClip, findCriteria, PREPARATION_PROMPTS } from './prepare.ts';
 import { grade, gradePrompt } from './grade.ts';
@@ -18,30 +18,17 @@ export const rubricJudge: Judge = {
   name: 'rubric',
   promptHash: hashOf([...PREPARATION_PROMPTS, everyWording(gradePrompt), SCREENSHOTS, IMAGE_LIMITS]),
   async judge(input) {
-    const { episode, model } = input;
+    const limits = limitsOf(input.model);
     // Everything is read first, so that a missing file costs no call.
-    const instruction = instructionPart(episode);
-    const video = videoParts(input, imageLimits(model).frames);
+    const instruction = instructionPart(input.episode);
+    const video = videoParts(input, limits.frames);
     const screenshots = await loadScreenshots(input.screenshots);
 
     const criteria = await findCriteria(input);
     const clip = await describeClip(input, video);
     const listed = keyPointsPart(criteria, 'criteria');
-    const shown = await chooseScreenshots(input, {
-      criteria: listed,
-      screenshots,
-      limit: screenshotLimit(model, SCREENSHOTS),
-    });
-    const parts = [
-      instruction,
-      ...clip,
-      ...retrievalParts(episode),
-      actionsPart(episode),
-      ...screenshotParts(shown),
-      ...pageTextParts(episode, excerptLimits(model)),
-      answerPart(episode),
-      listed,
-    ];
+    const shown = await chooseScreenshots(input, listed, screenshots, Math.min(SCREENSHOTS, limits.screenshots));
+    const parts = [instruction, ...clip, ...recordParts(input, screenshotParts(shown)), listed];
     return grade(input, { parts, criteria, shownSteps: shown.map(({ step }) => step) });
   },
 };

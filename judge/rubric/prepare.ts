@@ -113,7 +113,9 @@ function newTextPart({ episode: { steps } }: JudgeInput): Part {
 /** Gives the last screenshot and those that a model picks from the recorded text. That is cheaper than viewing all. */
 export async function chooseScreenshots(
   input: JudgeInput,
-  { criteria, screenshots, limit }: { criteria: Part; screenshots: Screenshot[]; limit: number },
+  criteria: Part,
+  screenshots: Screenshot[],
+  limit: number,
 ): Promise<Screenshot[]> {
   const latestFirst = screenshots.toReversed();
   if (new Set(screenshots.map(({ hash }) => hash)).size <= limit) return selectScreenshots(latestFirst, limit);
