@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { jsonIn } from '../../models/ask.ts';
 import { guided } from '../../models/guide.ts';
-import type { Action, Observation, Point } from '../browser/actions.ts';
+import type { Action, Observation } from '../browser/actions.ts';
 import { inputSchemaOf, type Tool } from '../context/tool.ts';
 import type { Decision } from '../loop.ts';
 import { press } from '../computer/keys.ts';
@@ -54,17 +54,20 @@ const POINT_MOVES = {
 
 type ActionName = Exclude<MoveName | keyof typeof POINT_MOVES, 'answer'>;
 
-/** One flat object: small models and every provider's structured output handle it better than a union. */
-interface AgentMove {
-  /** Kept as the step's thought. Anthropic may refuse a request for a field of that name. */
-  explanation: string;
-  note: string | null;
-  /** A move's name or a tool's. */
-  action: string;
-  ref: string | null;
-  text: string | null;
-}
+/** A small model can ramble until its tokens run out. `text` has no bound, as an answer must not be cut. */
+const remark = guided(z.string(), { maxLength: 1000 });
 
+/** One flat object: small models and every provider's structured output handle it better than a union. */
+const anyMoveSchema = z.object({
+  /** Kept as the step's thought. Anthropic may refuse a request for a field of that name. */
+  explanation: remark,
+  note: remark.nullable(),
+  /** A move's name or a tool's. */
+  action: z.string(),
+  ref: z.string().nullable(),
+  text: z.string().nullable(),
+});
+type AgentMove = z.infer<typeof anyMoveSchema>;
 type ChosenMove = Omit<AgentMove, 'note'>;
 
 /** A reply may still use the name that version 0.1.0 asked for. */
@@ -100,10 +103,7 @@ export function describeMoves(moves: MoveKind[]): string {
   return moves.map(({ name, help }) => `- ${name}: ${help}`).join('\n');
 }
 
-/** A small model can ramble until its tokens run out. `text` has no bound, as an answer must not be cut. */
-const remark = guided(z.string(), { maxLength: 1000 });
-
-/** Left free, a small model writes an address there, or makes a reference up. A `read` adds those off screen. */
+/** Lists the references on screen and in a `read`'s result. Without the list, a small model makes one up. */
 function referenceIn({ snapshot, result = '' }: Observation): z.ZodString {
   const refs = new Set((snapshot + result).match(/(?<=\[ref=)\w+(?=\])/g));
   return refs.size > 0 ? guided(z.string(), { enum: [...refs] }) : z.string();
@@ -120,14 +120,8 @@ function pointProblem({ name, points }: MoveKind, text: string, view: View): str
 }
 
 export function moveSchema(moves: MoveKind[], observation: Observation, view?: View): z.ZodType<AgentMove> {
-  return z
-    .object({
-      explanation: remark,
-      note: remark.nullable(),
-      action: z.enum(moves.map(({ name }) => name)),
-      ref: referenceIn(observation).nullable(),
-      text: z.string().nullable(),
-    })
+  return anyMoveSchema
+    .extend({ action: z.enum(moves.map(({ name }) => name)), ref: referenceIn(observation).nullable() })
     .superRefine((move, context) => {
       const kind = moves.find(({ name }) => name === move.action);
       const problem = kind && view && move.text !== null && pointProblem(kind, move.text, view);
@@ -145,12 +139,12 @@ function toAction(move: ChosenMove, { viewport }: Observation, view?: View): Act
   const name = move.action as ActionName;
   const target = { ref: move.ref ?? '' };
   const text = move.text ?? '';
-  const points = (): Point[] => (view ? pointsIn(text, view) : []);
+  const points = view ? pointsIn(text, view) : [];
   switch (name) {
     case 'click_at':
-      return { type: 'click', target: points()[0] };
+      return { type: 'click', target: points[0] };
     case 'drag':
-      return { type: 'drag', path: points() };
+      return { type: 'drag', path: points };
     case 'click':
     case 'hover':
       return { type: name, target };
@@ -164,14 +158,8 @@ function toAction(move: ChosenMove, { viewport }: Observation, view?: View): Act
     case 'scroll_down':
     case 'scroll_up': {
       const dy = Math.round(viewport.height * SCROLL_SHARE) * (name === 'scroll_up' ? -1 : 1);
-      const [point, another] = points();
-      return {
-        type: 'scroll',
-        target: (another ? undefined : point) ?? (move.ref ? target : undefined),
-        dx: 0,
-        dy,
-        fitsArea: true,
-      };
+      const around = points.length === 1 ? points[0] : move.ref ? target : undefined;
+      return { type: 'scroll', target: around, dx: 0, dy, fitsArea: true };
     }
     case 'read':
       return { type: 'read', find: text || undefined };

@@ -27,6 +27,8 @@ import { failedCallIn } from '../failedCall.ts';
 /** How long a command has, after its answer, to save its own files and exit. */
 export const FAREWELL_MS = 3000;
 const LONGEST_TEXT = 4000;
+const LINE_BY_LINE =
+  ' It must read its input line by line, as the input stays open, and flush each line that it prints.';
 
 export interface Command extends Launch {
   name: string;
@@ -34,11 +36,8 @@ export interface Command extends Launch {
   gateway?: boolean;
 }
 
-/** How long a command may be silent, and a wait that holds it to that. */
-export interface Silence {
-  seconds: number;
-  within<T>(work: Promise<T>, moreSeconds?: number): Promise<T | typeof LATE>;
-}
+/** Waits for a sign of life from a command. If none comes in time, it throws a fault that starts with `silence`. */
+export type UnlessSilent = <T>(sign: Promise<T>, silence: string, moreSeconds?: number) => Promise<T>;
 
 const forRecord = (text: string): string => clip(redact(text), LONGEST_TEXT);
 
@@ -53,39 +52,38 @@ function asJson(part: Part): ResultPart[] {
 }
 
 /** One task's exchange of lines with a command. */
-async function untilAnswer(child: Subprocess, context: AgentContext, silence: Silence): Promise<string | undefined> {
+async function untilAnswer(
+  child: Subprocess,
+  context: AgentContext,
+  unlessSilent: UnlessSilent,
+): Promise<string | undefined> {
   const { browser } = context;
   let stepsLeft = context.maxSteps;
   /** What was wrong with the model's last reply, if the command reports its calls. */
   let replyProblem: UnreadableKind | undefined;
 
-  /** A command may be silent for longer while it waits for its provider. */
-  async function messageAfter(last: CommandMessage | undefined): Promise<CommandMessage> {
-    if (last?.type !== 'model_call') return readMessage(await nextLine(last?.type === 'wait' ? last.seconds : 0));
-    const next = async (): Promise<CommandMessage> => {
-      const message = readMessage(await nextLine(longestCallSeconds()));
-      if (message.type !== 'usage') return message;
-      countUsage(message);
-      return next();
-    };
-    return superviseCall(context, { next, retry: () => child.send({ type: 'retry' }) });
+  async function nextLine(): Promise<string> {
+    const line = await child.readLine();
+    if (line !== undefined) return line;
+    const ended = await child.ended;
+    // An agent in TypeScript that throws the same error is also judged, and is not counted as crashed.
+    const failedCall = failedCallIn(child.log);
+    throw failedCall ? new ActionError(failedCall) : new CommandFault(`${ended} before it printed an answer line.`);
   }
 
-  async function nextLine(moreSeconds: number): Promise<string> {
-    const lineOrEnd = async (): Promise<string> => {
-      const line = await child.readLine();
-      if (line !== undefined) return line;
-      const ended = await child.ended;
-      // As in TypeScript, where the same error ends an episode that is then judged.
-      const failedCall = failedCallIn(child.log);
-      throw failedCall ? new ActionError(failedCall) : new CommandFault(`${ended} before it printed an answer line.`);
-    };
-    const line = await silence.within(lineOrEnd(), moreSeconds);
-    if (line !== LATE) return line;
-    throw new CommandFault(
-      `printed nothing for ${silence.seconds} s, so it was ended. It must read its input line by line, as the ` +
-        'input stays open, and flush each line that it prints. If it is only slow, raise silenceSeconds and maxSeconds.',
-    );
+  /** Reports of usage may come at any time, so they are counted here and skipped. */
+  async function nextMessage(moreSeconds: number): Promise<CommandMessage> {
+    const message = readMessage(await unlessSilent(nextLine(), 'printed nothing', moreSeconds));
+    if (message.type !== 'usage') return message;
+    countUsage(message);
+    return nextMessage(moreSeconds);
+  }
+
+  /** After a `model_call` or a `wait`, a command is waiting for its provider and may be silent for longer. */
+  function messageAfter(last: CommandMessage | undefined): Promise<CommandMessage> {
+    if (last?.type !== 'model_call') return nextMessage(last?.type === 'wait' ? last.seconds : 0);
+    const next = (): Promise<CommandMessage> => nextMessage(longestCallSeconds());
+    return superviseCall(context, { next, retry: () => child.send({ type: 'retry' }) });
   }
 
   async function recordStep({ action, thought, url: tabUrl }: MessageOf<'step'>): Promise<ReplyLine> {
@@ -134,13 +132,8 @@ async function untilAnswer(child: Subprocess, context: AgentContext, silence: Si
       case 'search_history':
         child.send(await searchHistory(message));
         break;
-      case 'usage':
-        countUsage(message);
-        break;
       case 'wait':
         context.reportWait?.(message.seconds);
-        break;
-      case 'model_call':
         break;
       case 'model_reply':
         replyProblem = problemOf(message);
@@ -159,14 +152,14 @@ async function untilAnswer(child: Subprocess, context: AgentContext, silence: Si
 
 /** Has a command do one task, in the command protocol. */
 export function runCommand(command: Command, context: AgentContext): Promise<string | undefined> {
-  return withSubprocess(command, context, (child, silence) => untilAnswer(child, context, silence));
+  return withSubprocess(command, context, (child, unlessSilent) => untilAnswer(child, context, unlessSilent));
 }
 
 /** Starts a command for some work, and names it in any fault. However the work ends, the command is gone afterwards. */
 export async function withSubprocess<T>(
   command: Command,
   context: AgentContext,
-  work: (child: Subprocess, silence: Silence) => Promise<T>,
+  work: (child: Subprocess, unlessSilent: UnlessSilent) => Promise<T>,
 ): Promise<T> {
   const open = context.gateway ?? gatewaysByBrowser.get(context.browser);
   if (command.gateway && !open)
@@ -181,12 +174,16 @@ export async function withSubprocess<T>(
   context.signal.addEventListener('abort', kill);
   // A hang must be found before the time limit, which is a normal ending and would be scored.
   const seconds = Math.min(command.silenceSeconds, context.maxSeconds / 2);
-  const silence: Silence = {
-    seconds,
-    within: (waited, more = 0) => withinSilence((seconds + more) * 1000, waited, gateway),
+  const unlessSilent: UnlessSilent = async (sign, silence, moreSeconds = 0) => {
+    const result = await withinSilence((seconds + moreSeconds) * 1000, sign, gateway);
+    if (result !== LATE) return result;
+    const advice = command.logsOutput ? '' : LINE_BY_LINE;
+    throw new CommandFault(
+      `${silence} for ${seconds} s, so it was ended.${advice} If it is only slow, raise silenceSeconds and maxSeconds.`,
+    );
   };
   try {
-    return await untilAborted(context.signal, work(child, silence));
+    return await untilAborted(context.signal, work(child, unlessSilent));
   } catch (error) {
     if (!(error instanceof CommandFault)) throw error;
     const log = child.log && `\nThe end of its ${command.logsOutput ? 'output' : 'standard error'}:\n${child.log}`;

@@ -2,17 +2,13 @@ import { spawn, spawnSync, type ChildProcess } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { packagePath } from '../../util/paths.ts';
 import { ignore } from '../../util/timeouts.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 
 /** Set to a new value for each command. Whatever the command starts inherits it. */
 export const MARK_VARIABLE = 'EGO2WEB_COMMAND_ID';
 
-function kill(pid: number): void {
-  try {
-    process.kill(pid, 'SIGKILL');
-  } catch {
-    // It has ended already.
-  }
-}
+/** The process may have ended already. */
+const kill = (pid: number): unknown => tryOrUndefined(() => process.kill(pid, 'SIGKILL'));
 
 /** Undefined where it cannot be told yet: a process shows no environment while it loads a new program. */
 function hasMark(pid: string, mark: string): boolean | undefined {

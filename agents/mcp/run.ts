@@ -1,12 +1,11 @@
 import { EventEmitter, on } from 'node:events';
-import { ifAnswered, LATE } from '../../util/timeouts.ts';
+import { ifAnswered } from '../../util/timeouts.ts';
 import { text, type Part } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
 import { screenParts } from '../builtin/policy.ts';
 import { describePoints, inModelPoints, viewFor, type View } from '../builtin/points.ts';
-import { FAREWELL_MS, withSubprocess, type Command, type Silence } from '../command/conversation.ts';
+import { FAREWELL_MS, withSubprocess, type Command } from '../command/conversation.ts';
 import { CommandFault } from '../command/protocol.ts';
-import type { Subprocess } from '../command/subprocess.ts';
 import { type ToolCall, inputSchemaOf } from '../context/tool.ts';
 import { followPolicy, type Policy, type Decision } from '../loop.ts';
 import { GROUND_RULES, outcomeOf } from '../prompt.ts';
@@ -119,22 +118,6 @@ function clientPolicy(context: AgentContext, nextCall: () => Promise<PendingCall
   };
 }
 
-/** The client's next call. A client that ends or goes silent first has not finished the task. */
-async function nextCallOf(
-  calls: AsyncIterator<PendingCall[]>,
-  child: Subprocess,
-  silence: Silence,
-): Promise<PendingCall> {
-  const next = await silence.within(Promise.race([calls.next(), child.ended]));
-  if (next === LATE) {
-    throw new CommandFault(
-      `called no tool for ${silence.seconds} s, so it was ended. If it is only slow, raise silenceSeconds and maxSeconds.`,
-    );
-  }
-  if (typeof next === 'string') throw new CommandFault(`${next} before it called the answer tool.`);
-  return next.value[0];
-}
-
 /** Serves one task to an MCP client. Neither the server nor the client outlives it. */
 export async function runClient(command: Command, context: AgentContext): Promise<string | undefined> {
   const { instruction, maxSteps, maxSeconds } = context;
@@ -147,15 +130,17 @@ export async function runClient(command: Command, context: AgentContext): Promis
   });
   const env = { EGO2WEB_MCP_URL: server.url };
   try {
-    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child, silence) => {
+    return await withSubprocess({ ...command, env, logsOutput: true }, context, async (child, unlessSilent) => {
       // Not escaped to ASCII, since a client may hand this line to its model as it is.
       child.endInput(
         `${JSON.stringify({ type: 'task', formatVersion: 1, instruction, rules: RULES, maxSteps, maxSeconds })}\n`,
       );
-      const answer = await followPolicy(
-        context,
-        clientPolicy(context, () => nextCallOf(calls, child, silence)),
-      );
+      const nextCall = async (): Promise<PendingCall> => {
+        const next = await unlessSilent(Promise.race([calls.next(), child.ended]), 'called no tool');
+        if (typeof next === 'string') throw new CommandFault(`${next} before it called the answer tool.`);
+        return next.value[0];
+      };
+      const answer = await followPolicy(context, clientPolicy(context, nextCall));
       await ifAnswered(FAREWELL_MS, child.ended);
       return answer;
     });
