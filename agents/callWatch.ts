@@ -5,12 +5,12 @@ import type { Model } from '../models/model.ts';
 import type { Deadline } from './deadline.ts';
 import { passOn } from './thrownByUs.ts';
 
-/** For an agent that wraps one of ours, and hands it a context with only the fields that it knows of. */
+/** An agent that wraps one of ours may pass on a context without `gateway`. The browser then leads back to it. */
 export const gatewaysByBrowser = new WeakMap<object, () => Promise<Gateway>>();
 
 /** Follows an agent's model calls, however it makes them. Frameworks swallow what we throw, so we go by what we saw. */
 export class CallWatch implements CallListener {
-  /** A provider's failure that no later call has made good. */
+  /** The provider's latest failure. A later call that is answered clears it. */
   failure?: unknown;
   /** What was wrong with the agent's latest call, where the provider was not at fault. */
   problem?: Error;
@@ -28,13 +28,13 @@ export class CallWatch implements CallListener {
     [this.failure, this.problem] = [undefined, problem];
   }
 
-  /** A cap, or what stops the run, always stops the agent. */
+  /** A money cap or a fatal error stops the agent at once, even if it catches the error. */
   failed(error: unknown, isFinal = false): void {
     this.failure = error;
     if (isFinal || error instanceof CapReachedError || error instanceof FatalModelError) this.#deadline.stop(error);
   }
 
-  /** The same model, watched. */
+  /** Gives the same model, with each of its calls followed here. */
   wrap(model: Model, signal: AbortSignal): Model {
     const generate: Model['generate'] = async (request) => {
       try {
@@ -43,7 +43,7 @@ export class CallWatch implements CallListener {
         this.answered();
         return reply;
       } catch (error) {
-        // Long episodes fill a context, and they are mostly failures, so this must earn no second try.
+        // Long episodes fill a context and mostly fail. As a provider's fault, this would give them a second try.
         if (error instanceof ContextFullError) throw error;
         if (error instanceof ModelError || error instanceof CapReachedError) this.failed(error);
         return passOn(error);

@@ -20,7 +20,7 @@ export class ConfirmationNeededError extends Error {
   override name = 'ConfirmationNeededError';
 }
 
-/** Ours, and those of the OpenAI Agents SDK and LangGraph. As crashes, they would take looping tasks out of the rate. */
+/** Our step limit, the OpenAI Agents SDK's and LangGraph's. As crashes, they would take looping tasks out of the rate. */
 const STEP_LIMITS = /^(StepLimitError|MaxTurnsExceededError|GraphRecursionError)$/;
 
 /** The errors that are the agent's own doing. They end an episode, which is then judged like any other. */
@@ -56,21 +56,22 @@ function watched(browser: AgentBrowser): AgentBrowser {
 /** How an episode ends whose agent threw `error`. Throws unless that is an ending. */
 function endingAfter(error: unknown, { failure, problem }: CallWatch, deadline: Deadline, signal: AbortSignal): Ending {
   // An agent that catches a dead provider, and then gives up or runs out, has not failed at its task.
-  const outside = deadline.stopReason ?? failure;
-  if (deadline.signal.aborted && !outside) return { ending: 'time-limit', answer: null };
+  const outsideCause = deadline.stopReason ?? failure;
+  if (deadline.signal.aborted && !outsideCause) return { ending: 'time-limit', answer: null };
   // An agent that gives up or crashes after a filter, or after a request that was rejected, has ended because of that.
-  const isAgents =
+  const isAgentsError =
     error instanceof FaultError ? error.fault.owner === 'agent' : !hasOwner(error) && !wasThrownByUs(error);
-  const cause = outside ?? (problem && isAgents && endingFor(error)?.ending !== 'step-limit' ? problem : error);
+  const cause =
+    outsideCause ?? (problem && isAgentsError && endingFor(error)?.ending !== 'step-limit' ? problem : error);
   const ending = endingFor(cause);
   if (ending) return { ...ending, answer: null };
-  const isOwn = cause === problem || cause instanceof ContextFullError || !(hasOwner(cause) || wasThrownByUs(cause));
-  if (!isOwn || outside || signal.aborted) throw cause;
-  // Only the agent's own exception has a place in the agent's code.
+  const isCrash = cause === problem || cause instanceof ContextFullError || !(hasOwner(cause) || wasThrownByUs(cause));
+  if (!isCrash || outsideCause || signal.aborted) throw cause;
+  // The cause is kept for its stack, and only the agent's own exception has one that points into the agent's code.
   throw new FaultError({ owner: 'agent', message: messageOf(cause) }, cause instanceof ModelError ? {} : { cause });
 }
 
-/** Lets an agent work until it answers or meets a limit. Anything else is thrown; its own crash as a `FaultError`. */
+/** Lets an agent work until it answers or meets a limit. Anything else is thrown, and a crash is a `FaultError`. */
 export async function playEpisode(
   agent: Agent,
   context: AgentContext,
@@ -104,7 +105,7 @@ export async function playEpisode(
         reportUsage,
       };
       if (openGateway) gatewaysByBrowser.set(given.browser, gateway);
-      // This holds the limit against an agent that ignores its signal.
+      // The episode ends at the limit even if the agent ignores its signal.
       return await untilAborted(signal, Promise.resolve(agent.run({ ...given, ...(openGateway && { gateway }) })));
     } finally {
       hasEnded = true;

@@ -27,7 +27,7 @@ function installAsRoot(name: string, packages: string[]): void {
   succeeds('apt-get', ['install', '-y', '-qq', '--no-install-recommends', ...packages]);
 }
 
-/** Lends `work` the browser that tests would use. */
+/** Runs `work` with the browser that tests would use, and then closes it. */
 export async function withChromium<T>(work: (browser: Browser) => Promise<T>): Promise<T> {
   const browser = await chromium.launch({ executablePath: requireChromium() }).catch((error: unknown) => {
     const reason = messageOf(error).split('\n')[0];
@@ -47,7 +47,7 @@ export async function installMissingPrograms(): Promise<void> {
       succeeds('npx', ['playwright', 'install', 'chromium']);
     }
   }
-  // Playwright's own ffmpeg cannot decode H.264, so it is no way out.
+  // Playwright's own ffmpeg cannot decode H.264, so it cannot be used instead.
   if (!process.env.EGO2WEB_FFMPEG && !(await works(requireFfmpeg))) installAsRoot('ffmpeg', ['ffmpeg']);
   await browserVersion();
   await requireFfmpeg();

@@ -25,7 +25,7 @@ import { gatewaysByBrowser } from '../callWatch.ts';
 import { failedCallIn } from '../failedCall.ts';
 
 /** How long a command has, after its answer, to save its own files and exit. */
-export const FAREWELL_MS = 3000;
+export const EXIT_GRACE_MS = 3000;
 const LONGEST_TEXT = 4000;
 const LINE_BY_LINE =
   ' It must read its input line by line, as the input stays open, and flush each line that it prints.';
@@ -107,8 +107,8 @@ async function untilAnswer(
     context.reportUsage(model, usage);
   }
 
-  /** Junk after the answer does no harm, and a bill that comes after it is still counted. */
-  async function farewell(): Promise<void> {
+  /** Usage that is reported after the answer is still counted. The caller ignores any error from here. */
+  async function untilExit(): Promise<void> {
     child.endInput();
     for (let line = await child.readLine(); line; line = await child.readLine()) {
       const message = readMessage(line);
@@ -142,7 +142,7 @@ async function untilAnswer(
       case 'model_error':
         throw providerFailure(context.model.id, message);
       case 'answer':
-        await ifAnswered(FAREWELL_MS, farewell());
+        await ifAnswered(EXIT_GRACE_MS, untilExit());
         if (message.text === null && message.reason && !replyProblem) throw new ActionError(forRecord(message.reason));
         if (message.text !== null || !replyProblem) return message.text ?? undefined;
         throw new UnreadableReplyError(`It gave up after an unusable reply (${replyProblem}).`, '', replyProblem);
@@ -169,7 +169,7 @@ export async function withSubprocess<T>(
     { ...command, env: { ...(gateway && variablesOf(gateway)), ...command.env } },
     context.log,
   );
-  // At once, so that it cannot act on the page between a limit and the last screenshot.
+  // It is killed at once, so that it cannot act on the page between a limit and the last screenshot.
   const kill = (): void => child.kill();
   context.signal.addEventListener('abort', kill);
   // A hang must be found before the time limit, which is a normal ending and would be scored.

@@ -26,7 +26,7 @@ function connectionOf(modelId: string): Connection {
 }
 
 function asThrown({ status, message, retryAfter }: MessageOf<'model_error'>): Error {
-  // It comes with status 200, which a command may well leave out.
+  // This refusal comes with status 200, which a command may leave out of its report.
   if (isReasoningRefusal(message)) return new FailedReply(message);
   if (!status) return new NoAnswer('dropped', message, { url: '' });
   return new HttpFailure(status, message, new Headers(retryAfter == null ? {} : { 'retry-after': `${retryAfter}` }));

@@ -101,7 +101,7 @@ export class Subprocess {
   kill(): void {
     if (!this.#watchdog) return;
     killGroup(this.#child.pid!);
-    // The watchdog keeps at it if once was not enough.
+    // If marked processes may remain, the watchdog goes on killing them.
     if (killMarked(this.#mark)) this.#watchdog.stdin?.on('error', ignore).end();
     else this.#watchdog.kill('SIGKILL');
     this.#watchdog = undefined;

@@ -5,7 +5,7 @@ import type { ProviderResult } from './tool.ts';
 /** Well inside what every provider takes in one request: 100 images, and 20 MB once encoded. */
 const MOST_SCREENSHOTS = 50;
 const MOST_BYTES = 10_000_000;
-/** A fresh start would drop the pictures that a tool has just given, so it waits until the limits are this near. */
+/** A fresh start would drop the pictures that a tool has just given, so these higher limits apply right after them. */
 const WITH_PICTURES = { screenshots: 95, bytes: 14_000_000 };
 
 /**

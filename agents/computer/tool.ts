@@ -21,7 +21,7 @@ export interface ProviderResult {
   item: unknown;
   /** If no result of a batch holds the screenshot, it follows them as an ordinary image. */
   showsScreen: boolean;
-  /** Likewise for the report. */
+  /** If no result of a batch holds the report, it follows them as ordinary text. */
   tellsReport?: boolean;
 }
 

@@ -4,7 +4,7 @@ import { text, type Part } from '../../models/model.ts';
 import type { AgentContext } from '../agent.ts';
 import { screenParts } from '../builtin/policy.ts';
 import { describePoints, inModelPoints, viewFor, type View } from '../builtin/points.ts';
-import { FAREWELL_MS, withSubprocess, type Command } from '../command/conversation.ts';
+import { EXIT_GRACE_MS, withSubprocess, type Command } from '../command/conversation.ts';
 import { CommandFault } from '../command/protocol.ts';
 import { type ToolCall, inputSchemaOf } from '../context/tool.ts';
 import { followPolicy, type Policy, type Decision } from '../loop.ts';
@@ -141,7 +141,7 @@ export async function runClient(command: Command, context: AgentContext): Promis
         return next.value[0];
       };
       const answer = await followPolicy(context, clientPolicy(context, nextCall));
-      await ifAnswered(FAREWELL_MS, child.ended);
+      await ifAnswered(EXIT_GRACE_MS, child.ended);
       return answer;
     });
   } finally {

@@ -113,7 +113,8 @@ async function calibrate(options: Options): Promise<void> {
   if (key.edition === exam.key.edition) await prepare(exam, run, ids);
 
   const jobs = jobsNow();
-  const [lost, planned] = [`${displayPath(run.dir)} has lost episodes. Give --out a new folder.`, examProject(run)];
+  const planned = examProject(run);
+  const lost = `${displayPath(run.dir)} has lost episodes. Give --out a new folder.`;
   if (!planned) throw new InputError(lost);
   const judging = await judgeAll(run, jobs, options);
   if (judging.stop !== undefined && judging.left === jobs.length) throw new InputError(judging.stop);

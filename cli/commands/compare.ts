@@ -36,7 +36,7 @@ function locate(given: string): { place: string; project?: string } {
   return { place: given.slice(0, cut), project: given.slice(cut + 1) };
 }
 
-/** By name, each with a way to read it. A report without its run, as the workflow uploads it, has only results.csv. */
+/** Maps each project's name to a function that reads it. A report that the workflow uploads has only results.csv. */
 function projectsIn(place: string, judge: string | undefined): Map<string, () => ComparedProject> {
   const nameOf = (project: string): string => `${displayPath(place)}:${project}`;
   const csv = fs.statSync(place).isFile() ? place : path.join(place, 'results.csv');
@@ -58,15 +58,16 @@ function projectsIn(place: string, judge: string | undefined): Map<string, () =>
 
 function openProjects(sides: string[], { judge, failIfWorse }: Options): ComparedProject[] {
   const opened = sides.map(locate).map((side) => ({ ...side, projects: projectsIn(side.place, judge) }));
-  // A baseline may hold every project, while a pull request runs one.
-  const [only, other] = failIfWorse ? opened[1]!.projects.keys() : [];
-  const usual = opened[1]!.project ?? (other === undefined ? only : undefined);
-  return opened.map(({ place, project, projects }) => {
-    const names = [...projects.keys()];
-    const read = projects.get(project ?? (names.length === 1 ? names[0]! : failIfWorse ? (usual ?? '') : ''));
+  const projectOf = ({ project, projects }: (typeof opened)[number]): string | undefined =>
+    project ?? (projects.size === 1 ? [...projects.keys()][0] : undefined);
+  // A baseline may hold every project while a pull request runs one. The baseline's project of that name is used.
+  const newProject = failIfWorse ? projectOf(opened[1]!) : undefined;
+  return opened.map((side) => {
+    const { place, project, projects } = side;
+    const read = projects.get(projectOf(side) ?? newProject ?? '');
     if (read) return read();
     const problem = project === undefined ? 'holds several projects' : `has no project "${project}"`;
-    const choices = names.map((name) => `\n  ${displayPath(place)}:${name}`);
+    const choices = [...projects.keys()].map((name) => `\n  ${displayPath(place)}:${name}`);
     throw new InputError(`${displayPath(place)} ${problem}. Name one of:${choices.join('')}`);
   });
 }

@@ -22,14 +22,15 @@ import { DEFAULT_MODELS } from '../../models/defaults.ts';
 import { UnreadableReplyError } from '../../models/errors.ts';
 import { Meter } from '../../models/meter.ts';
 import { NO_USAGE, type Model } from '../../models/model.ts';
-import { costOf, requirePrice } from '../../models/prices.ts';
-import { chooseModelId, createModel, requireKey } from '../../models/providers.ts';
+import { costOf } from '../../models/prices.ts';
+import { chooseModelId, createModel } from '../../models/providers.ts';
 import { dollars, listed, plural } from '../../reporters/format.ts';
 import { messageOf } from '../../util/errors.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 import { browserVersion } from '../machine.ts';
+import { requireModels } from '../spending.ts';
 
-// One step of the real agent and one verdict of the real judge, on a made-up page.
+// A model is checked with one step of the real agent and one verdict of the real judge, on a made-up page.
 
 const SPAN = { start: 0, end: 2 };
 const TASK: Task = {
@@ -139,8 +140,7 @@ function describeSpending(dir: string): string {
 }
 
 async function checkModel(id: string, { maxUsd, maxTaskUsd }: Settings, call: boolean): Promise<string> {
-  requireKey(id);
-  if (maxUsd !== undefined || maxTaskUsd !== undefined) await requirePrice(id);
+  await requireModels([id], maxUsd ?? maxTaskUsd);
   const price = costOf(id, NO_USAGE) === null ? 'its price is unknown' : 'its price is known';
   if (!call) return `${id} is set up, and was not called; ${price}`;
   // Without ffmpeg, which has its own line, the words of the requests can still be tried.

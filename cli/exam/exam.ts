@@ -19,7 +19,7 @@ export interface Exam {
   name: string;
   /** The fewest and the most steps that its episodes have on average, for the price. */
   steps: [number, number];
-  /** Its own judge gives the truth. */
+  /** The verdicts of the plan's judge are the right answers. */
   plan: Omit<PlannedProject, 'project' | 'repeats'>;
   /** Puts the episodes and the evidence of these tasks in the folder. */
   make(run: RunFolder, tasks: Task[]): Promise<void>;

@@ -17,7 +17,7 @@ import { FORMAT_VERSION } from '../../util/files.ts';
 
 const TRIES = 3;
 
-/** Nothing here is slow but a busy machine, and a page that is given up on would spoil its episode. */
+/** The limit is generous: only a busy machine makes these pages slow, and a timeout would spoil the episode. */
 const PAGE_TIMEOUT_MS = 20_000;
 
 function actionFor(move: ScriptStep, { elements, title }: Observation): Action {

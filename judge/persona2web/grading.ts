@@ -7,7 +7,7 @@ import { MissingEvidenceError, type KeyPoint } from '../judge.ts';
 import { instructionPart } from '../parts/episodeText.ts';
 import { criteria } from '../parts/untrusted.ts';
 
-/** A plan earns nothing. It only tells an agent that knew what to do from one that did not. */
+/** `planned` earns no credit. It only distinguishes an agent that knew what to do from one that did not. */
 const CREDIT = { none: 0, planned: 0, partial: 0.5, full: 1 } as const;
 
 /** The reason comes first, so that the model has weighed the evidence before it commits. */
