@@ -95,7 +95,7 @@ type Options = Partial<MeterOptions> & { model?: string; maxSeconds?: number };
 export async function play(run: (gateway: Gateway, context: AgentContext) => Promise<unknown>, options: Options = {}) {
   const [folder, task, deadline] = [new RunFolder(scratch()), makeTask(0), new Deadline()];
   const attempt = folder.attempt('agent', task);
-  const noteWait = vi.fn((milliseconds: number) => deadline.extend(milliseconds));
+  const noteWait = vi.fn((milliseconds: number, past?: boolean) => deadline.noteWait(milliseconds, past));
   const meter = new Meter({ ledger: openLedger(folder.dir), onWait: noteWait, ...options });
   const transcript = new TranscriptWriter({ run: folder, attempt, task, name: 'agent' });
   const running: any = { meter, transcript, noteWait, options: { model: options.model && { id: options.model } } };

@@ -22,12 +22,45 @@ async function play(run: (context: any) => Promise<string>, generate: (deadline:
 const askThenAnswer = async ({ model }: any) => (await model.generate({}), await seconds(1), 'Done.');
 
 test("a provider that hangs across the limit does not use up the agent's time", async () => {
-  const hangs = (deadline: Deadline) => seconds(60).then(() => deadline.extend(60_000));
+  const hangs = (deadline: Deadline) => seconds(60).then(() => deadline.noteWait(60_000, true));
   expect(await play(askThenAnswer, hangs)).toEqual({ ending: 'answered', answer: 'Done.' });
 });
 
 test('a model that is merely slow does', async () => {
   expect(await play(askThenAnswer, () => seconds(60))).toEqual({ ending: 'time-limit', answer: null });
+});
+
+test('calls that wait side by side get that time back once', async () => {
+  const waits = (deadline: Deadline) => (deadline.noteWait(20_000), seconds(20));
+  const worksFor =
+    (count: number) =>
+    async ({ model }: any) => {
+      await Promise.all([model.generate({}), model.generate({}), seconds(4).then(() => model.generate({}))]);
+      return (await seconds(count), 'Done.');
+    };
+  expect(await play(worksFor(9), waits)).toMatchObject({ ending: 'answered' });
+  expect(await play(worksFor(11), waits)).toMatchObject({ ending: 'time-limit' });
+});
+
+test('a try that fails while another call waits is given back where the two do not overlap', async () => {
+  const worksFor =
+    (count: number) =>
+    async ({ model }: any) => (await model.generate({}), await seconds(count), 'Done.');
+  const overlaps = async (deadline: Deadline) => {
+    await seconds(8).then(() => deadline.noteWait(12_000));
+    await seconds(2).then(() => deadline.noteWait(10_000, true));
+    await seconds(10);
+  };
+  expect(await play(worksFor(9), overlaps)).toMatchObject({ ending: 'answered' });
+  expect(await play(worksFor(11), overlaps)).toMatchObject({ ending: 'time-limit' });
+});
+
+test('an agent that always has a call under way still meets its limit', async () => {
+  const keepsCalling = async ({ model }: any) => {
+    for (let call = 0; call < 20; call++) await Promise.race([model.generate({}), seconds(2)]);
+    return 'Done.';
+  };
+  expect(await play(keepsCalling, () => seconds(5))).toEqual({ ending: 'time-limit', answer: null });
 });
 
 test('an agent that idles to its limit after a provider failed has not failed', async () => {
