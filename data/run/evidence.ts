@@ -8,6 +8,7 @@ import { hashOf } from '../../util/names.ts';
 import { isIntact, MEDIA_VERSION, type HashedFile } from '../video/mediaCache.ts';
 import { fitSpans, fromStartToEnd, spreadOver } from '../video/spans.ts';
 import type { Frame, Video } from '../video/video.ts';
+import { fileNameSchema } from './fileName.ts';
 import type { RunFolder } from './runFolder.ts';
 
 const FRAME_COUNT = 8;
@@ -21,16 +22,14 @@ export interface Evidence {
   videoSeconds?: number;
 }
 
-/** A bare name, so that a run folder from elsewhere cannot point at this machine's files. */
-const fileName = z.string().regex(/^\w[\w.-]*$/);
 const indexSchema = z.object({
   formatVersion,
   videoHash: z.string(),
   videoSeconds: z.number().optional(),
   /** Version 0.1.0 stored none, and no hashes of the files' bytes. */
   mediaVersion: z.number().optional(),
-  clip: z.object({ file: fileName, hash: z.string() }),
-  frames: z.array(z.object({ file: fileName, seconds: z.number(), hash: z.string().optional() })),
+  clip: z.object({ file: fileNameSchema, hash: z.string() }),
+  frames: z.array(z.object({ file: fileNameSchema, seconds: z.number(), hash: z.string().optional() })),
 });
 
 const readIndex = (run: RunFolder, task: Task): z.infer<typeof indexSchema> | undefined =>
@@ -66,7 +65,7 @@ export async function saveEvidence(run: RunFolder, task: Task, video: Video): Pr
   });
 }
 
-/** For showing. Absent until it is saved, and when any of its files is gone or empty. */
+/** Gives the evidence to show. There is none until it is saved, or if any of its files is gone or empty. */
 export function readEvidence(run: RunFolder, task: Task): Evidence | undefined {
   const dir = run.evidenceDir(task);
   const index = readIndex(run, task);
@@ -78,7 +77,7 @@ export function readEvidence(run: RunFolder, task: Task): Evidence | undefined {
   return [clip, ...frames].every(hasBytes) ? { clip, frames, videoSeconds: index.videoSeconds } : undefined;
 }
 
-/** For judging. It reads every file, and is absent if one is damaged. */
+/** Gives the evidence to judge by. It reads every file, and gives nothing if one is damaged. */
 export async function intactEvidence(run: RunFolder, task: Task): Promise<Evidence | undefined> {
   const [index, evidence] = [readIndex(run, task), readEvidence(run, task)];
   if (!index || !evidence) return undefined;

@@ -29,13 +29,14 @@ class LedgerWriter {
   readonly #seen = new Map<string, { size: number; totals: Spend }>();
   #calls = 0;
   #paid = { usd: 0, unpricedCalls: 0 };
-  #running = NO_SPEND;
-  #heartbeat?: NodeJS.Timeout;
   #turn: Promise<unknown> = Promise.resolve();
 
   constructor(dir: string) {
     this.#dir = dir;
     this.#file = usageFile(dir, this.#name);
+    setInterval(() => {
+      if (this.#inFlight.size > 0) fs.utimes(this.#file, new Date(), new Date(), () => {});
+    }, HEARTBEAT_MS).unref();
   }
 
   /** Notes a call that is about to be sent. The function that it returns notes how the call ended. */
@@ -43,16 +44,8 @@ class LedgerWriter {
     const id = `${this.#name}:${this.#calls++}`;
     this.#append(id, call, { status: 'sent' }, reservedUsd);
     this.#inFlight.set(id, reservedUsd);
-    this.#heartbeat ??= setInterval(
-      () => fs.utimes(this.#file, new Date(), new Date(), () => {}),
-      HEARTBEAT_MS,
-    ).unref();
     return (ending) => {
       this.#inFlight.delete(id);
-      if (this.#inFlight.size === 0) {
-        clearInterval(this.#heartbeat);
-        this.#heartbeat = undefined;
-      }
       this.#paid.usd += ending.usd ?? 0;
       if (ending.usd === null) this.#paid.unpricedCalls++;
       this.#append(id, call, ending);
@@ -61,7 +54,7 @@ class LedgerWriter {
 
   /** Of all processes. It reads only the end of each other file that has grown. */
   spend(): Spend {
-    const sum = { ...this.#running };
+    const sum = this.#ownSpend();
     for (const file of usageFiles(this.#dir).filter((each) => each !== this.#file)) {
       const { size, mtimeMs } = fs.statSync(file);
       const seen = this.#seen.get(file);
@@ -81,19 +74,13 @@ class LedgerWriter {
     return result;
   }
 
+  #ownSpend(newlyReserved = 0): Spend {
+    return { ...this.#paid, reservedUsd: [...this.#inFlight.values()].reduce((sum, usd) => sum + usd, newlyReserved) };
+  }
+
   #append(id: string, call: LedgerCall, ending: CallEnding, newlyReserved = 0): void {
-    const reservedUsd = [...this.#inFlight.values()].reduce((sum, usd) => sum + usd, newlyReserved);
-    const running = { ...this.#paid, reservedUsd };
-    const line: LedgerLine = {
-      formatVersion: FORMAT_VERSION,
-      id,
-      at: new Date().toISOString(),
-      ...call,
-      ...ending,
-      running,
-    };
-    appendRecord(this.#file, line);
-    this.#running = running;
+    const line = { id, at: new Date().toISOString(), ...call, ...ending, running: this.#ownSpend(newlyReserved) };
+    appendRecord(this.#file, { formatVersion: FORMAT_VERSION, ...line } satisfies LedgerLine);
   }
 }
 
@@ -107,10 +94,7 @@ export function openLedger(dir: string): LedgerWriter {
   return ledger;
 }
 
-export interface UsageEntry extends LedgerCall, Pick<LedgerLine, 'tier' | 'storedTokenHours'> {
-  id: string;
-  at: string;
-  reportedModel?: string;
+export interface UsageEntry extends Omit<LedgerLine, 'formatVersion' | 'status' | 'running'> {
   /** Sent, with no answer on record. The provider may have billed it; its tokens are 0 here and its cost null. */
   cutOff: boolean;
   tokens: Tokens;
@@ -158,13 +142,8 @@ export function ledgerText(entries: UsageEntry[]): string {
   const lines = entries.map(({ cutOff, ...entry }) => {
     running.usd += entry.usd ?? 0;
     if (!cutOff && entry.usd === null) running.unpricedCalls++;
-    const line: LedgerLine = {
-      formatVersion: FORMAT_VERSION,
-      ...entry,
-      status: cutOff ? 'cut-off' : 'answered',
-      running,
-    };
-    return `\n${JSON.stringify(line)}`;
+    const status = cutOff ? 'cut-off' : 'answered';
+    return `\n${JSON.stringify({ formatVersion: FORMAT_VERSION, ...entry, status, running } satisfies LedgerLine)}`;
   });
   return lines.join('');
 }

@@ -1,5 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { fileNameSchema } from './fileName.ts';
 import { timingSchema } from './timing.ts';
 
 const taken = z.object({
@@ -7,7 +8,7 @@ const taken = z.object({
   /** The agent's own words: never evidence. */
   thought: z.string().optional(),
   /** `file` is a name in the attempt's folder. */
-  pictures: z.array(z.object({ seconds: z.number(), file: z.string().regex(/^\w[\w.-]*$/) })),
+  pictures: z.array(z.object({ seconds: z.number(), file: fileNameSchema })),
   timing: timingSchema.optional(),
 });
 

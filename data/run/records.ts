@@ -4,6 +4,7 @@ import { subsetSchema } from '../tasks/subset.ts';
 import { datasetInfoSchema, taskSchema } from '../tasks/task.ts';
 import { lookSchema } from './looks.ts';
 import { faultSchema, notableEndingSchema, OWNERS } from './faults.ts';
+import { fileNameSchema } from './fileName.ts';
 import { timingSchema } from './timing.ts';
 
 /** The paper's ways of showing a video. */
@@ -71,10 +72,7 @@ export const stepSchema = z.object({
   /** What `read` returned. */
   readText: z.string().optional(),
   /** The page after the action: a file name in the attempt's folder. */
-  screenshot: z
-    .string()
-    .regex(/^\w[\w.-]*$/)
-    .optional(),
+  screenshot: fileNameSchema.optional(),
   timing: timingSchema.optional(),
 });
 export type Step = z.infer<typeof stepSchema>;

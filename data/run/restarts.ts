@@ -3,6 +3,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { FORMAT_VERSION, formatVersion, listFolder, readRecord, writeRecord } from '../../util/files.ts';
 import { OWNERS, type Owner } from './faults.ts';
+import { fileNameSchema } from './fileName.ts';
 
 export const RESTARTS = 'restarts';
 export const RESTART_FILE = 'restart.json';
@@ -15,10 +16,7 @@ const restartSchema = z.object({
   owner: z.enum(OWNERS).optional(),
   message: z.string(),
   /** The folder, beside the attempt's, that holds the episode if that start finished one. */
-  movedTo: z
-    .string()
-    .regex(/^\w[\w.-]*$/)
-    .optional(),
+  movedTo: fileNameSchema.optional(),
 });
 export type RestartRecord = Omit<z.infer<typeof restartSchema>, 'formatVersion'>;
 

@@ -38,7 +38,7 @@ function metricsOf(calls: Call[]): Record<string, number | undefined> {
   };
 }
 
-/** Without calls nothing is said of them, because the agent may have made its own. */
+/** A step without recorded calls gets no count of 0, because the agent may have made calls that we did not see. */
 function modelFields(calls: Call[]): Record<string, unknown> {
   const last = calls.at(-1);
   if (!last) return {};
@@ -51,113 +51,19 @@ function modelFields(calls: Call[]): Record<string, unknown> {
   };
 }
 
-/** One episode as a trajectory. `pictures` gathers the files that it names. */
-class AtifTrajectory {
-  readonly pictures = new Map<string, string>();
-  readonly #result: TaskResult;
-  readonly #episode: Episode;
-  readonly #transcript: Transcript;
+/** What one trajectory is made from. `pictures` gathers the files that it names. */
+interface Source {
+  result: TaskResult;
+  episode: Episode;
+  transcript: Transcript;
+  pictures: ExportedFiles['pictures'];
+}
 
-  constructor(result: TaskResult, episode: Episode) {
-    this.#result = result;
-    this.#episode = episode;
-    this.#transcript = readTranscript(result.attempt.dir);
-  }
-
-  document({ setup }: PlannedProject): object {
-    const { id, project, task, repeat, steps, looks = [], reportedModels } = this.#episode;
-    const { outcome, verdicts } = this.#result;
-    const calls = this.#transcript.calls.filter(({ purpose }) => purpose === 'agent');
-    const looksAfter = ({ index }: Step): AtifStep[] =>
-      looks.flatMap((look, at) => (look.afterStep === index ? this.#look(look, at + 1) : []));
-    const all = [
-      ...this.#opening(calls[0]),
-      ...steps.flatMap((step) => [this.#step(step), ...looksAfter(step)]),
-      this.#ending(),
-    ];
-    const totals = Object.entries(metricsOf(calls)).map(([name, figure]) => [`total_${name}`, figure]);
-    const { ending, endingDetail, durationMs, retrievals } = this.#episode;
-    return {
-      schema_version: 'ATIF-v1.8',
-      session_id: id,
-      trajectory_id: id,
-      agent: {
-        name: setup.agent,
-        version: setup.details['agent version'] ?? 'unknown',
-        model_name: reportedModels[0] ?? setup.model,
-        extra: { project, setup },
-      },
-      steps: all.map((step, at) => ({ step_id: at + 1, ...step })),
-      notes: NOTES,
-      final_metrics: { ...Object.fromEntries(totals), total_steps: all.length },
-      extra: { task, repeat, outcome, ending, endingDetail, durationMs, retrievals, verdicts },
-    };
-  }
-
-  /** The system prompt and the first message as they were sent, or the instruction if no call was kept. */
-  #opening(first: Call | undefined): AtifStep[] {
-    const { instruction, startedAt } = this.#episode;
-    const [system, user] = ['system', 'user'].map((role) => first?.messages.find((each) => each.role === role)?.pieces);
-    // A call that comes before the browsing, or an agent's own first call, may be about something else.
-    const isTask = user && wordsOf(user).includes(instruction);
-    const task = isTask ? user.map((piece) => this.#sent(piece)) : instruction;
-    return [
-      ...(system && isTask ? [{ source: 'system', message: wordsOf(system) } as const] : []),
-      { source: 'user', timestamp: startedAt, message: task },
-    ];
-  }
-
-  #sent(piece: Piece): AtifContent {
-    if ('text' in piece) return text(piece.text);
-    const file = piece.type === 'picture' && pathOf(this.#result.run, this.#transcript, piece);
-    return file && fs.existsSync(file) ? this.#image(file) : text(`[${piece.type} ${piece.hash}]`);
-  }
-
-  #step(step: Step): AtifStep {
-    const { index, action, thought, error, notices, url, title, readText, screenText } = step;
-    const screenshot = this.#result.attempt.screenshotPath(step);
-    const report = [error && `Failed: ${error}`, ...notices, `Now at ${url}`, title, readText ?? screenText];
-    const content = [text(report.filter(Boolean).join('\n')), ...(screenshot ? [this.#image(screenshot)] : [])];
-    // The harness opens the start page, and not the agent.
-    if (index === 0) return { source: 'system', message: action, observation: { results: [{ content }] } };
-    const calls = callsBefore(this.#transcript, index);
-    return {
-      source: 'agent',
-      message: wordsOf(calls.at(-1)?.reply ?? []),
-      reasoning_content: thought,
-      ...modelFields(calls),
-      ...toolUse(`step-${index}`, 'browser', { action }, content),
-      extra: { step: index, url },
-    };
-  }
-
-  #look(look: Look, number: number): AtifStep {
-    const { tool, thought, pictures } = look;
-    const input = (tool === 'watch' ? watchSchema : zoomSchema).parse(look);
-    const files = pictures.map(({ file }) => picturePath(this.#result.attempt, file));
-    // A copy of a run without its footage has none of them.
-    const images = files.filter((file) => fs.existsSync(file)).map((file) => this.#image(file));
-    const content = [text(describeLook(look)), ...images];
-    return {
-      source: 'agent',
-      message: '',
-      reasoning_content: thought,
-      ...toolUse(`look-${number}`, tool, input, content),
-    };
-  }
-
-  #ending(): AtifStep {
-    const { answer, ending, steps } = this.#episode;
-    const calls = callsBefore(this.#transcript, (steps.at(-1)?.index ?? 0) + 1);
-    return { source: 'agent', message: answer ?? '', ...modelFields(calls), extra: { ending } };
-  }
-
-  #image(file: string): AtifContent {
-    const [name, extension] = [`images/${path.basename(file)}`, path.extname(file).slice(1)];
-    this.pictures.set(name, file);
-    const type = ['png', 'webp', 'gif'].includes(extension) ? extension : 'jpeg';
-    return { type: 'image', source: { media_type: `image/${type}`, path: name } };
-  }
+function image({ pictures }: Source, file: string): AtifContent {
+  const [name, extension] = [`images/${path.basename(file)}`, path.extname(file).slice(1)];
+  pictures.set(name, file);
+  const type = ['png', 'webp', 'gif'].includes(extension) ? extension : 'jpeg';
+  return { type: 'image', source: { media_type: `image/${type}`, path: name } };
 }
 
 function toolUse(id: string, name: string, input: object, content: AtifContent[]): Record<string, unknown> {
@@ -167,7 +73,93 @@ function toolUse(id: string, name: string, input: object, content: AtifContent[]
   };
 }
 
-export function toAtif(result: TaskResult, episode: Episode, planned: PlannedProject): ExportedFiles {
-  const trajectory = new AtifTrajectory(result, episode);
-  return { name: 'trajectory.json', document: trajectory.document(planned), pictures: trajectory.pictures };
+function contentOf(source: Source, piece: Piece): AtifContent {
+  if ('text' in piece) return text(piece.text);
+  const file = piece.type === 'picture' && pathOf(source.result.run, source.transcript, piece);
+  return file && fs.existsSync(file) ? image(source, file) : text(`[${piece.type} ${piece.hash}]`);
+}
+
+/** The system prompt and the first message as they were sent, or the instruction if no call was kept. */
+function openingSteps(source: Source, first: Call | undefined): AtifStep[] {
+  const { instruction, startedAt } = source.episode;
+  const [system, user] = ['system', 'user'].map((role) => first?.messages.find((each) => each.role === role)?.pieces);
+  // A call that comes before the browsing, or an agent's own first call, may be about something else.
+  const isTask = user && wordsOf(user).includes(instruction);
+  const task = isTask ? user.map((piece) => contentOf(source, piece)) : instruction;
+  return [
+    ...(system && isTask ? [{ source: 'system', message: wordsOf(system) } as const] : []),
+    { source: 'user', timestamp: startedAt, message: task },
+  ];
+}
+
+function browserStep(source: Source, step: Step): AtifStep {
+  const { index, action, thought, error, notices, url, title, readText, screenText } = step;
+  const screenshot = source.result.attempt.screenshotPath(step);
+  const report = [error && `Failed: ${error}`, ...notices, `Now at ${url}`, title, readText ?? screenText];
+  const content = [text(report.filter(Boolean).join('\n')), ...(screenshot ? [image(source, screenshot)] : [])];
+  // The harness opens the start page, and not the agent.
+  if (index === 0) return { source: 'system', message: action, observation: { results: [{ content }] } };
+  const calls = callsBefore(source.transcript, index);
+  return {
+    source: 'agent',
+    message: wordsOf(calls.at(-1)?.reply ?? []),
+    reasoning_content: thought,
+    ...modelFields(calls),
+    ...toolUse(`step-${index}`, 'browser', { action }, content),
+    extra: { step: index, url },
+  };
+}
+
+function lookStep(source: Source, look: Look, number: number): AtifStep {
+  const { tool, thought, pictures } = look;
+  const input = (tool === 'watch' ? watchSchema : zoomSchema).parse(look);
+  const files = pictures.map(({ file }) => picturePath(source.result.attempt, file));
+  // A copy of a run without its footage has none of them.
+  const images = files.filter((file) => fs.existsSync(file)).map((file) => image(source, file));
+  const use = toolUse(`look-${number}`, tool, input, [text(describeLook(look)), ...images]);
+  return { source: 'agent', message: '', reasoning_content: thought, ...use };
+}
+
+export function toAtif(result: TaskResult, episode: Episode, { setup }: PlannedProject): ExportedFiles {
+  const {
+    id,
+    project,
+    task,
+    repeat,
+    steps,
+    looks = [],
+    answer,
+    ending,
+    endingDetail,
+    durationMs,
+    retrievals,
+  } = episode;
+  const { outcome, verdicts } = result;
+  const source: Source = { result, episode, transcript: readTranscript(result.attempt.dir), pictures: new Map() };
+  const calls = source.transcript.calls.filter(({ purpose }) => purpose === 'agent');
+  const lastCalls = callsBefore(source.transcript, (steps.at(-1)?.index ?? 0) + 1);
+  const looksAfter = ({ index }: Step): AtifStep[] =>
+    looks.flatMap((look, at) => (look.afterStep === index ? lookStep(source, look, at + 1) : []));
+  const all: AtifStep[] = [
+    ...openingSteps(source, calls[0]),
+    ...steps.flatMap((step) => [browserStep(source, step), ...looksAfter(step)]),
+    { source: 'agent', message: answer ?? '', ...modelFields(lastCalls), extra: { ending } },
+  ];
+  const totals = Object.entries(metricsOf(calls)).map(([name, figure]) => [`total_${name}`, figure]);
+  const document = {
+    schema_version: 'ATIF-v1.8',
+    session_id: id,
+    trajectory_id: id,
+    agent: {
+      name: setup.agent,
+      version: setup.details['agent version'] ?? 'unknown',
+      model_name: episode.reportedModels[0] ?? setup.model,
+      extra: { project, setup },
+    },
+    steps: all.map((step, at) => ({ step_id: at + 1, ...step })),
+    notes: NOTES,
+    final_metrics: { ...Object.fromEntries(totals), total_steps: all.length },
+    extra: { task, repeat, outcome, ending, endingDetail, durationMs, retrievals, verdicts },
+  };
+  return { name: 'trajectory.json', document, pictures: source.pictures };
 }

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { InputError, messageOf } from '../../../util/errors.ts';
 import { displayPath, listFolder } from '../../../util/files.ts';
+import { slug } from '../../../util/names.ts';
 import { videoOf } from '../../tasks/dataset/index.ts';
 import { datasetInfoSchema, type Dataset, type Task } from '../../tasks/task.ts';
 import { openVideo } from '../../video/video.ts';
@@ -73,16 +74,10 @@ export interface Imported {
 type Join = (id: string, instruction?: string) => { row?: Task; doubt?: string };
 
 /** Case, spacing and punctuation change as an instruction passes through other tools. */
-function wordsOf(instruction: string): string {
-  return ` ${instruction
-    .normalize('NFKC')
-    .toLowerCase()
-    .replace(/[^\p{L}\p{N}]+/gu, ' ')
-    .trim()} `;
-}
+const wordsOf = (instruction: string): string => `-${slug(instruction.normalize('NFKC'))}-`;
 
 /**
- * Finds a trajectory's row. Tools often wrap the instruction in a prompt of their own, so holding it is enough.
+ * Finds a trajectory's row. Tools often wrap the instruction in a prompt, so it is enough that the prompt contains it.
  * Other benchmarks also count from 0, so an id with another instruction is no match: it would bring the wrong video.
  */
 export function joinerFor(tasks: Task[]): Join {
@@ -154,19 +149,19 @@ export async function importRun(root: string, run: RunFolder, options: ImportOpt
     throw new InputError(`--agent names one agent, but ${displayPath(root)} holds ${agents.size}. Leave it out.`);
   }
   const nameOf = ({ path, layout }: FoundTrajectory): string => options.agent ?? layout.agentOf?.(path) ?? layout.name;
-  const projects = [...new Set(sources.map(nameOf))].map((name) => ({ name, project: new ImportedProject(run, name) }));
+  const projects = [...new Set(sources.map(nameOf))].map((name) => new ImportedProject(run, name));
   const join = joinerFor(options.dataset?.tasks ?? []);
   const results: Imported[] = [];
-  for (const { name, project } of projects) {
-    for (const source of sources.filter((each) => nameOf(each) === name)) {
+  for (const project of projects) {
+    for (const source of sources.filter((each) => nameOf(each) === project.name)) {
       const outcome = await importOne(source, { ...options, run, project, join }).catch((error: unknown) => {
         const id = source.layout.idOf(source.path);
         if (!(error instanceof ConflictError)) project.addError(join(id).row ?? ownTask(id), messageOf(error));
         return { status: 'failed' as const, isJoined: false, notes: [messageOf(error)] };
       });
-      results.push({ source: source.path, project: name, ...outcome });
+      results.push({ source: source.path, project: project.name, ...outcome });
     }
-    const isJoined = results.some((result) => result.project === name && result.isJoined);
+    const isJoined = results.some((result) => result.project === project.name && result.isJoined);
     project.savePlan(isJoined ? datasetInfoSchema.parse(options.dataset) : undefined);
   }
   return results;

@@ -25,7 +25,7 @@ export function contentHash(id: string, { instruction, steps, answer }: Trajecto
 /** One imported agent's part of a run folder. It never replaces an episode, and writes nothing that is already there. */
 export class ImportedProject {
   private readonly run: RunFolder;
-  private readonly name: string;
+  readonly name: string;
   private readonly setup: Setup;
   private readonly earlier: PlannedProject | undefined;
   private readonly tasks = new Map<string, Task>();
@@ -107,14 +107,10 @@ export class ImportedProject {
   savePlan(joinedTo?: DatasetInfo): void {
     const tasks = [...this.tasks.values()];
     if (hashOf(tasks) === hashOf(this.earlier?.tasks ?? [])) return;
-    const own = {
-      benchmark: 'ego2web',
-      name: OWN_TASKS,
-      isSample: false,
-      hash: hashOf(tasks),
-      size: tasks.length,
-    } as const;
-    const dataset = joinedTo ?? (this.earlier && this.earlier.dataset.name !== OWN_TASKS ? this.earlier.dataset : own);
+    // Once a project is joined to a dataset it stays joined, even if this import names none.
+    const joined = joinedTo ?? (this.earlier?.dataset.name === OWN_TASKS ? undefined : this.earlier?.dataset);
+    const own = { name: OWN_TASKS, isSample: false, hash: hashOf(tasks), size: tasks.length };
+    const dataset: DatasetInfo = joined ?? { benchmark: 'ego2web', ...own };
     this.run.savePlan({ project: this.name, dataset, setup: this.setup, repeats: 1, tasks });
   }
 }

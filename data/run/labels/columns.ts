@@ -29,8 +29,6 @@ export type Columns = Partial<Record<Field, string>>;
 
 const COLUMNS_FLAG = { label: '--columns', verdict: '--verdict-columns' };
 
-export const COLUMNS_HELP = 'name the columns where they differ, such as agent=model,task_id=case,label=ok';
-
 const bare = (header: string): string => columnKey(header).replaceAll('_', '');
 
 /** Reads `agent=model,label=ok`. */

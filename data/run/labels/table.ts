@@ -6,7 +6,7 @@ import type { AnswerColumn, ColumnRoles, Columns, TableKind } from './columns.ts
 import { personKey, SCORE_NAMES, type Opinion, type Scores } from './label.ts';
 import { answerIn, cellOf, numberIn, taskIdIn } from './values.ts';
 
-export { COLUMNS_HELP } from './columns.ts';
+export const COLUMNS_HELP = 'name the columns where they differ, such as agent=model,task_id=case,label=ok';
 
 /** The agent of a table that names none. */
 export const UNNAMED_AGENT = '(unnamed)';
@@ -93,18 +93,16 @@ function answersIn(row: TableRow, { columns, answers }: ColumnRoles, remark: Rem
 
 /** Keeps one vote for each person and attempt. Rows that name no person count as different people. */
 function withoutRepeats(rows: LabelRow[], kind: TableKind, remark: Remark): LabelRow[] {
-  const earlier = new Map<string, LabelRow[]>();
+  const earlier = new Map<string, { first: LabelRow; count: number }>();
   return rows.flatMap((row) => {
     const voter = kind === 'label' ? row.annotator && personKey(row.annotator) : (row.judge ?? 'the judge');
     const key = JSON.stringify([row.agent, row.taskId, row.repeat, voter]);
-    const same = earlier.get(key) ?? [];
-    earlier.set(key, same);
-    const count = same.push(row);
-    const [first = row] = same;
-    if (count === 1) return row;
+    const { first, count } = earlier.get(key) ?? { first: row, count: 0 };
+    earlier.set(key, { first, count: count + 1 });
+    if (count === 0) return row;
     if (!voter) {
       remark('for an attempt already labelled, with no annotator, counted as from another person');
-      return { ...row, annotator: `unnamed ${count}` };
+      return { ...row, annotator: `unnamed ${count + 1}` };
     }
     if (first.success !== row.success) {
       throw new InputError(

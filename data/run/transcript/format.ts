@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { formatVersion } from '../../../util/files.ts';
+import { fileNameSchema } from '../fileName.ts';
+import { judgeIdentitySchema } from '../records.ts';
 
 /** In an attempt's folder. It holds a file of calls for the agent and for each judging, and the agent's log. */
 export const TRANSCRIPT_DIR = 'transcript';
@@ -10,10 +12,7 @@ export const PICTURES_DIR = 'pictures';
 /** Plain names, so that a run folder from elsewhere cannot point at this machine's files. */
 const mediaFileSchema = z.object({
   /** A name in the attempt's folder. */
-  file: z
-    .string()
-    .regex(/^\w[\w.-]*$/)
-    .optional(),
+  file: fileNameSchema.optional(),
   /** A path in the run folder. */
   runFile: z
     .string()
@@ -56,7 +55,7 @@ export const replyFactsSchema = z.object({
 const callFactsSchema = z.object({
   /** As in the ledger: `agent`, `video`, `history` or `judge`. */
   purpose: z.string(),
-  judge: z.object({ name: z.string(), model: z.string().optional(), promptHash: z.string().optional() }).optional(),
+  judge: judgeIdentitySchema.optional(),
   model: z.string(),
   /** The last step that had been recorded when the call began. */
   afterStep: z.number().int().optional(),

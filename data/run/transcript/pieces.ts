@@ -13,7 +13,7 @@ import { readEvidence } from '../evidence.ts';
 import type { RunFolder } from '../runFolder.ts';
 import { PICTURES_DIR, type Call, type Media, type MediaFile, type Piece, type SentMessage } from './format.ts';
 
-/** A picture of more `bytes` is kept as a copy with at most `side` pixels each way. */
+/** A picture that is larger than `bytes` is kept as a copy with at most `side` pixels each way. */
 interface CopySize {
   bytes: number;
   side: number;
@@ -32,7 +32,7 @@ export class Pictures {
   readonly #attemptDir: string;
   readonly #hashed = new Set<string>();
   readonly #held = new Map<string, MediaFile>();
-  /** In batches of one format and size. */
+  /** The pictures to write, in batches of one format and size, since ffmpeg scales each batch in one run. */
   readonly #unstored = new Map<string, { side?: number; files: Map<string, Buffer> }>();
 
   constructor(run: RunFolder, task: Task, attemptDir: string) {
@@ -60,7 +60,7 @@ export class Pictures {
     return { ...sent, runFile, reduced };
   }
 
-  /** A video is never copied. The evidence clip has a place, and any other only its hash. */
+  /** A video is never copied. The transcript points at the evidence clip, and keeps only the hash of any other. */
   video(hash: string): Media {
     const clip = readEvidence(this.#run, this.#task)?.clip;
     return { type: 'video', hash, runFile: clip?.hash === hash ? this.#inRun(clip.path) : undefined };

@@ -61,12 +61,13 @@ export interface TranscriptOptions {
 export class TranscriptWriter {
   /** The last step that was recorded. */
   afterStep: number | undefined;
+  /** Masks the passwords that are known so far. `maskPasswords` replaces it. */
+  scrub: Clean | undefined;
   readonly #options: TranscriptOptions;
   readonly #pictures: Pictures;
   /** Unmasked, and only in memory. */
   readonly #calls: Call[] = [];
   readonly #log = new BoundedLog();
-  #scrub: Clean | undefined;
   /** Absent while the file lacks a call, or may hold a password. */
   #packer: Packer | undefined = new Packer();
   #logTimer: NodeJS.Timeout | undefined;
@@ -75,17 +76,23 @@ export class TranscriptWriter {
   constructor(options: TranscriptOptions) {
     this.#options = options;
     this.#pictures = new Pictures(options.run, options.task, options.attempt.dir);
-    this.#scrub = options.scrub;
-  }
-
-  get scrub(): Clean | undefined {
-    return this.#scrub;
+    this.scrub = options.scrub;
   }
 
   /** Put it inside the meter, so that a call which a cap refused is not shown as sent. */
   wrap(model: Model, purpose: Purpose): Model {
-    const { id, acceptsVideo } = model;
-    return { id, acceptsVideo, generate: (request) => this.#generate(model, purpose, request) };
+    const generate: Model['generate'] = async (request) => {
+      const failedTries: string[] = [];
+      const onFailedTry = (problem: string): void => {
+        failedTries.push(problem);
+        request.onFailedTry?.(problem);
+      };
+      // The request is read first, since a user's own model may change it.
+      const reply = Promise.resolve().then(() => model.generate({ ...request, onFailedTry }));
+      await this.keep(model.id, purpose, () => request, reply, failedTries);
+      return reply;
+    };
+    return { id: model.id, acceptsVideo: model.acceptsVideo, generate };
   }
 
   log(text: string): void {
@@ -95,7 +102,7 @@ export class TranscriptWriter {
 
   /** A password is known as one only when it is typed, after the reply that holds it. So all is written again. */
   maskPasswords(scrub: Clean): void {
-    this.#scrub = scrub;
+    this.scrub = scrub;
     this.#packer = undefined;
     this.#saveCalls();
     this.#saveLog();
@@ -108,7 +115,8 @@ export class TranscriptWriter {
   }
 
   /**
-   * Keeps a call that is under way, once `reply` settles. `failedTries` may grow until then. `giveWay` comes before each piece of slow work. It never throws.
+   * Keeps a call that is under way, once `reply` settles. `failedTries` may grow until then. `giveWay` is awaited
+   * before each piece of slow work. This never throws.
    */
   async keep(
     model: string,
@@ -123,11 +131,9 @@ export class TranscriptWriter {
     const settling = Promise.allSettled([reply]).then(([settled]) => ({ settled, ended: Date.now() }));
     if (giveWay) await giveWay();
     const asked = this.#orWarn(request);
-    const [sent, problemWith] = [
-      asked && this.#orWarn(() => requestPieces(asked, this.#pictures, size)),
-      asked?.problemWith,
-    ];
-    // Beside the call, which nearly always takes longer.
+    const sent = asked && this.#orWarn(() => requestPieces(asked, this.#pictures, size));
+    const problemWith = asked?.problemWith;
+    // The pictures are stored during the call, which nearly always takes longer.
     const storing = this.#storePictures();
     const { settled, ended } = await settling;
     if (giveWay) await giveWay();
@@ -150,18 +156,6 @@ export class TranscriptWriter {
     await Promise.all([storing, this.#storePictures()]);
   }
 
-  async #generate(model: Model, purpose: Purpose, request: ModelRequest): Promise<ModelReply> {
-    const failedTries: string[] = [];
-    const onFailedTry = (problem: string): void => {
-      failedTries.push(problem);
-      request.onFailedTry?.(problem);
-    };
-    // The request is read first, since a user's own model may change it.
-    const reply = Promise.resolve().then(() => model.generate({ ...request, onFailedTry }));
-    await this.keep(model.id, purpose, () => request, reply, failedTries);
-    return reply;
-  }
-
   #storePictures(): Promise<void> {
     return this.#pictures.store().catch((error: unknown) => this.#warn(error));
   }
@@ -174,7 +168,7 @@ export class TranscriptWriter {
     return { ...facts, usd: billedCost(id, { ...reply, usage }, this.#options.prices) ?? undefined };
   }
 
-  /** Appends the last call to a file that is up to date, and writes any other whole. */
+  /** Appends the last call if the file is up to date, and otherwise writes the whole file again. */
   #saveCalls(): void {
     const last = this.#calls.at(-1);
     if (!last || this.#options.attempt.isLost) return;
@@ -201,7 +195,7 @@ export class TranscriptWriter {
   }
 
   #cleaner(): Clean {
-    const [redact, scrub] = [redactor(), this.#scrub];
+    const [redact, scrub] = [redactor(), this.scrub];
     return scrub ? (text) => scrub(redact(text)) : redact;
   }
 
