@@ -24,7 +24,8 @@ export function loadOurSettings(): void {
 function applyFile(file: string, names: RegExp = /./): void {
   // A Python virtual environment often has this name.
   if (!fs.existsSync(file) || fs.statSync(file).isDirectory()) return;
-  const text = readText(file, 1).replace(/[\u200B\u2060\uFEFF]/g, '');
+  // Comments, and the variables of other tools, may be in any encoding.
+  const text = readText(file, 1, /^\s*(export\s+)?(EGO|PERSONA)2WEB_[^#]*/).text.replace(/[\u200B\u2060\uFEFF]/g, '');
   const dotenv: typeof Dotenv = createRequire(import.meta.url)('dotenv');
   const values = dotenv.parse(text);
   text.split('\n').forEach((line, index) => {

@@ -6,7 +6,7 @@ import { videoFile } from '../tasks/dataset/fileNames.ts';
 import { InputError } from '../../util/errors.ts';
 import { displayPath, listFolder, readRecord, readRecordLines, writeRecord } from '../../util/files.ts';
 import type { Span } from '../tasks/task.ts';
-import { highestPublishedId, publish } from './publish.ts';
+import { publish, publishedRows } from './publish.ts';
 import { reviewEntrySchema, videoDraftsSchema } from './records.ts';
 import type { Draft, Review, VideoDrafts } from './records.ts';
 
@@ -55,7 +55,7 @@ export function readDrafts(dir: string): Draft[] {
     .sort((a, b) => a.id - b.id);
 }
 
-/** Why spans cannot be a task's clues, if so. Times are written to the second, so an end may be rounded up. */
+/** Says why spans cannot be a task's clues. Times are written to the second, so an end may be rounded up. */
 export function spanProblem(clues: Span[], seconds: number): string | undefined {
   if (clues.length === 0) return 'there is no clue span';
   const reversed = clues.find(({ start, end }) => end < start);
@@ -81,7 +81,8 @@ export function addVideoDrafts(
 ): Promise<VideoDrafts> {
   return withDatasetLock(dir, () => {
     const earlier = readDrafts(dir);
-    const videoDrafts = build(earlier, Math.max(earlier.at(-1)?.id ?? -1, highestPublishedId(dir)) + 1);
+    const ids = [...earlier.map(({ id }) => id), ...publishedRows(dir).map(({ cells }) => Number(cells.id))];
+    const videoDrafts = build(earlier, ids.filter(Number.isSafeInteger).reduce((a, b) => Math.max(a, b), -1) + 1);
     const file = authoringPath(dir, 'drafts', `${videoDrafts.vid}.json`);
     // Another process may have finished this video first, and its drafts may already have reviews.
     const existing = readRecord(file, videoDraftsSchema);

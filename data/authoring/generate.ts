@@ -1,7 +1,6 @@
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { CapReachedError, FatalModelError, ModelError, UnreadableReplyError } from '../../models/errors.ts';
-import type { Model } from '../../models/model.ts';
 import { rememberIn } from '../../util/cache.ts';
 import { mapConcurrently } from '../../util/concurrently.ts';
 import { copyAtomically } from '../../util/copy.ts';
@@ -10,22 +9,17 @@ import { videoFile } from '../tasks/dataset/fileNames.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import { FfmpegError } from '../video/ffmpeg.ts';
-import { VideoError } from '../video/probe.ts';
-import { openVideo } from '../video/video.ts';
-import { nextDomains, type TaskPlan } from './taskPlan.ts';
+import { openVideo, VideoError } from '../video/video.ts';
+import { nextDomains } from './taskPlan.ts';
 import { addVideoDrafts, authoringPath, readDrafts } from './drafts.ts';
 import { captionsOf, profileVideo } from '../video/captions.ts';
 import type { Segment } from './recordings.ts';
 import type { Draft, VideoDrafts, StoredDraft } from './records.ts';
 import { duplicateOf, screen } from './screen.ts';
-import { draftTasks, type UnscreenedDraft } from './write.ts';
+import { draftTasks, type Drafting, type UnscreenedDraft } from './write.ts';
 
-export interface Generation {
+export interface Generation extends Omit<Drafting, 'remember'> {
   out: string;
-  plan: TaskPlan;
-  /** Writes the tasks and makes the blind guesses. It never sees footage. */
-  textModel: Model;
-  visionModel: Model;
   /** Videos worked on at once. */
   concurrency: number;
 }
@@ -88,17 +82,16 @@ async function draftSegment(
   generation: Generation,
   claimDomains: () => Domain[],
 ): Promise<VideoDrafts> {
-  const { out, plan, textModel, visionModel } = generation;
-  const remember = rememberIn(authoringPath(out, 'cache'));
+  const { out, textModel, visionModel } = generation;
+  const drafting = { ...generation, remember: rememberIn(authoringPath(out, 'cache')) };
   // From here on, all times are those of the copy that agents will get.
   const clip = await oneAtATime(() => segment.recording.clip([segment.span]));
   const video = await openVideo(clip.path);
   const profile = await profileVideo(video, visionModel);
-  const domains = claimDomains();
-  const { candidates, unsuitable } = await draftTasks({ profile, plan, domains, model: textModel, remember });
+  const { candidates, unsuitable } = await draftTasks(profile, claimDomains(), drafting);
   const screened = await mapConcurrently(candidates, generation.concurrency, async (candidate) => ({
     ...candidate,
-    rejection: await screen(candidate, { video, plan, textModel, visionModel, remember }),
+    rejection: await screen(candidate, { ...drafting, video }),
   }));
   if (screened.length > 0) copyAtomically(video.path, videoFile(out, segment.vid));
   return addVideoDrafts(out, (earlier, firstId) => ({

@@ -18,12 +18,6 @@ export function publishedRows(dir: string): TableRow[] {
   return fs.existsSync(file) ? readTable(file) : [];
 }
 
-/** Gives -1 if no task has a whole number for its id. */
-export function highestPublishedId(dir: string): number {
-  const ids = publishedRows(dir).map(({ cells }) => Number(cells.id));
-  return ids.filter(Number.isSafeInteger).reduce((a, b) => Math.max(a, b), -1);
-}
-
 const isFromReview = ({ cells }: TableRow, draft: Draft): boolean =>
   draft.reviewTimes.includes(String(cells.verified_at));
 

@@ -5,8 +5,7 @@ import { InputError, messageOf } from '../../util/errors.ts';
 import { displayPath, listFolder } from '../../util/files.ts';
 import { slug } from '../../util/names.ts';
 import type { Span } from '../tasks/task.ts';
-import { VideoError } from '../video/probe.ts';
-import { openVideo, type Video } from '../video/video.ts';
+import { openVideo, VideoError, type Video } from '../video/video.ts';
 
 /** The official clips last three minutes; one that runs a little over is not worth splitting. */
 const LONGEST_SEGMENT_SECONDS = 185;

@@ -1,29 +1,20 @@
 import { z } from 'zod';
 import { UnreadableReplyError } from '../../models/errors.ts';
-import type { Model } from '../../models/model.ts';
-import type { Remember } from '../../util/cache.ts';
 import { formatSpan } from '../tasks/dataset/clues.ts';
 import { detectSites, siteTag } from '../tasks/dataset/sites.ts';
 import type { Video } from '../video/video.ts';
-import type { TaskPlan } from './taskPlan.ts';
 import { spanProblem } from './drafts.ts';
 import { askCached } from '../video/askAboutVideo.ts';
 import type { Rejection, StoredDraft } from './records.ts';
 import { mentions, namesSite, similarity } from './words.ts';
-import type { UnscreenedDraft } from './write.ts';
+import type { Drafting, UnscreenedDraft } from './write.ts';
 
 const MIN_CUES = 2;
 const CONFIRMING_FRAMES = 8;
 /** The share of words in common at which two targets, or two instructions, count as alike. */
 const ALIKE = 0.5;
 
-export interface Screening {
-  video: Video;
-  plan: TaskPlan;
-  textModel: Model;
-  visionModel: Model;
-  remember: Remember;
-}
+type Screening = Drafting & { video: Video };
 
 /** Gives the reason to reject a draft, or nothing to keep it. */
 type Rule = (draft: UnscreenedDraft, screening: Screening) => string | undefined | Promise<string | undefined>;

@@ -17,7 +17,7 @@ function stem(word: string): string {
 }
 
 /** The words that carry meaning, without case, accents or plurals. */
-export function wordsOf(text: string): Set<string> {
+function wordsOf(text: string): Set<string> {
   const plain = text
     .normalize('NFKD')
     .replace(/\p{M}|['’]s\b/gu, '')

@@ -4,7 +4,7 @@ import type { Model } from '../../models/model.ts';
 import type { Remember } from '../../util/cache.ts';
 import { formatTime, parseSpans } from '../tasks/dataset/clues.ts';
 import type { Domain } from '../tasks/dataset/sites.ts';
-import { InputError } from '../../util/errors.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 import { DOMAINS, type Span } from '../tasks/task.ts';
 import type { TaskPlan } from './taskPlan.ts';
 import { askCached } from '../video/askAboutVideo.ts';
@@ -43,16 +43,16 @@ const taskSchema = z.object({
 /** A draft before it is screened and numbered. */
 export type UnscreenedDraft = Omit<StoredDraft, 'id'>;
 
-interface WritingRequest {
-  profile: VideoProfile;
+/** What drafting and screening one video share. */
+export interface Drafting {
   plan: TaskPlan;
-  /** One for each task wanted. */
-  domains: Domain[];
-  model: Model;
+  /** Writes the tasks and makes the blind guesses. It never sees footage. */
+  textModel: Model;
+  visionModel: Model;
   remember: Remember;
 }
 
-function promptFor({ profile, plan, domains }: WritingRequest): string {
+function promptFor(profile: VideoProfile, domains: Domain[], plan: TaskPlan): string {
   const sites = plan.sites.map(({ name, domain }) => (domain ? `${name} (${domain})` : name));
   return [
     `Captions of a video that ends at ${formatTime(profile.captions.at(-1)?.end ?? 0)}:\n${captionsOf(profile)}`,
@@ -63,27 +63,22 @@ function promptFor({ profile, plan, domains }: WritingRequest): string {
 }
 
 /** Unreadable spans become none, which screening rejects. */
-function cluesIn(spans: string[]): Span[] {
-  try {
-    return spans.flatMap(parseSpans);
-  } catch (error) {
-    if (error instanceof InputError) return [];
-    throw error;
-  }
-}
+const cluesIn = (spans: string[]): Span[] => tryOrUndefined(() => spans.flatMap(parseSpans)) ?? [];
 
+/** `domains` has one entry for each task that is wanted. */
 export async function draftTasks(
-  request: WritingRequest,
+  profile: VideoProfile,
+  domains: Domain[],
+  { plan, textModel, remember }: Drafting,
 ): Promise<{ candidates: UnscreenedDraft[]; unsuitable?: string }> {
-  const { profile, plan, model, remember } = request;
   const schema = z.object({
     unsuitable: line.nullable(),
     tasks: guided(z.array(taskSchema), { maxItems: plan.tasksPerVideo }),
   });
   // The domains depend on how far other videos have got, so they stay out of the key: a resumed run must find this reply.
-  const key = [SYSTEM, model.id, profile, plan];
-  const prompt = promptFor(request);
-  const { tasks, unsuitable } = await askCached(model, remember, { system: SYSTEM, prompt, schema, key });
+  const key = [SYSTEM, textModel.id, profile, plan];
+  const prompt = promptFor(profile, domains, plan);
+  const { tasks, unsuitable } = await askCached(textModel, remember, { system: SYSTEM, prompt, schema, key });
   const candidates = tasks
     .slice(0, plan.tasksPerVideo)
     .map(({ spans, ...task }) => ({ ...task, clues: cluesIn(spans) }));

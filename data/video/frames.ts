@@ -1,5 +1,6 @@
 import { displayPath } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
+import type { ZoomRequest } from '../run/looks.ts';
 import { jpegColours } from './colour.ts';
 import { ffmpeg, FfmpegError, FIT, fitWithin, input } from './ffmpeg.ts';
 import { findMedia, keepPicture, mediaStem } from './mediaCache.ts';
@@ -45,7 +46,7 @@ export async function framesAt(source: ProbedVideo, times: number[], signal?: Ab
   const missing = indices.filter((index) => !files.get(index));
   const decodeAndKeep = async (group: number[]): Promise<void> => {
     const pictures = await decodeFrames(source, group, asJpegs(source, FIT), signal);
-    for (const { index, data } of pictures) files.set(index, keepPicture(stemOf(index), data));
+    for (const [at, index] of group.entries()) files.set(index, keepPicture(stemOf(index), pictures[at]!));
   };
   await Promise.all(groupBySeek(missing, source.pixels).map(decodeAndKeep));
   return times.map((seconds) => ({
@@ -71,7 +72,7 @@ async function decodeFrames(
   indices: number[],
   rendering: Rendering,
   signal?: AbortSignal,
-): Promise<{ index: number; data: Buffer }[]> {
+): Promise<Buffer[]> {
   const times = indices.map((index) => (source.frameTimes[index] ?? 0) / 1000);
   const decodeFrom = async (seconds: number): Promise<Buffer[]> =>
     rendering.split((await ffmpeg(decodeArguments(source, seconds, times, rendering), signal)).stdout);
@@ -81,11 +82,8 @@ async function decodeFrames(
   });
   // In a file without an index a seek can land late. Decoding from the start cannot.
   if (pictures.length < times.length) pictures = await decodeFrom(0);
-  return indices.map((index, position) => {
-    const data = pictures[position];
-    if (!data) throw new VideoError(`${displayPath(source.path)} is damaged near ${times[0]} s. Copy it again.`);
-    return { index, data };
-  });
+  if (pictures.length >= times.length) return pictures;
+  throw new VideoError(`${displayPath(source.path)} is damaged near ${times[0]} s. Copy it again.`);
 }
 
 function decodeArguments(source: ProbedVideo, from: number, times: number[], { filters, format }: Rendering): string[] {
@@ -98,12 +96,7 @@ function decodeArguments(source: ProbedVideo, from: number, times: number[], { f
 }
 
 /** In fractions of the upright frame, from its top left. */
-export interface FrameRegion {
-  x: number;
-  y: number;
-  width: number;
-  height: number;
-}
+export type FrameRegion = Omit<ZoomRequest, 'seconds'>;
 
 const NEARBY_SECONDS = 0.5;
 const MOST_CANDIDATES = 32;
@@ -175,7 +168,7 @@ async function sharpestNear(
   const indices = candidatesAround(source, seconds, asked);
   if (indices.length === 1) return asked;
   const squares = await decodeFrames(source, indices, asGreySquares(box), signal);
-  const measured = squares.map(({ index, data }) => ({ index, ...measure(data) }));
+  const measured = indices.map((index, at) => ({ index, ...measure(squares[at]!) }));
   const own = measured.find(({ index }) => index === asked);
   const better = measured.filter(
     ({ sharpness, blocks }) =>
@@ -196,6 +189,6 @@ export async function zoom(
   const cached = await findMedia(stem);
   if (cached) return { seconds: shownAt, path: cached.path };
   const rendering = asJpegs(source, `${cropTo(box)},${ENLARGE},${fitWithin(LONGEST_SIDE)}`);
-  const pictures = await decodeFrames(source, [index], rendering, signal);
-  return { seconds: shownAt, path: keepPicture(stem, Buffer.concat(pictures.map(({ data }) => data))) };
+  const [picture] = await decodeFrames(source, [index], rendering, signal);
+  return { seconds: shownAt, path: keepPicture(stem, picture!) };
 }

@@ -17,7 +17,7 @@ import { findMedia, hashFile, MEDIA_VERSION, mediaStem, type HashedFile } from '
 import { frameIndexAt, hasTrimmedSound, probe, probeSchema, VideoError, type ProbedVideo } from './probe.ts';
 import { fitSpans, spreadOver } from './spans.ts';
 
-export type { Frame };
+export { VideoError, type Frame };
 
 /** Frames and clips are cached by the video's content, and shared by all workers and runs. */
 export interface Video {

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { Model } from '../../../models/model.ts';
 import type { Remember } from '../../../util/cache.ts';
+import type { HistoryRecord } from '../../tasks/history.ts';
 import { askCached } from '../../video/askAboutVideo.ts';
 import { mentions, namesSite } from '../words.ts';
 
@@ -85,12 +86,8 @@ always "nothing".
 
 ${RECORD_RULES}`;
 
-export interface HistoryAction {
-  type: string;
-  object: string;
-  website: string;
-  shows: string;
-}
+/** A record before it has a time. `shows` names the preference that it is evidence of. */
+export type HistoryAction = Omit<HistoryRecord, 'timestamp'> & { shows: string };
 
 /** Without an event, the actions are noise. */
 export async function writeOccurrences(

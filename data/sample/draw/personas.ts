@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { FORMAT_VERSION, writeRecord } from '../../../util/files.ts';
 import { seededRandom, shuffled, type Random } from '../../../util/random.ts';
-import { type TaskAtLevel, writeUser } from '../../authoring/personas/writeUser.ts';
+import { writeUser } from '../../authoring/personas/writeUser.ts';
 import type { HistoryRecord } from '../../tasks/history.ts';
 import { type Level, LEVELS } from '../../tasks/persona2web/findFiles.ts';
 import type { Goal } from '../../tasks/task.ts';
@@ -15,13 +15,12 @@ type UndatedRecord = Omit<HistoryRecord, 'timestamp'>;
 
 /** What a user keeps going back to within one family of things. No record says so. */
 interface Habit {
+  topic: (typeof TOPICS)[number];
   family: Family;
   favourite: Thing;
   site: SampleSite;
   /** The other site of the same kind. */
   rival: SampleSite;
-  /** What the records call one of the things, what is done with one, and how that is taken back. */
-  terms: { noun: string; done: string; undone: string };
 }
 
 const YEAR_START = Date.UTC(2025, 0, 1);
@@ -35,7 +34,7 @@ const ANGLES = ['mistakes', 'basics', 'courses', 'tips', 'explained', 'checklist
  * Each inner list is one occasion. No record shows the favourite itself. Some show its name and others its variant,
  * mixed with look-alikes that the user only looked at, or chose and then cancelled.
  */
-function occasionsOf({ family, favourite, site, rival, terms }: Habit, random: Random): UndatedRecord[][] {
+function occasionsOf({ family, favourite, site, rival, topic: { terms } }: Habit, random: Random): UndatedRecord[][] {
   const sharing = (trait: 'name' | 'variant' | 'nothing'): string[] =>
     family.rows
       .flat()
@@ -86,7 +85,10 @@ const RIVALS: Brand[] = [
   { kind: 'maps', name: 'Pinwhistle', colour: '#a83279' },
 ];
 
-/** The three tasks of every user. `traits` are what a thing's name and its variant are, in that line of things. */
+/**
+ * The three tasks of every user. `terms` are the records' words for a thing, for choosing it and for taking that back.
+ * `traits` are the words for a thing's name and for its variant.
+ */
 const TOPICS = [
   {
     category: 'Tea',
@@ -110,18 +112,16 @@ const TOPICS = [
     request: (name: string, variant: string) => `open the page of the coffee bar of ${name} in ${variant}`,
   },
 ] as const;
-type Topic = (typeof TOPICS)[number];
-type UserHabit = Habit & { topic: Topic };
 
-function drawHabit(topic: Topic, families: Family[], { sites }: Catalogue, random: Random): UserHabit {
+function drawHabit(topic: Habit['topic'], families: Family[], { sites }: Catalogue, random: Random): Habit {
   const family = firstWhere(families, ({ theme }) => theme.category === topic.category);
   const ofKind = sites.filter(({ kind }) => kind === family.theme.kind);
   const choices = shuffled(ofKind, random);
   const [site, rival] = [cyclic(choices, 0), cyclic(choices, 1)];
-  return { topic, terms: topic.terms, family, favourite: pick(family.rows.flat(), random), site, rival };
+  return { topic, family, favourite: pick(family.rows.flat(), random), site, rival };
 }
 
-function intentOf({ topic, favourite, site }: UserHabit, level: Level): string {
+function intentOf({ topic, favourite, site }: Habit, level: Level): string {
   const where = level === 0 ? site.name : `my usual ${topic.place}`;
   const request =
     level === 2
@@ -130,24 +130,23 @@ function intentOf({ topic, favourite, site }: UserHabit, level: Level): string {
   return `Query: ${level === 0 ? 'At' : 'On'} ${where}, ${request}.`;
 }
 
-function goalOf({ favourite, site, family }: Habit, catalogue: Catalogue): Goal {
+function taskAt(level: Level, habit: Habit, catalogue: Catalogue): object {
+  const { favourite, site, family } = habit;
   const entry = entryFor(favourite, site, family.theme);
-  if (site.kind === 'shop') return { type: 'cart', items: [entry.id] };
-  return { type: 'page', path: entryPath(catalogue, site, entry) };
+  const goal: Goal =
+    site.kind === 'shop'
+      ? { type: 'cart', items: [entry.id] }
+      : { type: 'page', path: entryPath(catalogue, site, entry) };
+  return { intent: intentOf(habit, level), start_url: `/${catalogue.mount}/`, goal };
 }
 
-function profileOf({ topic, favourite, site }: UserHabit): string[] {
+function profileOf({ topic, favourite, site }: Habit): string[] {
   const { noun } = topic.terms;
   return [
     `Usual ${topic.place}, for any ${noun}: ${site.name}`,
     `Favourite ${noun} ${topic.traits[0]}: ${favourite.name}`,
     `Favourite ${noun} ${topic.traits[1]}: ${favourite.variant}`,
   ];
-}
-
-function taskFor(habit: UserHabit, catalogue: Catalogue): TaskAtLevel {
-  const goal = goalOf(habit, catalogue);
-  return (level) => ({ intent: intentOf(habit, level), start_url: `/${catalogue.mount}/`, goal });
 }
 
 /** Writes synthetic users, their histories and their tasks in the Persona2Web layout. Gives the number of tasks. */
@@ -161,7 +160,7 @@ export function writePersonaSample(seed: number, dir: string): number {
   writeRecord(path.join(dir, CATALOGUE_FILE), catalogue);
   for (const user of USERS) {
     const habits = TOPICS.map((topic) => drawHabit(topic, families, catalogue, random));
-    const tasks = habits.map((habit) => taskFor(habit, catalogue));
+    const tasks = habits.map((habit) => (level: Level) => taskAt(level, habit, catalogue));
     writeUser(dir, user, { profile: habits.flatMap(profileOf), history: drawHistory(habits, random), tasks });
   }
   return USERS.length * TOPICS.length * LEVELS.length;

@@ -110,10 +110,7 @@ export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<vo
 }
 
 async function problemWith(file: string): Promise<string | undefined> {
-  const [{ VideoError }, { openVideo }] = await Promise.all([
-    import('../../video/probe.ts'),
-    import('../../video/video.ts'),
-  ]);
+  const { openVideo, VideoError } = await import('../../video/video.ts');
   try {
     await openVideo(file);
     return undefined;

@@ -1,5 +1,5 @@
 import type { Task } from '../task.ts';
-import { siteTag } from './sites.ts';
+import { PAPER_TAGS, siteTag } from './sites.ts';
 
 /** A site without which a task cannot be done. */
 export interface NeededSite {
@@ -11,12 +11,9 @@ export interface NeededSite {
   domainOf(url: URL): string | undefined;
 }
 
-/** The domains of the official tasks' sites. */
+/** The domains of the official tasks' sites. All but three are the site's name with `.com`. */
 const DOMAINS = new Map([
-  ...`amazon ebay walmart apple adidas etsy target best-buy ikea nike youtube imdb bilibili stack-exchange yelp
-    tripadvisor linkedin reddit nytimes quora booking`
-    .split(/\s+/)
-    .map((tag) => [tag, `${tag.replace('-', '')}.com`] as const),
+  ...PAPER_TAGS.map((tag) => [tag, `${tag.replace('-', '')}.com`] as const),
   ['wikipedia', 'wikipedia.org'],
   ['google-maps', 'google.com'],
   ['google-calendar', 'calendar.google.com'],
@@ -59,7 +56,7 @@ export function neededSites({ instruction, sites, persona }: Task, startUrl: str
   ];
 }
 
-/** For a site that is known only by name, they are those of its `.com` and of each domain under which it was tried. */
+/** A site that is known only by name gets the front pages of its `.com`, and of each domain at which it was tried. */
 export function frontPagesOf(site: NeededSite, tried: URL[]): string[] {
   if (site.homes.length > 0) return site.homes;
   return [...tried.flatMap((url) => site.domainOf(url) ?? []), `${site.name.replace(/[^a-z\d]/g, '')}.com`].flatMap(

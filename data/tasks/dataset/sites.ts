@@ -29,21 +29,16 @@ export function domainLike(name: string): Domain | undefined {
   });
 }
 
-interface PaperSite {
-  name: string;
-  domain: Domain;
-}
-
-const NAMES: [Domain, string[]][] = [
-  ['E-Commerce', ['Amazon', 'eBay', 'Walmart', 'Apple', 'Adidas', 'Etsy', 'Target', 'Best Buy', 'IKEA', 'Nike']],
-  ['Media Retrieval', ['YouTube', 'IMDb', 'Bilibili']],
-  ['Knowledge Lookup', ['Wikipedia', 'Stack Exchange']],
-  ['Local / Maps', ['Google Maps', 'Yelp', 'TripAdvisor']],
-  ['Others', ['LinkedIn', 'Google Calendar', 'Reddit', 'NYTimes', 'Quora', 'Booking']],
-];
+const SITE_NAMES: Record<Domain, string[]> = {
+  'E-Commerce': ['Amazon', 'eBay', 'Walmart', 'Apple', 'Adidas', 'Etsy', 'Target', 'Best Buy', 'IKEA', 'Nike'],
+  'Media Retrieval': ['YouTube', 'IMDb', 'Bilibili'],
+  'Knowledge Lookup': ['Wikipedia', 'Stack Exchange'],
+  'Local / Maps': ['Google Maps', 'Yelp', 'TripAdvisor'],
+  Others: ['LinkedIn', 'Google Calendar', 'Reddit', 'NYTimes', 'Quora', 'Booking'],
+};
 
 /** The sites that the official tasks use. */
-export const PAPER_SITES: PaperSite[] = NAMES.flatMap(([domain, names]) => names.map((name) => ({ name, domain })));
+export const PAPER_SITES = DOMAINS.flatMap((domain) => SITE_NAMES[domain].map((name) => ({ name, domain })));
 
 /** For a name that is also a brand or an ordinary word. It counts only where the sentence uses it as a place. */
 const asPlace = (name: string): string =>
@@ -63,9 +58,9 @@ const PATTERNS: Record<string, string> = {
   nytimes: 'ny ?times|new york times',
 };
 
-const TAGS = PAPER_SITES.map(({ name }) => slug(name));
+export const PAPER_TAGS = PAPER_SITES.map(({ name }) => slug(name));
 /** It has a group for each tag. Every worker searches every instruction, so one search finds them all. */
-const KNOWN = new RegExp(`\\b(?:${TAGS.map((tag) => `(${PATTERNS[tag] ?? tag})`).join('|')})\\b`, 'gi');
+const KNOWN = new RegExp(`\\b(?:${PAPER_TAGS.map((tag) => `(${PATTERNS[tag] ?? tag})`).join('|')})\\b`, 'gi');
 const ADDRESS = /(?<![\w-])([\w-]{2,63})\.(?:com|org|net|gov|edu|io|tv|co\.[a-z]{2})\b/gi;
 
 /** The tag of a site given by name or address: `BestBuy` and `www.bestbuy.com` are both `best-buy`. */
@@ -76,7 +71,7 @@ export function siteTag(name: string): string {
 /** The tags of the sites that an instruction names, in order: the paper's sites, and any other written as an address. */
 export function detectSites(instruction: string): string[] {
   const named = [...instruction.matchAll(KNOWN)].map((match) => ({
-    tag: TAGS.find((_, n) => match[n + 1])!,
+    tag: PAPER_TAGS.find((_, n) => match[n + 1])!,
     at: match.index,
   }));
   const addressed = [...instruction.matchAll(ADDRESS)]

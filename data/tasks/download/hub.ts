@@ -32,12 +32,6 @@ function accessToken(): string | undefined {
   throw new InputError('HF_TOKEN is not a Hugging Face token, which starts with hf_. Correct it or unset it.');
 }
 
-/** `fetch` drops the token when the hub redirects to its storage. */
-function authorization(): Record<string, string> {
-  const token = accessToken();
-  return token ? { authorization: `Bearer ${token}` } : {};
-}
-
 /** The error for a status that a retry will not change. The hub's own text is left out, as it may contain the token. */
 function refusal(status: number | undefined, what: string): InputError | undefined {
   if (status === 404) return new InputError(`${hubUrl()} has no ${what}. Check the name and HF_ENDPOINT.`);
@@ -143,7 +137,12 @@ export async function matchesChecksum(file: string, { size, checksum }: HubFile)
 /** Adds to what `partial` already holds. */
 async function fetchRest(remote: HubFile, partial: string, { onBytes, onWait }: Listeners): Promise<void> {
   const offset = sizeOf(partial);
-  const headers = { ...authorization(), ...(offset > 0 && { range: `bytes=${offset}-` }) };
+  const token = accessToken();
+  // `fetch` drops the token when the hub redirects to its storage.
+  const headers = {
+    ...(token && { authorization: `Bearer ${token}` }),
+    ...(offset > 0 && { range: `bytes=${offset}-` }),
+  };
   const response = await hubFetch(onWait)(remote.url, { headers });
   if (!response.ok || !response.body) {
     await response.body?.cancel();
@@ -178,6 +177,7 @@ export async function fetchFile(remote: HubFile, target: string, listeners: List
   }
 }
 
+/** Gives what went wrong, or nothing once `partial` is complete and correct. */
 async function tryOnce(remote: HubFile, partial: string, listeners: Listeners): Promise<string | undefined> {
   try {
     if (sizeOf(partial) < remote.size) await fetchRest(remote, partial, listeners);

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { withLock } from '../../../util/lock.ts';
 import { mapConcurrently } from '../../../util/concurrently.ts';
+import { copyAtomically, linkOrCopy } from '../../../util/copy.ts';
 import { VIDEO_EXTENSION } from '../dataset/fileNames.ts';
 import { fetchFile, listHubFiles, matchesChecksum, type HubFile, type OnWait } from './hub.ts';
 import { InputError, messageOf } from '../../../util/errors.ts';
@@ -34,7 +35,7 @@ export interface Download {
   onNotice?: (notice: string) => void;
 }
 
-/** Before gigabytes are fetched: if the listing has no task file, the user's own is needed, unless an archive may hold one. */
+/** If the listing has no task file, the user's own is needed, unless an archive may hold one. This is checked first. */
 function taskFileToAdd({ repo, out, placeOf, taskFiles, onNotice }: Download, files: HubFile[]): string | undefined {
   if (!taskFiles || files.some((file) => taskFiles.includes(placeOf?.(file.path) ?? file.path))) return undefined;
   const own = taskFiles.find((name) => fs.existsSync(path.join(out, name)));
@@ -92,16 +93,10 @@ async function fetchAll(download: Download, files: HubFile[], blobs: string): Pr
   });
 }
 
+/** Only videos get a hard link: two text files with one inode would be edited together. */
 function link(source: string, target: string): void {
-  fs.mkdirSync(path.dirname(target), { recursive: true });
-  fs.rmSync(target, { force: true });
-  try {
-    // Only videos are worth sharing: two text files with one inode would be edited together.
-    if ([source, target].some((name) => VIDEO_EXTENSION.test(name))) return fs.linkSync(source, target);
-  } catch {
-    // Some file systems have no hard links.
-  }
-  fs.copyFileSync(source, target);
+  const isVideo = [source, target].some((name) => VIDEO_EXTENSION.test(name));
+  if (!isVideo || !linkOrCopy(source, target)) copyAtomically(source, target);
 }
 
 /** The ordinary files under a folder, relative to it and with forward slashes: no links, nothing hidden. */

@@ -16,7 +16,7 @@ const REMEDY =
   'or fetch the official dataset with `npx ego2web download persona2web`.';
 
 /** Keeps one query for each id. A ground-truth row is used as the level-0 task only if no other row gives that task. */
-function distinctQueries(queries: Query[]): Map<string, Query> {
+function distinctQueries(queries: Query[]): Query[] {
   const byId = new Map<string, Query>();
   for (const query of queries.toSorted((a, b) => Number(a.isGroundTruth) - Number(b.isGroundTruth))) {
     const earlier = byId.get(query.id);
@@ -27,7 +27,7 @@ function distinctQueries(queries: Query[]): Map<string, Query> {
       );
     }
   }
-  return byId;
+  return [...byId.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
 }
 
 function toTask(query: Query, allExplicit: Query[]): Task {
@@ -50,23 +50,15 @@ function toTask(query: Query, allExplicit: Query[]): Task {
   };
 }
 
-function readTasks(source: string, root: string): Pick<Dataset, 'tasks' | 'extras'> {
-  const queries = taskTables(source, root).flatMap(readQueries);
-  const explicit = queries
-    .filter(({ level }) => level === 0)
-    .sort((a, b) => Number(b.isGroundTruth) - Number(a.isGroundTruth));
-  const chosen = queries.filter(({ file }) => file === source || file.startsWith(source + path.sep));
-  const distinct = [...distinctQueries(chosen).values()].sort((a, b) => (a.id < b.id ? -1 : 1));
-  return {
-    tasks: distinct.map((query) => toTask(query, explicit)),
-    extras: new Map(distinct.map(({ id, extra }) => [id, extra])),
-  };
-}
-
 function readDataset(source: string, historiesDir: string | undefined): Dataset {
   if (!fs.existsSync(source)) throw new InputError(`${displayPath(source)} does not exist. ${REMEDY}`);
   const dir = rootOf(source);
-  const { tasks, extras } = readTasks(source, dir);
+  const queries = taskTables(source, dir).flatMap(readQueries);
+  const explicit = queries
+    .filter(({ level }) => level === 0)
+    .sort((a, b) => Number(b.isGroundTruth) - Number(a.isGroundTruth));
+  const chosen = distinctQueries(queries.filter(({ file }) => file === source || file.startsWith(source + path.sep)));
+  const tasks = chosen.map((query) => toTask(query, explicit));
   if (tasks.length === 0) {
     throw new InputError(`${displayPath(source)} holds no Persona2Web task as JSON, JSON Lines or CSV. ${REMEDY}`);
   }
@@ -74,7 +66,7 @@ function readDataset(source: string, historiesDir: string | undefined): Dataset 
   return {
     benchmark: 'persona2web',
     ...datasetFields(source, dir, tasks),
-    extras,
+    extras: new Map(chosen.map(({ id, extra }) => [id, extra])),
     ...(source === PERSONA_SAMPLE_PATH && { name: 'the persona sample' }),
     historyOf: ({ persona }) =>
       persona && { file: historyFileOf(persona.user), user: persona.user, profileFile: profileFile(dir, persona.user) },

@@ -2,7 +2,7 @@ import { InputError } from '../../../util/errors.ts';
 import { displayPath } from '../../../util/files.ts';
 import { columnKey, parseCsvRows, type WrittenRow } from './csv.ts';
 import { isObject, parseJson, parseJsonItems } from './json.ts';
-import { quoted, readDecodedText } from './text.ts';
+import { quoted, readText } from './text.ts';
 
 export { columnKey, quoted };
 
@@ -28,7 +28,7 @@ export interface TableRow {
  * `expected` lists column keys that mark a CSV file's header, so that it is found below a title.
  */
 export function readTable(file: string, expected: readonly string[] = [], maxRows = MAX_ROWS): TableRow[] {
-  const { text: saved, isGuess: isEncodingGuessed } = readDecodedText(file, MAX_TABLE_MEGABYTES);
+  const { text: saved, isGuess: isEncodingGuessed } = readText(file, MAX_TABLE_MEGABYTES);
   // A table copied from a chat comes in a code fence. Line numbers stay as they were.
   const text = saved.startsWith('```') ? saved.trimEnd().replace(/^```\w*|```$/g, '') : saved;
   const name = displayPath(file);
@@ -66,5 +66,5 @@ function cellsOf({ place, entries }: WrittenRow): TableRow['cells'] {
 
 /** Reads one JSON value that a person or another tool saved. */
 export function readJsonFile(file: string): unknown {
-  return parseJson(readDecodedText(file, MAX_JSON_MEGABYTES).text, displayPath(file));
+  return parseJson(readText(file, MAX_JSON_MEGABYTES).text, displayPath(file));
 }

@@ -35,11 +35,7 @@ function encodingOf(bytes: Buffer): string {
  * each line that must be read correctly. If that part would be garbled, the file is refused. `isGuess` says that it was
  * read as Windows-1252, which accepts any bytes.
  */
-export function readDecodedText(
-  file: string,
-  maxMegabytes: number,
-  matters = /.*/s,
-): { text: string; isGuess: boolean } {
+export function readText(file: string, maxMegabytes: number, matters = /.*/s): { text: string; isGuess: boolean } {
   const bytes = readBytes(file, maxMegabytes);
   const decoder = new TextDecoder(encodingOf(bytes));
   const isGuess = decoder.encoding === 'windows-1252';
@@ -59,11 +55,6 @@ export function readDecodedText(
     `${displayPath(file)}, line ${garbled + 1}: the encoding is not UTF-8, and read as Windows-1252 the text would be ` +
       'garbled. Save the file as UTF-8 (in Excel, "CSV UTF-8").',
   );
-}
-
-/** For `.env`, whose comments may be in any encoding. */
-export function readText(file: string, maxMegabytes: number): string {
-  return readDecodedText(file, maxMegabytes, /^\s*(export\s+)?(EGO|PERSONA)2WEB_[^#]*/).text;
 }
 
 function readBytes(file: string, maxMegabytes: number): Buffer {
