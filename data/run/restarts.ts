@@ -43,7 +43,9 @@ export function readRestarts(dir: string): Restart[] {
 
 /** Writes the record of one more start. Its files are then to be put in the `dir` that this gives. */
 export function addRestart(dir: string, { at, owner, message, movedTo }: RestartRecord): Restart {
-  const recordDir = path.join(dir, RESTARTS, String(readRestarts(dir).length + 1).padStart(3, '0'));
+  // The folders' names give the number, so that a lost record cannot make this start overwrite another.
+  const numbers = listFolder(path.join(dir, RESTARTS)).map((each) => Number(path.basename(each)) || 0);
+  const recordDir = path.join(dir, RESTARTS, String(Math.max(0, ...numbers) + 1).padStart(3, '0'));
   writeRecord(path.join(recordDir, RESTART_FILE), { formatVersion: FORMAT_VERSION, at, owner, message, movedTo });
   return readRestarts(dir).find((each) => each.recordDir === recordDir)!;
 }
