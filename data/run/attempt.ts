@@ -115,7 +115,7 @@ export class Attempt {
     writeAtomically(this.writable('steps.jsonl'), Buffer.from(lines.join('')));
   }
 
-  /** How far an attempt got that has no episode. */
+  /** The steps of an attempt that has no episode yet. */
   stepsSoFar(): Step[] {
     return readRecordLines(this.file('steps.jsonl'), stepSchema);
   }
@@ -176,7 +176,7 @@ export class Attempt {
     return listFolder(this.dir).some((file) => ![RESTARTS, 'error.json'].includes(path.basename(file)));
   }
 
-  /** The record that the current start gets if another takes its place. `otherwise` is for an episode with no fault. */
+  /** The record that this start gets if another replaces it. `otherwise` is the reason if its episode met no fault. */
   asRestart(otherwise = 'Its video or history changed.'): RestartRecord {
     const [episode, error] = [this.episode(), this.error()];
     const unexplained = episode ? otherwise : 'The run was interrupted or killed.';

@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const OWNERS = ['agent', 'site', 'provider', 'machine', 'harness'] as const;
 export type Owner = (typeof OWNERS)[number];
 
-/** Their faults may be gone a moment later. A crash of the agent or of the harness would only repeat. */
+/** These owners' faults may soon be gone. A crash of the agent or of the harness would only repeat. */
 export const RETRIED_OWNERS: readonly Owner[] = ['site', 'provider', 'machine'];
 
 export const faultSchema = z.object({

@@ -52,7 +52,7 @@ class LedgerWriter {
     };
   }
 
-  /** Of all processes. It reads only the end of each other file that has grown. */
+  /** What all processes have spent. It reads only the end of each other file, and only if that file has grown. */
   spend(): Spend {
     const sum = this.#ownSpend();
     for (const file of usageFiles(this.#dir).filter((each) => each !== this.#file)) {
@@ -111,7 +111,7 @@ function entryOf(line: LedgerLine): UsageEntry {
 /** One entry for each call that was not rejected, however many folders hold a copy of it, in no set order. */
 export function* usageEntries(dirs: string[]): Generator<UsageEntry> {
   const unanswered = new Map<string, LedgerLine>();
-  // Numbers by writer take a fraction of the memory that whole ids would.
+  // The ended calls are kept as numbers for each writer, which take far less memory than whole ids.
   const ended = new Map<string, Set<number>>();
   for (const file of dirs.flatMap(usageFiles)) {
     for (const line of ledgerLines(file)) {

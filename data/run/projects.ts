@@ -7,8 +7,8 @@ import type { Plan, Setup } from './records.ts';
 import type { RunFolder } from './runFolder.ts';
 
 /**
- * Everything that was ever planned for a project: a later `--grep` or `--last-failed` never shrinks it. It has each
- * task in its newest wording, in natural order of id, excluded ones too. It has a `subset` while all belong to one.
+ * Everything that was ever planned for a project, so a later `--grep` or `--last-failed` never shrinks it. It has each
+ * task in its newest wording, sorted by id, and includes excluded ones. `subset` is kept only while it holds them all.
  */
 export type PlannedProject = Omit<Plan, 'formatVersion' | 'createdAt'>;
 

@@ -10,7 +10,7 @@ import { timingSchema } from './timing.ts';
 /** The paper's ways of showing a video. */
 export const PERCEPTIONS = ['video', 'keyframes', 'captions', 'none'] as const;
 export type PaperPerception = (typeof PERCEPTIONS)[number];
-/** `rewatch` is one of those, with tools to look again. */
+/** `rewatch` shows the video in one of those ways, and adds tools to look at it again. */
 export const ALL_PERCEPTIONS = [...PERCEPTIONS, 'rewatch'] as const;
 export type Perception = (typeof ALL_PERCEPTIONS)[number];
 
@@ -117,7 +117,7 @@ export const episodeSchema = z.object({
   notableEnding: notableEndingSchema.optional(),
   /** What kept the agent from working. Such an episode is set aside, and no judge sees it. */
   outage: faultSchema.optional(),
-  /** The wall that the agent stood before at the end. */
+  /** The CAPTCHA, login or bot check that was on screen at the end. */
   block: blockSchema.optional(),
   /** All the text of the last page, for an agent that read pages by its own means. */
   lastPageText: z.string().optional(),

@@ -40,7 +40,7 @@ interface ResultQuery {
   defaultJudge?: JudgeIdentity;
 }
 
-/** A wall only names a failure, and changes no rate. */
+/** `blocked` is a failure at a CAPTCHA, a login or a bot check. It counts in the rate like any other failure. */
 export function outcomeOfVerdict(episode: Episode, verdict: Verdict): Outcome {
   if (verdict.outcome !== 'failed') return verdict.outcome;
   return episode.outage ? 'error' : episode.block ? 'blocked' : 'failed';
@@ -118,8 +118,8 @@ function byPrecedence(a: TaskResult, b: TaskResult): number {
 }
 
 /**
- * The merged folder has every folder's starts, and its copy of an episode counts where it has gained a verdict. No other
- * episode of that folder does.
+ * The merged folder knows the starts of every folder, so they are taken from it. Its copy of the same episode is used
+ * if that copy has gained a verdict. A different episode in that folder never counts.
  */
 function asMerged(result: TaskResult, query: ResultQuery, merged?: RunFolder): TaskResult {
   if (!merged || merged.dir === result.run.dir) return result;

@@ -90,19 +90,17 @@ function encode(source: ProbedVideo, spans: Span[]): string[] {
 /** A dataset's videos are opened all at once, and must not use up the file handles. */
 const limit = pLimit(8);
 
-function contentHash(path: string): Promise<string> {
-  return hashFile(path).catch((error: unknown) => {
-    throw new VideoError(`${displayPath(path)} cannot be read: ${messageOf(error)}`);
-  });
-}
-
 export async function openVideo(file: string): Promise<Video> {
   const path = resolve(file);
   const stats = fs.statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new VideoError(`The video ${displayPath(path)} is missing.`);
   const remember = rememberIn(cachePath('probes'));
   const source = await limit(async () => {
-    const hash = await remember([path, stats.size, stats.mtimeMs, stats.ctimeMs], z.string(), () => contentHash(path));
+    const hash = await remember([path, stats.size, stats.mtimeMs, stats.ctimeMs], z.string(), () =>
+      hashFile(path).catch((error: unknown) => {
+        throw new VideoError(`${displayPath(path)} cannot be read: ${messageOf(error)}`);
+      }),
+    );
     return { path, hash, ...(await remember([MEDIA_VERSION, hash], probeSchema, () => probe(path))) };
   });
   const { hash, seconds } = source;

@@ -90,10 +90,9 @@ export function readLabelStates(runs: RunFolder[]): Map<string, LabelState> {
   for (const [key, entries] of entriesByLabel(runs)) {
     const newest = newestEntries(entries);
     const outcomes = new Set(newest.map(({ opinion }) => hashOf([opinion?.success, opinion?.scores])));
-    for (const { episodeId, annotator, source, at, opinion } of newest.slice(-1)) {
-      const label = opinion ? { episodeId, annotator, source, at, ...opinion } : undefined;
-      states.set(key, { episodeId, annotator, label, version: newest.map(entryId), hasConflict: outcomes.size > 1 });
-    }
+    const { episodeId, annotator, source, at, opinion } = newest.at(-1)!;
+    const label = opinion ? { episodeId, annotator, source, at, ...opinion } : undefined;
+    states.set(key, { episodeId, annotator, label, version: newest.map(entryId), hasConflict: outcomes.size > 1 });
   }
   return states;
 }

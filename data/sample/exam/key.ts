@@ -15,7 +15,7 @@ const examKeySchema = z.object({
   edition: z.string(),
   /** By task id. */
   kinds: z.record(z.string(), z.enum(KINDS)),
-  /** The ids in an order of which every even start is a fair part. Older exams have none. */
+  /** The ids, ordered so that the first 2, 4, 6 and so on are each a balanced sample. Older exams have none. */
   order: z.array(z.string()).optional(),
   /** The ids of the episodes that differ only in their video, two by two. */
   pairs: z.array(z.tuple([z.string(), z.string()])).optional(),
@@ -30,7 +30,7 @@ export function inTurns<T>(lists: T[][]): T[] {
   return Array.from({ length: longest }, (_, turn) => lists.flatMap((list) => list.slice(turn, turn + 1))).flat();
 }
 
-/** The ids that `--limit` sits. An odd limit is rounded down, so that no episode loses its twin. */
+/** The ids of the episodes that are judged under `--limit`. An odd limit is rounded down, so that no episode loses its twin. */
 export function partOf({ kinds, order }: ExamKey, limit = Infinity): string[] {
   const byKind = (succeeds: boolean): string[] =>
     inTurns(

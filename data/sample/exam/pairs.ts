@@ -44,7 +44,8 @@ function withPicks(scene: Scene, a: Thing, b: Thing): Scene {
   return { ...scene, picks: scene.picks.map((pick) => ({ ...pick, thing: swapped(pick.thing) })) };
 }
 
-function meaning(errand: Errand, thing: Thing, scene: Scene, clue = clueOf(errand)): Version {
+/** The version in which the errand's instruction refers to `thing`. */
+function versionFor(errand: Errand, thing: Thing, scene: Scene, clue = clueOf(errand)): Version {
   const { task, site, clip } = errand;
   return { errand: askingFor(errand, task.instruction, site, entryFor(thing, site, clip.theme)), scene, clue };
 }
@@ -55,7 +56,7 @@ export const CONTRASTS: Contrast[] = [
     draw(errand) {
       const { clip, target } = errand;
       const showing = (shown: Thing): Scene => withThings(clip.scene, (each) => (each === target.thing ? shown : each));
-      return [target.thing, lookAlike(errand).thing].map((thing) => meaning(errand, thing, showing(thing)));
+      return [target.thing, lookAlike(errand).thing].map((thing) => versionFor(errand, thing, showing(thing)));
     },
   },
   {
@@ -67,7 +68,7 @@ export const CONTRASTS: Contrast[] = [
       // The judge gets the whole clip, so that both things are picked up in it and only their order decides.
       const whole = { start: 0, end: CLIP_SECONDS };
       return [target.thing, other].map((thing) =>
-        meaning(errand, thing, withPicks(clip.scene, target.thing, thing), whole),
+        versionFor(errand, thing, withPicks(clip.scene, target.thing, thing), whole),
       );
     },
   },
@@ -102,7 +103,7 @@ export const CONTRASTS: Contrast[] = [
       );
       const untouched = firstWhere(clip.scene.things, (thing) => picks.every((pick) => pick.thing !== thing));
       return [target.thing, untouched].map((thing) =>
-        meaning(errand, thing, withPicks({ ...clip.scene, picks }, target.thing, thing)),
+        versionFor(errand, thing, withPicks({ ...clip.scene, picks }, target.thing, thing)),
       );
     },
   },

@@ -95,27 +95,20 @@ const SPEC_REMEDY = "The `video` of ego2webTask is a path from the spec's folder
 export async function requireVideos(dataset: Dataset, tasks: Task[]): Promise<void> {
   const wanted = new Set(tasks.filter((task) => task.video && task.excluded === undefined).map(({ id }) => id));
   const users = dataset.tasks.filter(({ id }) => wanted.has(id));
+  if (users.length === 0) return;
+  const { openVideo, VideoError } = await import('../../video/video.ts');
+  // A video that several tasks share is named once, with the first of them.
   const firstUser = new Map(users.toReversed().map((task) => [videoOf(dataset, task), task]));
-  const checks = users
-    .filter((task) => firstUser.get(videoOf(dataset, task)) === task)
-    .map(async (task) => {
-      const problem = await problemWith(videoOf(dataset, task));
-      const place = dataset.specTasks?.get(task.id)?.place ?? placeOf.get(task) ?? dataset.name;
-      return problem ? [{ task, line: `${place}, task ${task.id}: ${problem}` }] : [];
-    });
-  const problems = (await Promise.all(checks)).flat();
+  const checked = users.filter((task) => firstUser.get(videoOf(dataset, task)) === task);
+  const results = await Promise.allSettled(checked.map((task) => openVideo(videoOf(dataset, task))));
+  const problems = checked.flatMap((task, index) => {
+    const result = results[index];
+    if (result?.status !== 'rejected') return [];
+    if (!(result.reason instanceof VideoError)) throw result.reason;
+    const place = dataset.specTasks?.get(task.id)?.place ?? placeOf.get(task) ?? dataset.name;
+    return { task, line: `${place}, task ${task.id}: ${result.reason.message}` };
+  });
   if (problems.length === 0) return;
   const remedies = new Set(problems.map(({ task }) => (task.inSpec ? SPEC_REMEDY : ROW_REMEDY)));
   throw new InputError([listProblems(problems.map(({ line }) => line)), ...remedies].join('\n'));
-}
-
-async function problemWith(file: string): Promise<string | undefined> {
-  const { openVideo, VideoError } = await import('../../video/video.ts');
-  try {
-    await openVideo(file);
-    return undefined;
-  } catch (error) {
-    if (error instanceof VideoError) return error.message;
-    throw error;
-  }
 }

@@ -81,7 +81,7 @@ export function readSpecTask(input: SpecTaskInput, specFile: string): SpecTask {
 const SPECS = 'your specs';
 const inOrder = (tasks: Task[]): Task[] => tasks.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
-/** The name of the part that was read from a file. */
+/** The dataset's name without the words that tasks from specs add to it. */
 export const nameWithoutSpecs = ({ name }: DatasetInfo): string => name.replace(` and ${SPECS}`, '');
 
 /** What a run has planned so far. */
