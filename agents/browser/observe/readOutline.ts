@@ -8,7 +8,7 @@ import { ariaTree, withOnlyFrames, type AriaNode, framePrefixOf } from '../playw
 import { screenTree, FIELDS } from './screenTree.ts';
 import type { Frame } from '@playwright/test';
 import type { Observation } from '../actions.ts';
-import { CONTROL_ROLES, type ElementPart, type FrameView, type SurveyPart } from '../page/survey/parts.ts';
+import { CONTROL_ROLES, elementsIn, type ElementPart, type FrameView, type SurveyPart } from '../page/survey/parts.ts';
 import { elementInPage, inPage } from '../session/pageScript.ts';
 
 type AriaTree = (AriaNode | string)[];
@@ -24,9 +24,6 @@ function nodesIn(tree: AriaTree): AriaNode[] {
     .filter((node) => typeof node !== 'string')
     .flatMap((node) => [node, ...(node.role === 'iframe' ? [] : nodesIn(node.children ?? []))]);
 }
-
-const elementsIn = (parts: SurveyPart[]): ElementPart[] =>
-  parts.flatMap((part) => ('parts' in part ? [part, ...elementsIn(part.parts)] : []));
 
 /** Playwright may leave a plain element out of its tree, and never leaves out the others. */
 function kindOf({ role, name }: AriaNode): 'control' | 'plain' | 'other' {

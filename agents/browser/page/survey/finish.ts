@@ -1,24 +1,26 @@
 import type { Point } from '../../actions.ts';
 import { ancestry } from '../dom.ts';
 import { identifyElement } from '../identify.ts';
-import type { ElementPart, FrameView, SurveyPart, Rect } from './parts.ts';
+import { windowRect, windowRoom } from './clipping.ts';
+import { ignoresPointer, type ObstacleAt, pointsIn, stackAt } from './covering.ts';
+import { elementsIn, type ElementPart, type FrameView, type Rect, type SurveyPart } from './parts.ts';
 import { refFor } from './references.ts';
 import { addName, addValue, spareNodeOf, statesOf } from './values.ts';
-import type { Found, WalkTools } from './walk.ts';
+import type { Found } from './walk.ts';
 
 /** Anything taller is a card or a row that happens to hold a list of choices. */
 const TALLEST_COVER = 80;
 
+const isWords = (part: SurveyPart): boolean => 'text' in part && /[\p{L}\p{N}]/u.test(part.text);
+
 /** Gives the elements that were found their references, names, values and scrolling. */
-export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: FrameView): void {
+export function finish(found: Map<ElementPart, Found>, view: FrameView, obstacleAt: ObstacleAt): void {
   const partOf = new Map([...found].map(([part, { element }]) => [element, part]));
   const covered = new Set<Element>();
   const onScreenshot = ({ x, y }: Point): Point => ({
     x: view.origin.x + x * view.scale,
     y: view.origin.y + y * view.scale,
   });
-  const elementsIn = (parts: SurveyPart[]): ElementPart[] =>
-    parts.flatMap((part) => ('parts' in part ? [part, ...elementsIn(part.parts)] : []));
 
   function addHint(part: ElementPart, element: Element, { x, y }: Point): void {
     const drawn = element.querySelector('use, img') ?? element.querySelector('[class]') ?? element;
@@ -69,7 +71,7 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
       element instanceof HTMLLabelElement ? element.control : !second && (only ?? (isCover && selectBeside(element)));
     if (!field || covered.has(field)) return undefined;
     const own = partOf.get(field);
-    const isUsable = own?.isOnScreen === part.isOnScreen && !tools.ignoresPointer(getComputedStyle(field));
+    const isUsable = own?.isOnScreen === part.isOnScreen && !ignoresPointer(getComputedStyle(field));
     if (field.matches('select, [role=combobox]')) {
       const isWholeControl = isUsable && (field.matches('select') || !element.contains(field));
       return isCover && !isWholeControl && box.height <= TALLEST_COVER ? field : undefined;
@@ -84,8 +86,8 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
     if (element instanceof HTMLLabelElement && element.control && partOf.has(element.control)) return true;
     if (!part.isOnScreen || !area) return false;
     const around = part.picture ? ancestry(element).slice(1) : [];
-    return tools.pointsIn(area, element).every((point) => {
-      const [top] = tools.stackAt(point);
+    return pointsIn(area, element).every((point) => {
+      const [top] = stackAt(point);
       return top && (around.includes(top) || (top.matches('input, select') && !element.contains(top)));
     });
   }
@@ -95,7 +97,7 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
     const takesClicks = (one: ElementPart): boolean => {
       const { element, box } = found.get(one)!;
       const hasBox = box.width * box.height > 0 || element instanceof SVGGeometryElement;
-      return hasBox && !tools.ignoresPointer(getComputedStyle(element));
+      return hasBox && !ignoresPointer(getComputedStyle(element));
     };
     const target = takesClicks(part) ? part : elementsIn(part.parts).find(takesClicks);
     return target && found.get(target)!.element;
@@ -103,11 +105,10 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
 
   /** A point at which the wheel moves this area, and not one inside it. */
   function wheelPoint(element: Element, area: Rect): Point | undefined {
-    const whole = tools.pointsIn({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
     const isInside = ({ x, y }: Point): boolean => x > area.left && x < area.right && y > area.top && y < area.bottom;
-    return [...whole.filter(isInside), ...tools.pointsIn(area)].find((point) => {
-      return ancestry(tools.stackAt(point)[0]).find((hit) => found.get(partOf.get(hit)!)?.room) === element;
-    });
+    return [...pointsIn(windowRect()).filter(isInside), ...pointsIn(area)].find(
+      (point) => ancestry(stackAt(point)[0]).find((hit) => found.get(partOf.get(hit)!)?.room) === element,
+    );
   }
 
   function viewInto(part: ElementPart, { element, box, area }: Found): FrameView {
@@ -122,10 +123,11 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
       bottom: (bottom - y) / scale,
     });
     const shown = part.isOnScreen && area ? area : { left: x, top: y, right: x, bottom: y };
-    const covers = new Set(tools.pointsIn(shown).flatMap((point) => tools.coverAt(element, point) ?? []));
+    const obstacles = new Set(pointsIn(shown).map((point) => obstacleAt(element, point)));
+    const covers = [...obstacles].flatMap((one) => (typeof one === 'boolean' ? [] : one.getBoundingClientRect()));
     return {
       shown: inside(shown),
-      covers: [...view.covers, ...[...covers].map((cover) => cover.getBoundingClientRect())].map(inside),
+      covers: [...view.covers, ...covers].map(inside),
       origin: onScreenshot({ x, y }),
       scale: scale * view.scale,
       layer: part.layer,
@@ -140,7 +142,7 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
     // A label is the way to a field that is out of sight.
     const labelled = element instanceof HTMLLabelElement && element.control;
     if (labelled)
-      part.isHeard = !tools.pointsIn(labelled.getBoundingClientRect()).some((point) => tools.showsAt(labelled, point));
+      part.isHeard = pointsIn(labelled.getBoundingClientRect()).every((point) => obstacleAt(labelled, point));
     part.node = spareNodeOf(part, element);
     addValue(part, element);
     if (part.isControl || field) addName(part, element);
@@ -154,21 +156,16 @@ export function finish(tools: WalkTools, found: Map<ElementPart, Found>, view: F
       const isArea = part.isArea || element.matches('video, audio, canvas, [role=listbox], [role=slider]');
       part.ref = target && refFor(target, { isArea, field: list });
     }
-    if (
-      part.isControl &&
-      area &&
-      !list &&
-      !part.parts.some((inner) => 'text' in inner && /[\p{L}\p{N}]/u.test(inner.text))
-    )
-      addHint(part, element, onScreenshot(tools.pointsIn(area)[0]!));
+    if (part.isControl && area && !list && !part.parts.some(isWords))
+      addHint(part, element, onScreenshot(pointsIn(area)[0]!));
     if (element.matches('iframe, frame'))
       Object.assign(part, { frame: viewInto(part, one), ref: refFor(element, { isArea: true }) });
 
     // The top window's own scrolling is among the page's facts.
     const isFrameRoot = view.shown && element === document.documentElement;
-    const beyond = isFrameRoot ? tools.windowRoom() : one.room;
+    const beyond = isFrameRoot ? windowRoom() : one.room;
     const point =
-      beyond && part.isOnScreen && (isFrameRoot ? tools.pointsIn(view.shown!)[0] : area && wheelPoint(element, area));
+      beyond && part.isOnScreen && (isFrameRoot ? pointsIn(view.shown!)[0] : area && wheelPoint(element, area));
     if (!beyond || !point) continue;
     part.scroll = { ...onScreenshot(point), beyond };
     if (!isFrameRoot) part.ref ??= refFor(element, { isArea: true });

@@ -87,6 +87,11 @@ export interface ElementPart {
 
 export type SurveyPart = TextPart | ElementPart;
 
+export const isElement = (part: SurveyPart): part is ElementPart => 'parts' in part;
+
+export const elementsIn = (parts: SurveyPart[]): ElementPart[] =>
+  parts.flatMap((part) => (isElement(part) ? [part, ...elementsIn(part.parts)] : []));
+
 export interface SurveyRequest {
   view: FrameView;
   /** Whether to include all that is off screen. Else only the headings and table headers above it are. */

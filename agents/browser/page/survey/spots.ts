@@ -1,27 +1,25 @@
 import { ancestry } from '../dom.ts';
 import { CONTROL_ROLES, type Spot } from './parts.ts';
 
-export type SpotOf = (element: Element, box: DOMRect) => Spot | undefined;
+const CONTROL_TAGS = 'a[href], button, input, select, textarea, option';
+const HAS_ROLE_OR_NAME = `h1, h2, h3, h4, h5, h6, p, ul, ol, menu, li, dt, dd, table, caption, thead, tbody, tfoot, tr,
+  th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr,
+  code, del, dfn, em, ins, mark, strong, sub, sup, time, math, meter, output, progress, svg:has(> title),
+  :is(header, footer):not(:is(article, aside, main, nav, section) *), [alt]:not([alt=""]),
+  [aria-label]:not([aria-label=""]), [aria-labelledby], [title]:not([title=""])`;
+const CONTENTS = ':scope > :not(head, script, style, link, template)';
+
+/** It must agree with `kindOf` in readOutline.ts, which sorts Playwright's nodes. */
+function kindOf(element: Element): 'control' | 'plain' | 'other' {
+  const role = element.matches('iframe, frame') ? 'iframe' : (element.role ?? '');
+  if (!/^(none|presentation|generic|)$/.test(role)) return CONTROL_ROLES.test(role) ? 'control' : 'other';
+  if (element.matches(CONTROL_TAGS)) return 'control';
+  return !role && element.matches(HAS_ROLE_OR_NAME) ? 'other' : 'plain';
+}
 
 /** Call the result for every drawn element in order, whether or not a person can see it. */
-export function spots(): SpotOf {
-  const CONTROL_TAGS = 'a[href], button, input, select, textarea, option';
-  const HAS_ROLE_OR_NAME = `h1, h2, h3, h4, h5, h6, p, ul, ol, menu, li, dt, dd, table, caption, thead, tbody, tfoot, tr,
-    th, td, article, aside, main, nav, search, dialog, details, fieldset, optgroup, figure, blockquote, hr,
-    code, del, dfn, em, ins, mark, strong, sub, sup, time, math, meter, output, progress, svg:has(> title),
-    :is(header, footer):not(:is(article, aside, main, nav, section) *), [alt]:not([alt=""]),
-    [aria-label]:not([aria-label=""]), [aria-labelledby], [title]:not([title=""])`;
-  const CONTENTS = ':scope > :not(head, script, style, link, template)';
+export function spots(): (element: Element, box: DOMRect) => Spot | undefined {
   const latest = new Map<string, Spot & { element: Element }>();
-
-  /** It must agree with `kindOf` in readOutline.ts, which sorts Playwright's nodes. */
-  function kindOf(element: Element): 'control' | 'plain' | 'other' {
-    const role = element.matches('iframe, frame') ? 'iframe' : (element.role ?? '');
-    if (!/^(none|presentation|generic|)$/.test(role)) return CONTROL_ROLES.test(role) ? 'control' : 'other';
-    if (element.matches(CONTROL_TAGS)) return 'control';
-    return !role && element.matches(HAS_ROLE_OR_NAME) ? 'other' : 'plain';
-  }
-
   return (element, { x, y, width, height }) => {
     const kind = kindOf(element);
     const key = [kind, ...[x, y, width, height].map(Math.round)].join();

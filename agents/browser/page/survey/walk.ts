@@ -1,11 +1,11 @@
 import type { Point } from '../../actions.ts';
-import type { ClipArea, Clipping, Clips } from './clipping.ts';
-import type { ClickScope, Controls } from './controls.ts';
-import type { Covering } from './covering.ts';
+import { type ClipArea, type Clips, clipsOf, clipsOfWindow, overlap } from './clipping.ts';
+import { type ClickScope, decideIfControl, signsOf, windowScope } from './controls.ts';
+import { alphaOf, ignoresPointer, type ObstacleAt, paints, pointsIn, stackAt } from './covering.ts';
 import type { ElementPart, FrameView, Layer, SurveyPart, Rect, TextPart } from './parts.ts';
 import { ancestry } from '../dom.ts';
 import type { ScrollRoom } from '../facts.ts';
-import type { SpotOf } from './spots.ts';
+import { spots } from './spots.ts';
 
 /** An element that was found, with what is needed to describe it. */
 export interface Found {
@@ -16,12 +16,12 @@ export interface Found {
   room?: ScrollRoom;
 }
 
-export interface WalkTools extends Clipping, Covering, Controls {
-  spotOf: SpotOf;
-}
-
 /** Goes through the document as it is drawn, and keeps what a person can see. */
-export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [SurveyPart[], Map<ElementPart, Found>] {
+export function walk(
+  view: FrameView,
+  isWholePage: boolean,
+  obstacleAt: ObstacleAt,
+): [SurveyPart[], Map<ElementPart, Found>] {
   const TRANSPARENT = 0.05;
   const LEGIBLE = 0.3;
   const ICON_SIZE = 64;
@@ -31,11 +31,11 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
   const OPAQUE = 'input, textarea, iframe, frame, video, audio, canvas, progress, meter';
   const CELL = 'td, th, [role$=cell], [role$=header]';
   const TITLE = 'h1, h2, h3, h4, h5, h6, [role=heading], thead, tr:has(> th + th), [role=row]:has([role=columnheader])';
-  const { overlap, showsAt } = tools;
+  const spotOf = spots();
   const range = document.createRange();
   const found = new Map<ElementPart, Found>();
-  const windowClips = tools.ofWindow(view.shown ?? { left: 0, top: 0, right: innerWidth, bottom: innerHeight });
-  const inFront = new Set(view.shown ? [] : ancestry(tools.stackAt({ x: innerWidth / 2, y: innerHeight / 2 })[0]));
+  const windowClips = clipsOfWindow(view.shown);
+  const inFront = new Set(view.shown ? [] : ancestry(stackAt({ x: innerWidth / 2, y: innerHeight / 2 })[0]));
   // The judge reads the screen's text under its heading and its table's header.
   const titles = new Set([...document.querySelectorAll(TITLE)].filter((one) => one.getBoundingClientRect().top < 0));
   const aroundTitles = new Set([...titles].flatMap(ancestry));
@@ -104,7 +104,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
       if (line.width <= 1) return undefined;
       const area = overlap(line, shown);
       const showsPart = (share: number): boolean =>
-        showsAt(node, { x: area!.left + share * (area!.right - area!.left), y: (area!.top + area!.bottom) / 2 });
+        !obstacleAt(node, { x: area!.left + share * (area!.right - area!.left), y: (area!.top + area!.bottom) / 2 });
       if (area && area.bottom - area.top > line.height * LEGIBLE && [0.5, 0.1, 0.9].some(showsPart)) return 'on';
       return isWhole && (overlap(line, reach)?.bottom ?? -Infinity) > line.top + line.height * LEGIBLE
         ? 'off'
@@ -140,7 +140,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     const nodes = childrenOf(element);
     const hasText = nodes.some((node) => node instanceof Text && /\S/.test(node.data));
     const isInked = (): boolean =>
-      tools.alphaOf(style.webkitTextFillColor) > TRANSPARENT ||
+      alphaOf(style.webkitTextFillColor) > TRANSPARENT ||
       style.backgroundClip === 'text' ||
       element instanceof SVGElement;
     const showsText = hasText && scope.opacity >= TRANSPARENT && style.visibility === 'visible' && isInked();
@@ -163,8 +163,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
   }
 
   const takesClicks = (part: SurveyPart): boolean =>
-    'parts' in part &&
-    (!tools.ignoresPointer(getComputedStyle(found.get(part)!.element)) || part.parts.some(takesClicks));
+    'parts' in part && (!ignoresPointer(getComputedStyle(found.get(part)!.element)) || part.parts.some(takesClicks));
 
   function visit(element: Element, outer: Scope): SurveyPart[] {
     const isWhole = outer.isWhole || titles.has(element);
@@ -176,9 +175,9 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     // A modal dialog or a popover is drawn over the page, whatever is done to its ancestors.
     if (element.matches(':modal, :popover-open')) outer = { ...outer, clips: windowClips, opacity: 1 };
     const box = element.getBoundingClientRect();
-    const spot = style.visibility === 'visible' ? tools.spotOf(element, box) : undefined;
-    const [clip, clips, room] = tools.of(element, style, box, outer.clips);
-    const signs = tools.signsOf(element, style, outer.clicks);
+    const spot = style.visibility === 'visible' ? spotOf(element, box) : undefined;
+    const [clip, clips, room] = clipsOf(element, style, box, outer.clips);
+    const signs = signsOf(element, style, outer.clicks);
     const opacity = outer.opacity * Number(style.opacity) * Number(/opacity\(([\d.]+)/.exec(style.filter)?.[1] ?? 1);
     const layer = layerOf(element, style, outer.layer);
     const isInline = display === 'inline' || display === 'contents';
@@ -195,15 +194,15 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     const areas = boxes.flatMap((one) => overlap(one, clip.shown) ?? []);
 
     let isThere = !isEmpty;
-    const isPainted = isEmpty && tools.paints(element, style);
+    const isPainted = isEmpty && paints(element, style);
     const standsAlone =
       signs.isDeclared || signs.isMarked || room || element.matches(`${OPAQUE}, [aria-label], [aria-valuenow]`);
     if (!part.isOnScreen && (isPainted || standsAlone || signs.isHeard) && style.visibility === 'visible') {
       const isClear = opacity < TRANSPARENT;
       const isLaidOver = isClear && outer.opacity >= TRANSPARENT && element.matches(LAID_OVER);
       const isSeenAt = (point: Point): boolean =>
-        isClear ? isLaidOver && tools.stackAt(point)[0] === element : showsAt(element, point);
-      part.isOnScreen = areas.some((area) => tools.pointsIn(area, element).some(isSeenAt));
+        isClear ? isLaidOver && stackAt(point)[0] === element : !obstacleAt(element, point);
+      part.isOnScreen = areas.some((area) => pointsIn(area, element).some(isSeenAt));
       const isInReach = isWhole && (!isClear || isLaidOver) && boxes.some((one) => overlap(one, clip.reach));
       isThere ||= part.isOnScreen || isInReach;
     }
@@ -219,7 +218,7 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     // The shapes of an icon are one picture.
     if (element instanceof SVGSVGElement && size === 'small' && parts.filter(isSomething).every(isShape)) parts = [];
     if (isPainted || (element instanceof SVGSVGElement && parts.length === 0)) part.picture = size;
-    if (part.picture) part.isInert = tools.ignoresPointer(style);
+    if (part.picture) part.isInert = ignoresPointer(style);
     const [before, after] = (['::before', '::after'] as const).map((pseudo) => {
       const text = opacity >= TRANSPARENT && generated(element, pseudo);
       return text ? [{ text, isOnScreen: part.isOnScreen, layer }] : [];
@@ -227,15 +226,15 @@ export function walk(tools: WalkTools, view: FrameView, isWholePage: boolean): [
     const spoken = isEmpty ? undefined : spokenCopyOf(element);
     part.parts = spoken ? [{ text: spoken, isOnScreen: part.isOnScreen, layer }] : [...before!, ...parts, ...after!];
     // What ignores the pointer hears no clicks, unless something in it takes them.
-    if (signs.isDeclared || !tools.ignoresPointer(style) || parts.some(takesClicks))
-      tools.decide(part, signs, box.width * box.height > (innerWidth * innerHeight) / 3);
+    if (signs.isDeclared || !ignoresPointer(style) || parts.some(takesClicks))
+      decideIfControl(part, signs, box.width * box.height > (innerWidth * innerHeight) / 3);
     found.set(part, { element, box, area: areas[0], room });
     return [part];
   }
 
   const scope = {
     clips: windowClips,
-    clicks: tools.windowScope(),
+    clicks: windowScope(),
     layer: view.layer,
     opacity: 1,
     isInSentence: false,
