@@ -1,14 +1,7 @@
+import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../guards/captchas.ts';
+import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL } from '../guards/purchases.ts';
 import { focusedElement, listen } from './dom.ts';
 import { identifyElement } from './identify.ts';
-
-export interface InputRules {
-  /** Absent where purchases are allowed. */
-  purchaseLabel?: RegExp;
-  productLink: RegExp;
-  cardField: RegExp;
-  captchaFrame: RegExp;
-  captchaSelector: string;
-}
 
 interface InputWatcher {
   /** While the whole page is a CAPTCHA, only its links can be used. */
@@ -19,7 +12,7 @@ interface InputWatcher {
 }
 
 /** Reports input, and stops any that would pay or work on a CAPTCHA. */
-export function watchInputs(rules: InputRules, send: (message: object) => void): InputWatcher {
+export function watchInputs(allowPurchases: boolean, send: (message: object) => void): InputWatcher {
   let isChallenge = false;
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
   const PRESSES = [
@@ -44,23 +37,20 @@ export function watchInputs(rules: InputRules, send: (message: object) => void):
   }
 
   function isCaptcha(path: EventTarget[], role: string): boolean {
-    if (rules.captchaFrame.test(location.href)) return true;
+    if (CAPTCHA_FRAME.test(location.href)) return true;
     if (role === 'link') return false;
-    return isChallenge || path.some((node) => node instanceof Element && node.matches(rules.captchaSelector));
+    return isChallenge || path.some((node) => node instanceof Element && node.matches(CAPTCHA_SELECTOR));
   }
 
   function isPurchase(event: Event, { role, name, control }: ReturnType<typeof identifyElement>): boolean {
-    if (!rules.purchaseLabel) return false;
     if (event.type === 'beforeinput') {
-      return (
-        control instanceof HTMLInputElement && rules.cardField.test(`${control.autocomplete} ${control.name} ${name}`)
-      );
+      return control instanceof HTMLInputElement && CARD_FIELD.test(`${control.autocomplete} ${control.name} ${name}`);
     }
     if (event instanceof KeyboardEvent && !['Enter', ' '].includes(event.key)) return false;
     if (!['button', 'link', 'generic', 'img', 'menuitem'].includes(role) || name.length > 80) return false;
     const isPlainLink =
       control instanceof HTMLAnchorElement && /^(?!#|javascript:)./.test(control.getAttribute('href') ?? '');
-    return rules.purchaseLabel.test(name) && !(isPlainLink && rules.productLink.test(name));
+    return PURCHASE_LABEL.test(name) && !(isPlainLink && PRODUCT_LINK.test(name));
   }
 
   function onInput(event: Event): void {
@@ -75,7 +65,7 @@ export function watchInputs(rules: InputRules, send: (message: object) => void):
     const refused =
       event.isTrusted && event.type !== 'submit' && isCaptcha(path, identity.role)
         ? 'captcha'
-        : isPurchase(event, identity) && 'purchase';
+        : !allowPurchases && isPurchase(event, identity) && 'purchase';
     if (refused) {
       event.preventDefault();
       event.stopImmediatePropagation();

@@ -1,5 +1,6 @@
 // The one script that we put in every frame, before the frame's own. The files of this folder run there, and not in Node.
 import type { Point } from '../actions.ts';
+import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../guards/captchas.ts';
 import { watchActivity } from './activity.ts';
 import { aimAt, bringToMiddle, drawnPartOf, endPress } from './aim.ts';
 import { keepEval, withBuiltIns } from './builtIns.ts';
@@ -7,7 +8,7 @@ import { focusedElement, topmostAt } from './dom.ts';
 import { watchEffects } from './effects.ts';
 import { acceptedValue, describeField } from './element.ts';
 import { readFacts } from './facts.ts';
-import { watchInputs, type InputRules } from './inputs.ts';
+import { watchInputs } from './inputs.ts';
 import { loadingSigns } from './loading.ts';
 import { heightOfAreaAround, scrollMainArea } from './scroll.ts';
 import { drawSelectsInPage, optionsOf } from './selects.ts';
@@ -15,20 +16,15 @@ import { elementWith, findAgain } from './survey/references.ts';
 import { survey } from './survey/survey.ts';
 import { readTyping, watchTyping } from './typing.ts';
 
-export interface PageSettings extends InputRules {
-  /** The name of our one property of the window, and that of Playwright's binding until we have taken it away. */
-  key: string;
-}
-
 // oxlint-disable-next-line explicit-function-return-type -- The type of the result is the list of what Node may call.
-function start(settings: PageSettings, send: (message: object) => void) {
+function start(allowPurchases: boolean, send: (message: object) => void) {
   drawSelectsInPage();
   return {
-    ...watchInputs(settings, send),
+    ...watchInputs(allowPurchases, send),
     ...watchEffects(send),
     waitForIdle: watchActivity(),
     facts: () => ({
-      ...readFacts([settings.captchaFrame, settings.captchaSelector]),
+      ...readFacts([CAPTCHA_FRAME, CAPTCHA_SELECTOR]),
       isLoading: loadingSigns().length > 0,
       elementCount: document.getElementsByTagName('*').length,
     }),
@@ -63,9 +59,10 @@ function toJson(value: unknown): string {
   );
 }
 
-export function install(settings: PageSettings): void {
-  const binding = Reflect.get(window, settings.key) as ((json: string) => Promise<void>) | undefined;
-  const functions = start(settings, (message) => void binding?.(toJson(message)).catch(() => {}));
+/** `key` names our one property of the window. It holds Playwright's binding until we replace that. */
+export function install(key: string, allowPurchases: boolean): void {
+  const binding = Reflect.get(window, key) as ((json: string) => Promise<void>) | undefined;
+  const functions = start(allowPurchases, (message) => void binding?.(toJson(message)).catch(() => {}));
   const latest: Record<string, unknown> = {};
   const call = (name: keyof PageFunctions, json?: string, element?: Element): unknown => {
     if (json === undefined) return latest[name];
@@ -74,6 +71,6 @@ export function install(settings: PageSettings): void {
     const keep = (value: unknown): unknown => (value instanceof Element ? value : (latest[name] = toJson(value)));
     return result instanceof Promise ? result.then(keep) : keep(result);
   };
-  Object.defineProperty(window, settings.key, { value: call, enumerable: false, writable: false, configurable: false });
+  Object.defineProperty(window, key, { value: call, enumerable: false, writable: false, configurable: false });
   keepEval();
 }

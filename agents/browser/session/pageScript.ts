@@ -3,28 +3,18 @@ import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import type { BrowserContext, ElementHandle, Frame, JSHandle } from '@playwright/test';
 import { packagePath } from '../../../util/paths.ts';
-import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL } from '../guards/purchases.ts';
-import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../observe/walls.ts';
 import type { PageFunctions } from '../page/main.ts';
 
 const KEY = `_${randomBytes(6).toString('hex')}`;
 const GLOBALS = /\b([A-Z]\w{2,}|getComputedStyle|addEventListener|setTimeout|requestAnimationFrame|parseFloat)\b/g;
 
-/** The script takes its own hold of every global that it names, so a page's own `Map` or `Text` means nothing to it. */
+/** The script copies every global that it names, so it still works if a page replaces `Map` or `Text`. */
 function sourceFor(allowPurchases: boolean): string {
   const bundle = fs.readFileSync(packagePath('dist/agents/browser/page/main.js'), 'utf8');
-  const settings = `{
-    key: '${KEY}',
-    purchaseLabel: ${allowPurchases ? 'undefined' : String(PURCHASE_LABEL)},
-    productLink: ${String(PRODUCT_LINK)},
-    cardField: ${String(CARD_FIELD)},
-    captchaFrame: ${String(CAPTCHA_FRAME)},
-    captchaSelector: ${JSON.stringify(CAPTCHA_SELECTOR)},
-  }`;
   return `if (Object.getOwnPropertyDescriptor(window, '${KEY}')?.configurable !== false) (() => {
     const { ${[...new Set(bundle.match(GLOBALS))].join()} } = window;
     ${bundle}
-    pageScript.install(${settings});
+    pageScript.install('${KEY}', ${allowPurchases});
   })()`;
 }
 

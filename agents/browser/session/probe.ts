@@ -1,7 +1,8 @@
 import type { Browser, BrowserContext } from '@playwright/test';
 import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
+import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../guards/captchas.ts';
 import { addressRule, guardRequests, systemResolver, type AddressRule } from '../guards/network.ts';
-import { CAPTCHA_FRAME, CAPTCHA_SELECTOR, findWall } from '../observe/walls.ts';
+import { findWall } from '../observe/walls.ts';
 import { readFacts } from '../page/facts.ts';
 import { Notices } from './notices.ts';
 import { ANSWER_MS, failureOfStatus, isTabsPage, NO_ANSWER } from './visits.ts';
