@@ -117,6 +117,15 @@ describe('purchases', () => {
     });
   });
 
+  test('are refused when the middle button would open them in a new tab', async () => {
+    const { act, target, hits } = await visit({ '/': '<a href=/buy>Place order</a>', '/buy': 'Thank you' });
+    expect((await act({ type: 'click', target: target('Place order'), button: 'middle' })).error).toContain(
+      'not allowed',
+    );
+    await act({ type: 'wait', seconds: 0.5 });
+    expect(hits).toEqual(['GET /']);
+  });
+
   test('go through where they are allowed', async () => {
     const { click } = await visit(shop, { allowPurchases: true });
     expect((await click('Place order')).snapshot).toContain('Thank you');
@@ -156,6 +165,22 @@ test('no password reaches an observation, a step or the answer', async () => {
   expect(steps[1]!.action).toBe('type "••••••" into textbox "First"');
   expect(steps[3]!.action).toContain('press a key in textbox "Second"');
   expect(browser.scrub('I used zebra-three.')).toBe('I used ••••••.');
+});
+
+test.each(['password', 'text'])('a password is typed over and added to while its field is of type %s', async (type) => {
+  const { act, target, browser, page, steps } = await visit('<input type=password aria-label=Secret>');
+  await act({ type: 'type', target: target('Secret'), text: 'zebra-first' });
+  await page.getByLabel('Secret').evaluate((field, value) => field.setAttribute('type', value), type);
+  await act([
+    { type: 'press', keys: 'Control+A' },
+    { type: 'type', text: 'zebra-2' },
+  ]);
+  await act({ type: 'type', target: target('Secret'), text: '-more' });
+  expect(await page.getByLabel('Secret').inputValue()).toBe('zebra-2-more');
+  await browser.page.getByLabel('Secret').fill('zebra-filled');
+  expect(await page.getByLabel('Secret').inputValue()).toBe('zebra-filled');
+  expect(steps.flatMap(({ error, notices }) => [error ?? [], notices].flat())).toEqual([]);
+  expect(JSON.stringify(steps.map(({ screenshot: _, ...step }) => step))).not.toContain('zebra');
 });
 
 describe('walls', () => {

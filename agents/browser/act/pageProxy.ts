@@ -44,7 +44,6 @@ async function typeChecked(
 
   await inPage(element, 'watchTyping', { takesFocus: false });
   const typing = new TypedText(session, element, { text, replaces });
-  typing.isPassword = isPassword;
   let state: TypingState | undefined;
   try {
     if (isPassword) {

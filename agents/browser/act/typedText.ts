@@ -73,8 +73,6 @@ export class TypedText {
   readonly #session: BrowserSession;
   readonly #field: ElementHandle<Element>;
   readonly #typed: { text: string; replaces: boolean };
-  /** Set for a password that the page shows in the clear, too. */
-  isPassword = false;
 
   /** Call `watchTyping` on the field first. */
   constructor(session: BrowserSession, field: ElementHandle<Element>, typed: { text: string; replaces: boolean }) {
@@ -84,11 +82,8 @@ export class TypedText {
   }
 
   /** Gives undefined if the page has gone, as when the last digit of a code submits it. */
-  async read({ isLast }: { isLast: boolean }): Promise<TypingState | undefined> {
-    const state = await ifAnswered(this.#session.pageTimeoutMs, inPage(this.#field, 'readTyping', isLast));
-    if (!state || !this.isPassword) return state;
-    const hide = (text: string): string => 'x'.repeat(text.length);
-    return { ...state, isPassword: true, before: hide(state.before), value: state.value && hide(state.value) };
+  read({ isLast }: { isLast: boolean }): Promise<TypingState | undefined> {
+    return ifAnswered(this.#session.pageTimeoutMs, inPage(this.#field, 'readTyping', isLast));
   }
 
   errorIn(state: TypingState): string | undefined {

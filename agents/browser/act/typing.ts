@@ -107,7 +107,6 @@ async function enter(session: BrowserSession, typing: TypedText, text: string, c
   const { page } = session.tabs.current;
   const [start, isPassword] = await Promise.all([typing.read({ isLast: false }), isPasswordFocused(session)]);
   if (!start?.hasFocus) throw new Error('The page keeps the focus away from it, so nothing was typed.');
-  typing.isPassword = isPassword;
   if (clear && start.value !== '') for (const key of ['ControlOrMeta+A', 'Delete']) await page.keyboard.press(key);
   if (isPassword) return insertPassword(session, text);
 

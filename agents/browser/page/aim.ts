@@ -1,5 +1,5 @@
 import type { Point } from '../actions.ts';
-import { ancestry, listen, onOneLine, topmostAt } from './dom.ts';
+import { ancestry, listen, onOneLine, PRESS_EVENTS, topmostAt } from './dom.ts';
 import { hasRef } from './survey/references.ts';
 
 /** Where an element can be pressed, or what is in the way. */
@@ -26,16 +26,6 @@ const guards = new WeakMap<Element, { listening: AbortController; hasMissed?: bo
 
 export function aimAt(element: Element, { guardsPress, inner }: AimOptions): Aim {
   const SHARES = [0.5, 0.25, 0.75, 0.06, 0.94];
-  const PRESSES = [
-    'pointerdown',
-    'mousedown',
-    'pointerup',
-    'mouseup',
-    'click',
-    'auxclick',
-    'dblclick',
-    'contextmenu',
-  ] as const;
   const labels = [...((element as HTMLInputElement).labels ?? [])];
   const around = ancestry(element);
 
@@ -124,7 +114,7 @@ export function aimAt(element: Element, { guardsPress, inner }: AimOptions): Aim
       event.preventDefault();
       event.stopImmediatePropagation();
     };
-    for (const type of PRESSES) listen(type, onPress, { signal: guard.listening.signal });
+    for (const type of PRESS_EVENTS) listen(type, onPress, { signal: guard.listening.signal });
     endPress(element);
     guards.set(element, guard);
   }

@@ -32,6 +32,20 @@ export function isInSight(element: Element): boolean {
 
 export const onOneLine = (text?: string | null): string => (text ?? '').replace(/\s+/g, ' ').trim();
 
+/** A guard has to stop all of these to hold back a press, whichever button or finger made it. */
+export const PRESS_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'touchstart',
+  'pointerup',
+  'mouseup',
+  'touchend',
+  'click',
+  'auxclick',
+  'dblclick',
+  'contextmenu',
+] as const;
+
 /** Hears an event before the page's own elements do. */
 export function listen<K extends keyof WindowEventMap>(
   type: K,

@@ -1,3 +1,5 @@
+import { isPassword } from './passwords.ts';
+
 export interface FieldFacts {
   /** An `opener` is a button that leads to a field. `page` is the body, which has the focus when nothing else does. */
   kind: 'text' | 'picker' | 'select' | 'read-only' | 'disabled' | 'button' | 'opener' | 'frame' | 'page' | 'other';
@@ -30,8 +32,7 @@ export function describeField(element: Element): FieldFacts {
     if (element.matches('iframe, frame')) return 'frame';
     return element.matches('html, body') ? 'page' : 'other';
   }
-  const isPassword = element.matches('input[type=password], input[autocomplete$=-password]');
-  return { kind: kindOf(), isPassword, type, min, max, step, language: navigator.language };
+  return { kind: kindOf(), isPassword: isPassword(element), type, min, max, step, language: navigator.language };
 }
 
 /** Tries a value on a copy of a date, time, colour or range field, and gives it as the field would. */

@@ -1,40 +1,17 @@
 import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../guards/captchas.ts';
 import { CARD_FIELD, PRODUCT_LINK, PURCHASE_LABEL } from '../guards/purchases.ts';
-import { focusedElement, listen } from './dom.ts';
+import { listen, PRESS_EVENTS } from './dom.ts';
 import { identifyElement } from './identify.ts';
+import { isPassword, passwordIn } from './passwords.ts';
 
-interface InputWatcher {
-  /** While the whole page is a CAPTCHA, only its links can be used. */
-  markChallenge(isOn: boolean): void;
-  /** The values of all password fields, by field. */
-  passwords(): [field: string, value: string][];
-  hasPasswordFocus(): boolean;
-}
+let isChallenge = false;
+
+/** While the whole page is a CAPTCHA, only its links can be used. */
+export const markChallenge = (isOn: boolean): void => void (isChallenge = isOn);
 
 /** Reports input, and stops any that would pay or work on a CAPTCHA. */
-export function watchInputs(allowPurchases: boolean, send: (message: object) => void): InputWatcher {
-  let isChallenge = false;
+export function watchInputs(allowPurchases: boolean, send: (message: object) => void): void {
   const REPORTED: Record<string, 'click' | 'type' | 'key'> = { pointerdown: 'click', input: 'type', keydown: 'key' };
-  const PRESSES = [
-    'pointerdown',
-    'mousedown',
-    'touchstart',
-    'pointerup',
-    'mouseup',
-    'touchend',
-    'click',
-    'dblclick',
-  ] as const;
-  const fieldIds = new WeakMap<Element, string>();
-
-  /** A field stays a password field after "show password" has changed its type. */
-  function isPassword(node: unknown): node is HTMLInputElement {
-    if (!(node instanceof HTMLInputElement)) return false;
-    if (!fieldIds.has(node) && (node.type === 'password' || node.autocomplete.endsWith('-password'))) {
-      fieldIds.set(node, String(Math.random()));
-    }
-    return fieldIds.has(node);
-  }
 
   function isCaptcha(path: EventTarget[], role: string): boolean {
     if (CAPTCHA_FRAME.test(location.href)) return true;
@@ -71,8 +48,7 @@ export function watchInputs(allowPurchases: boolean, send: (message: object) => 
       event.stopImmediatePropagation();
       return send({ kind: refused, ...seen });
     }
-    if (event.type === 'input' && isPassword(target))
-      send({ kind: 'password', field: fieldIds.get(target)!, value: target.value });
+    if (event.type === 'input' && seen.isPassword) send({ kind: 'password', ...passwordIn(target as Element) });
     const kind = REPORTED[event.type];
     if (kind === 'type' && target instanceof HTMLSelectElement) send({ kind: 'select', ...seen });
     else if (kind === 'type' && /^(checkbox|radio)$/.test(seen.role)) return;
@@ -81,18 +57,5 @@ export function watchInputs(allowPurchases: boolean, send: (message: object) => 
     else if (event.type === 'click' && !event.isTrusted) send({ kind: 'click', ...seen });
   }
 
-  function passwordFields(root: Document | ShadowRoot): HTMLInputElement[] {
-    const all = [...root.querySelectorAll('*')];
-    return [
-      ...all.filter(isPassword),
-      ...all.flatMap(({ shadowRoot }) => (shadowRoot ? passwordFields(shadowRoot) : [])),
-    ];
-  }
-
-  for (const type of [...PRESSES, 'keydown', 'beforeinput', 'input', 'submit'] as const) listen(type, onInput, {});
-  return {
-    markChallenge: (isOn) => void (isChallenge = isOn),
-    passwords: () => passwordFields(document).map((field) => [fieldIds.get(field)!, field.value]),
-    hasPasswordFocus: () => isPassword(focusedElement()),
-  };
+  for (const type of [...PRESS_EVENTS, 'keydown', 'beforeinput', 'input', 'submit'] as const) listen(type, onInput, {});
 }

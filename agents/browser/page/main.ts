@@ -8,8 +8,9 @@ import { focusedElement, topmostAt } from './dom.ts';
 import { watchEffects } from './effects.ts';
 import { acceptedValue, describeField } from './element.ts';
 import { readFacts } from './facts.ts';
-import { watchInputs } from './inputs.ts';
+import { markChallenge, watchInputs } from './inputs.ts';
 import { loadingSigns } from './loading.ts';
+import { hasPasswordFocus, passwords } from './passwords.ts';
 import { heightOfAreaAround, scrollMainArea } from './scroll.ts';
 import { drawSelectsInPage, optionsOf } from './selects.ts';
 import { elementWith, findAgain } from './survey/references.ts';
@@ -19,8 +20,8 @@ import { readTyping, watchTyping } from './typing.ts';
 // oxlint-disable-next-line explicit-function-return-type -- The type of the result is the list of what Node may call.
 function start(allowPurchases: boolean, send: (message: object) => void) {
   drawSelectsInPage();
+  watchInputs(allowPurchases, send);
   return {
-    ...watchInputs(allowPurchases, send),
     ...watchEffects(send),
     waitForIdle: watchActivity(),
     facts: () => ({
@@ -29,6 +30,9 @@ function start(allowPurchases: boolean, send: (message: object) => void) {
       elementCount: document.getElementsByTagName('*').length,
     }),
     elementAt: (point: Point) => topmostAt(point)?.closest('select') ?? topmostAt(point) ?? undefined,
+    markChallenge,
+    passwords,
+    hasPasswordFocus,
     survey,
     elementWith,
     findAgain,

@@ -1,4 +1,5 @@
 import { focusedElement, listen } from './dom.ts';
+import { isPassword } from './passwords.ts';
 
 /** What has become of the text so far. A password is given as that many letters `x`. */
 export interface TypingState {
@@ -30,11 +31,10 @@ export const readTyping = (named: Element, isLast: boolean): TypingState => read
 export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolean }): void {
   type Field = HTMLInputElement;
   const isField = (node: Element): boolean => node.matches(':read-write, input:is([type=range], [type=color])');
-  const isPassword = (node: Element): boolean => node.matches('[type=password], [autocomplete$=-password]');
   const editorOf = (node: Element): Element =>
     node.parentElement?.isContentEditable && !('value' in node) ? editorOf(node.parentElement) : node;
-  const valueOf = (node: Field): string =>
-    isPassword(node) ? 'x'.repeat(node.value.length) : String(node.value ?? node.innerText ?? '');
+  const masked = (node: Element, text: string): string => (isPassword(node) ? 'x'.repeat(text.length) : text);
+  const valueOf = (node: Field): string => masked(node, String(node.value ?? node.innerText ?? ''));
 
   let fields = [editorOf((named as HTMLLabelElement).control ?? named) as Field];
   const first = fields[0]!;
@@ -107,7 +107,7 @@ export function watchTyping(named: Element, { takesFocus }: { takesFocus: boolea
   // A mask such as (___) ___ puts the caret where the next digit belongs.
   if (takesFocus && follows(focusedElement()) && before && !before.includes('__'))
     getSelection()?.modify('move', 'forward', 'documentboundary');
-  if (focusedElement() === first) before = before.replace(isPassword(first) ? '' : String(getSelection()), '');
+  if (focusedElement() === first) before = before.replace(masked(first, String(getSelection())), '');
 
   readers.set(named, (isLast) => {
     const hasFocus = follows(focusedElement());

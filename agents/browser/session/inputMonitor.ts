@@ -113,7 +113,7 @@ export class InputMonitor {
   /** Learns passwords that were never typed, such as those a page fills in. Gives false if the frame would not tell. */
   async learnPasswords(frame: Frame, ms: number): Promise<boolean> {
     const fields = await ifAnswered(ms, inPage(frame, 'passwords'));
-    for (const [field, value] of fields ?? []) this.#passwords.update(field, value);
+    for (const { field, value } of fields ?? []) this.#passwords.update(field, value);
     return fields !== undefined;
   }
 
