@@ -21,6 +21,11 @@ test('a 404 and a CAPTCHA are answers, a 503 is none, and no redirect gets past 
   expect(other.hits).toEqual([]);
 });
 
+test('a page that answers 200 with a Location header is no redirect, and is an answer', async () => {
+  const { origin } = await serve({ '/': (response) => response.writeHead(200, { location: '/' }).end('Up') });
+  expect(await probeWith(await sharedBrowser(), [origin])([origin])).toBeUndefined();
+});
+
 test('a probe that cannot be made shows no outage', async () => {
   const { origin } = await serve({ '/': (response) => response.writeHead(503).end('Down') });
   const browser = await launch();

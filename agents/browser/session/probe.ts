@@ -5,7 +5,8 @@ import { addressRule, guardRequests, systemResolver, type AddressRule } from '..
 import { findWall } from '../observe/walls.ts';
 import { readFacts } from '../page/facts.ts';
 import { Notices } from './notices.ts';
-import { ANSWER_MS, failureOfStatus, isTabsPage, NO_ANSWER } from './visits.ts';
+import { isRedirect, isTabsPage } from './requests.ts';
+import { ANSWER_MS, failureOfStatus, NO_ANSWER } from './visits.ts';
 
 const CLOSE_MS = 3000;
 
@@ -19,7 +20,7 @@ async function failureAt(context: BrowserContext, rule: AddressRule, url: string
   // `goto` throws for some answers, such as an empty 404.
   let [status, reason] = [0, NO_ANSWER];
   page.on('response', (response) => {
-    if (response.status() >= 400 || !response.headers().location) status = response.status();
+    if (!isRedirect(response)) status = response.status();
   });
   page.on('requestfailed', (request) => {
     if (isTabsPage(request)) reason = request.failure()!.errorText;

@@ -1,5 +1,6 @@
-import type { BrowserContext, CDPSession, Frame, Page, Request } from '@playwright/test';
+import type { BrowserContext, CDPSession, Page, Request } from '@playwright/test';
 import { ignore } from '../../../util/timeouts.ts';
+import { frameOf } from './requests.ts';
 import { closeTab, Tab } from './tab.ts';
 import type { Notices } from './notices.ts';
 import { ActionError } from '../actions.ts';
@@ -121,13 +122,5 @@ export class Tabs {
     this.#notices.add(
       this.followsNewTabs ? `A new tab opened (${tab}).` : `A pop-up opened by itself (${tab}) and was left aside.`,
     );
-  }
-}
-
-function frameOf(request: Request): Frame | undefined {
-  try {
-    return request.frame();
-  } catch {
-    return undefined;
   }
 }

@@ -1,5 +1,6 @@
 import type { BrowserContext, Request } from '@playwright/test';
 import { awakeNow } from '../../../util/awakeClock.ts';
+import { isRedirect, isTabsPage } from './requests.ts';
 
 /** One try at loading a tab's page, with its redirects, or a page's request for data that failed. */
 export interface Visit {
@@ -27,15 +28,6 @@ export const GIVEN_UP = new RegExp(`${NOT_WAITED_FOR}|ERR_INTERNET_DISCONNECTED`
 export const failureOfStatus = (status: number): string | undefined =>
   status >= 500 || status === 407 ? `HTTP ${status}` : undefined;
 
-export function isTabsPage(request: Request): boolean {
-  try {
-    return request.isNavigationRequest() && !request.frame().parentFrame();
-  } catch {
-    // A new tab asks for its first page before it has a frame.
-    return true;
-  }
-}
-
 /** What became of each page that the tabs asked for, whoever drove them. Frames, pictures and scripts are left out. */
 export class Visits {
   readonly #ended: Visit[] = [];
@@ -53,8 +45,7 @@ export class Visits {
         this.#waitingSince.set(request, awakeNow());
     });
     context.on('response', (response) => {
-      const isRedirect = response.status() >= 300 && response.status() < 400 && 'location' in response.headers();
-      if (isRedirect) this.#waitingSince.delete(response.request());
+      if (isRedirect(response)) this.#waitingSince.delete(response.request());
       else this.#end(response.request(), failureOfStatus(response.status()));
       this.#forget(response.url());
     });
