@@ -5,7 +5,7 @@ import type { AgentBrowser, Observation } from './actions.ts';
 import { ignore, untilAborted } from '../../util/timeouts.ts';
 import { pageProxy } from './act/pageProxy.ts';
 import { watchEvents } from './session/events.ts';
-import { addressRule, guardRequests, guardWebSockets, type NetworkGuard, systemResolver } from './guards/network.ts';
+import { addressRule, guardRequests, guardWebSockets, type NetworkGuard } from './guards/network.ts';
 import { type OnPasswords, Passwords } from './guards/passwords.ts';
 import { Notices } from './session/notices.ts';
 import { navigate } from './act/perform.ts';
@@ -15,6 +15,7 @@ import { Tabs } from './session/tabs.ts';
 import { InputMonitor } from './session/inputMonitor.ts';
 import { reasonOf } from './record/words.ts';
 import { Health } from './session/health.ts';
+import { installPageScript } from './session/pageScript.ts';
 import { probeWith } from './session/probe.ts';
 import { Visits } from './session/visits.ts';
 import type { NeededSite } from '../../data/tasks/dataset/neededSites.ts';
@@ -67,7 +68,7 @@ export async function openBrowser(options: BrowserOptions): Promise<RecordedBrow
       if (inputMonitor.describeInputs()) notices.add(`Seen in the page: ${inputMonitor.describeInputs()}.`);
       return action;
     };
-    return untilAborted(signal, recorder.recordAndObserve({ describe, thought, completed: 1 }));
+    return { ...(await untilAborted(signal, recorder.recordAndObserve({ describe, thought }))), completed: 1 };
   }
 
   async function cdpUrl(): Promise<string> {
@@ -104,9 +105,8 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
       "The agents' browser and its guards need Chromium. Set `browserName: 'chromium'` in this project.",
     );
   }
-  const startHost = startUrl && /^https?:/i.test(startUrl) ? [startUrl] : [];
-  const reachable = [...allowedHosts, ...startHost];
-  const rule = addressRule(reachable, systemResolver());
+  const reachable = startUrl && /^https?:/i.test(startUrl) ? [...allowedHosts, startUrl] : allowedHosts;
+  const rule = addressRule(reachable);
   const notices = new Notices();
   const passwords = new Passwords(options.onPasswords);
   const tabs = new Tabs(page, notices);
@@ -116,14 +116,14 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   const browserCdp = await browser.newBrowserCDPSession();
   // A page goes on running after its episode, so its requests stay guarded until the context closes.
   context.once('close', () => void browserCdp.detach().catch(ignore));
-  const isOurs: NetworkGuard['isOurs'] = (contextId) => Boolean(options.cdpUrl) || tabs.isOwnContext(contextId);
+  const isOurs: NetworkGuard['isOurs'] = (contextId) => Boolean(options.cdpUrl) || contextId === tabs.contextId;
   const visits = new Visits(context, pageTimeoutMs);
   const guard: NetworkGuard = { rule, allowPurchases, notices, isOurs, onSent: (url) => visits.sent(url) };
   await tabs.watchTargets(browserCdp);
   await Promise.all([
     guardRequests(browserCdp, guard),
     guardWebSockets(context, guard),
-    inputMonitor.install(context, allowPurchases),
+    installPageScript(context, allowPurchases, (frame, json) => inputMonitor.receive(frame, json)),
   ]);
   const health = new Health(tabs, browserCdp, visits, probeWith(options.probeBrowser ?? browser, reachable));
   health.agentHasCdp = Boolean(options.cdpUrl);

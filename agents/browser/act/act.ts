@@ -31,16 +31,10 @@ export async function act(
   const { tabs, inputMonitor, notices, passwords, signal } = session;
   const entries = [...recorder.entries, ...tabs.current.lastRead];
   const tried: { action: Action; inputs: RecordedInput[] }[] = [];
-  const outcome: StepOutcome & { completed: number } = {
-    thought,
-    completed: 0,
-    describe() {
-      const words = tried.map(({ action, inputs }, index) =>
-        describeAction(action, entries, { inputs, hasFailed: index >= outcome.completed, scrub: passwords.scrub }),
-      );
-      return inOrder(words);
-    },
-  };
+  let completed = 0;
+  const describeTried = ({ action, inputs }: (typeof tried)[number], index: number): string =>
+    describeAction(action, entries, { inputs, hasFailed: index >= completed, scrub: passwords.scrub });
+  const outcome: StepOutcome = { thought, describe: () => inOrder(tried.map(describeTried)) };
   const intent = actions.map((action) => describeAction(action, entries, { ...UNTRIED, scrub: passwords.scrub }));
   return recorder.take(inOrder(intent), async () => {
     notices.refusal = undefined;
@@ -57,12 +51,11 @@ export async function act(
           outcome.error = await inputMonitor.checkEffects(session.pageTimeoutMs);
         }
         if (outcome.error || notices.refusal) break;
-        outcome.completed++;
+        completed++;
       }
       const observation = await recorder.recordAndObserve(outcome);
       // A guard's refusal, or the finding that it had no effect, can arrive after the action has returned.
-      if (observation.error) observation.completed = Math.max(0, tried.length - 1);
-      return observation;
+      return { ...observation, completed: observation.error ? Math.max(0, tried.length - 1) : completed };
     } finally {
       tabs.followsNewTabs = wasFollowing;
     }

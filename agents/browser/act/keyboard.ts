@@ -17,14 +17,11 @@ export async function pressKeysFor({ page, send }: Tab, words: string, delay?: n
       continue;
     }
     const key = groups?.composed ? PROCESS_KEY : { key: text };
-    await send(
-      'Input.dispatchKeyEvent',
-      groups?.composed ? { type: 'rawKeyDown', ...key } : { type: 'keyDown', text, ...key },
-    );
     if (groups?.composed) {
+      await send('Input.dispatchKeyEvent', { type: 'rawKeyDown', ...key });
       await send('Input.imeSetComposition', { text, selectionStart: text.length, selectionEnd: text.length });
       await send('Input.insertText', { text });
-    }
+    } else await send('Input.dispatchKeyEvent', { type: 'keyDown', text, ...key });
     await send('Input.dispatchKeyEvent', { type: 'keyUp', ...key });
     if (delay) await sleep(delay);
   }

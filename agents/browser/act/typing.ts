@@ -1,6 +1,6 @@
 import type { ElementHandle, Frame, Page } from '@playwright/test';
 import type { Action, Target } from '../actions.ts';
-import { ignore } from '../../../util/timeouts.ts';
+import { ifAnswered, ignore } from '../../../util/timeouts.ts';
 import type { FieldFacts } from '../page/element.ts';
 import type { TypingState } from '../page/typing.ts';
 import { answeringFrames } from '../session/frames.ts';
@@ -139,8 +139,10 @@ async function submit(session: BrowserSession, page: Page, typing: TypedText): P
   await page.keyboard.press('Enter');
 }
 
-export async function isPasswordFocused({ tabs, inputMonitor, pageTimeoutMs }: BrowserSession): Promise<boolean> {
-  return inputMonitor.hasPasswordFocus(await answeringFrames(tabs.current.page, pageTimeoutMs / 2), pageTimeoutMs);
+export async function isPasswordFocused({ tabs, pageTimeoutMs }: BrowserSession): Promise<boolean> {
+  const frames = await answeringFrames(tabs.current.page, pageTimeoutMs / 2);
+  const answers = frames.map((frame) => ifAnswered(pageTimeoutMs, inPage(frame, 'hasPasswordFocus')));
+  return (await Promise.all(answers)).includes(true);
 }
 
 /** Playwright's typing calls show their text in its reports. A CDP command does not. */

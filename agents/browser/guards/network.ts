@@ -23,7 +23,7 @@ const NAT64 = ipaddr.parseCIDR('64:ff9b::/96');
 const GLOBAL_IPV6 = ipaddr.parseCIDR('2000::/3');
 
 /** An allowed host is `host` or `*.host` (any port), either with `:port`, a URL (its host and port) or a CIDR range. */
-export function addressRule(allowedHosts: readonly string[], resolve: Resolve): AddressRule {
+export function addressRule(allowedHosts: readonly string[], resolve = systemResolver()): AddressRule {
   const allowances = allowedHosts.map(parseAllowance);
   return async (address) => {
     const url = URL.parse(address);
@@ -92,7 +92,7 @@ export function addressRefusal(address: string, reason: string): string {
 }
 
 /** A name that cannot be resolved here is left to the browser, whose proxy may know it. */
-export function systemResolver(): Resolve {
+function systemResolver(): Resolve {
   const known = new Map<string, { addresses: Promise<string[]>; until: number }>();
   const ask = async (hostname: string): Promise<string[]> =>
     (await ifAnswered(LOOKUP_MS, lookup(hostname, { all: true })))?.map(({ address }) => address) ?? [];

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { imageSize } from 'image-size';
 import type { Block } from '../../../data/run/records.ts';
 import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import { addressRefusal } from '../guards/network.ts';
 import type { OutlineEntry } from './outline.ts';
 import type { PageFacts } from '../page/facts.ts';
@@ -145,19 +146,11 @@ async function takeScreenshot(tab: Tab, ms: number): Promise<Buffer | undefined>
   const shot = await ifAnswered(ms, tab.send('Page.captureScreenshot', { format: 'jpeg', quality: JPEG_QUALITY }));
   const jpeg = shot && Buffer.from(shot.data, 'base64');
   const viewport = tab.page.viewportSize();
-  if (!jpeg || (viewport && hasSize(jpeg, viewport))) return jpeg;
+  const size = jpeg && tryOrUndefined(() => imageSize(jpeg));
+  if (!jpeg || (size && size.width === viewport?.width && size.height === viewport.height)) return jpeg;
   // A window on a dense display gives device pixels, and only the session that emulates the viewport may scale them.
   return ifAnswered(
     ms,
     tab.page.screenshot({ type: 'jpeg', quality: JPEG_QUALITY, scale: 'css', caret: 'initial', timeout: ms }),
   );
-}
-
-function hasSize(jpeg: Buffer, { width, height }: { width: number; height: number }): boolean {
-  try {
-    const size = imageSize(jpeg);
-    return size.width === width && size.height === height;
-  } catch {
-    return false;
-  }
 }

@@ -92,7 +92,7 @@ export type Extent = 'page' | 'screen';
 
 /** What is on the page. Passwords are masked before anything is cut short. */
 export async function readOutline(
-  { inputMonitor, passwords, notices, pageTimeoutMs, navigationTimeoutMs }: BrowserSession,
+  { passwords, notices, pageTimeoutMs, navigationTimeoutMs }: BrowserSession,
   tab: Tab,
   extent: Extent,
   elementCount: number,
@@ -120,7 +120,9 @@ export async function readOutline(
   const entries = outline(screenTree(parts));
   const hasValues = entries.some(({ isField, text, options }) => isField && text && !options);
   const asked = hasValues ? await answeringFrames(page, pageTimeoutMs / 2) : [];
-  const told = await Promise.all(asked.map((frame) => inputMonitor.learnPasswords(frame, pageTimeoutMs)));
+  const told = await Promise.all(asked.map((frame) => ifAnswered(pageTimeoutMs, inPage(frame, 'passwords'))));
+  // These include passwords that were never typed, such as those that a page fills in.
+  for (const { field, value } of told.flatMap((fields) => fields ?? [])) passwords.update(field, value);
   // If a frame will not say which of its fields are passwords, any of them may be.
   const isUnsure = asked.some((frame, index) => !told[index] && !frame.isDetached());
   return entries.map((entry) => ({

@@ -26,7 +26,6 @@ export interface Effects {
   messages: string[];
   /** When the wheel turned, if no script answered it. */
   wheelAt?: number;
-  scrolledAt: number;
 }
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
@@ -65,8 +64,7 @@ export function watchEffects(send: (message: object) => void): {
       const field = entry.find();
       const now = field && valueOf(field);
       if (field && entry.value && entry.value !== now) changed.push({ ...named(field), was: entry.value, now: now! });
-      if (field && (entry.value ??= now) === now) continue;
-      entered.delete(first);
+      if (!field || (entry.value ??= now) !== now) entered.delete(first);
     }
   }
 
@@ -169,7 +167,7 @@ export function watchEffects(send: (message: object) => void): {
     checks.clear();
     noteChangedFields();
     if (entered.size > 0) send({ kind: 'check' });
-    return Object.assign({ scrolledAt, changed: changed.splice(0), messages: messages.take() }, ...found) as Effects;
+    return Object.assign({ changed: changed.splice(0), messages: messages.take() }, ...found) as Effects;
   }
 
   return { readEffects, scrolledAt: () => scrolledAt };

@@ -1,3 +1,5 @@
+import { onOneLine } from './dom.ts';
+
 /** Names the control at or around a node, much as the accessibility tree would. */
 export function identifyElement(path: EventTarget[]): { role: string; name: string; control?: Element } {
   const CONTROLS = 'a[href], button, input, select, textarea, summary, option, [contenteditable], [onclick]';
@@ -46,6 +48,6 @@ export function identifyElement(path: EventTarget[]): { role: string; name: stri
     // A web component's button gets its text from the host, through a slot.
     element.querySelector('slot') && root instanceof ShadowRoot && root.host.textContent,
   ];
-  const name = names.map((text) => (text || '').replace(/\s+/g, ' ').trim()).find(Boolean) ?? '';
+  const name = names.map((text) => onOneLine(text || '')).find(Boolean) ?? '';
   return { role: role ?? 'generic', name: name.slice(0, 300), control };
 }

@@ -13,12 +13,14 @@ import { loadingSigns } from './loading.ts';
 import { hasPasswordFocus, passwords } from './passwords.ts';
 import { heightOfAreaAround, scrollMainArea } from './scroll.ts';
 import { drawSelectsInPage, optionsOf } from './selects.ts';
+import { watchListeners } from './survey/listeners.ts';
 import { elementWith, findAgain } from './survey/references.ts';
 import { survey } from './survey/survey.ts';
 import { readTyping, watchTyping } from './typing.ts';
 
 // oxlint-disable-next-line explicit-function-return-type -- The type of the result is the list of what Node may call.
 function start(allowPurchases: boolean, send: (message: object) => void) {
+  watchListeners();
   drawSelectsInPage();
   watchInputs(allowPurchases, send);
   return {

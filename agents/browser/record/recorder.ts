@@ -23,7 +23,6 @@ export interface StepOutcome {
   thought?: string;
   error?: string;
   result?: string;
-  completed?: number;
 }
 
 export type LastPage = Pick<Episode, 'block' | 'lastPageText'>;
@@ -73,7 +72,7 @@ export class Recorder {
   }
 
   observe(): Promise<Observation> {
-    return this.#enqueue(async () => this.#observation(await this.#capture(), {}));
+    return this.#enqueue(async () => this.#observation(await this.#capture()));
   }
 
   /** Records a step, and gives the observation that follows it. */
@@ -180,7 +179,7 @@ export class Recorder {
 
   #observation(
     { url, facts, screenshot, entries, block }: PageCapture,
-    outcome: Omit<StepOutcome, 'describe'>,
+    { result, error }: Pick<StepOutcome, 'result' | 'error'> = {},
   ): Observation {
     const { passwords, notices, tabs } = this.#session;
     const { scrub } = passwords;
@@ -196,9 +195,9 @@ export class Recorder {
         ref && isOnScreen ? { ref, role, name, url: link } : [],
       ),
       action: this.#last.action,
-      result: outcome.result,
-      error: outcome.error,
-      completed: outcome.completed ?? 0,
+      result,
+      error,
+      completed: 0,
       notices: notices.take('agent').map(this.#tidy),
       block: this.#scrubbed(block),
     };

@@ -1,11 +1,11 @@
-import type { BrowserContext, Frame, Page } from '@playwright/test';
+import type { Frame, Page } from '@playwright/test';
 import { z } from 'zod';
 import { ifAnswered } from '../../../util/timeouts.ts';
 import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import type { Passwords } from '../guards/passwords.ts';
 import { purchaseRefusal } from '../guards/purchases.ts';
 import type { Notices } from './notices.ts';
-import { inPage, installPageScript } from './pageScript.ts';
+import { inPage } from './pageScript.ts';
 import { nameOf, quote } from '../record/words.ts';
 
 /** What our script sends from a frame. A page can send it too, so it is checked like any other input. */
@@ -59,10 +59,6 @@ export class InputMonitor {
     this.#notices = notices;
   }
 
-  install(context: BrowserContext, allowPurchases: boolean): Promise<void> {
-    return installPageScript(context, allowPurchases, (frame, json) => this.#receive(frame, json));
-  }
-
   checkLater(check: EffectCheck): void {
     this.#checks.push(check);
   }
@@ -79,8 +75,10 @@ export class InputMonitor {
   }
 
   async #checkFrame(frame: Frame): Promise<string | undefined> {
-    const { stuckAs, resetTo, hasReacted, pressedDisabled, keyWentNowhere, wheelAt, scrolledAt, ...seen } =
-      await inPage(frame, 'readEffects');
+    const { stuckAs, resetTo, hasReacted, pressedDisabled, keyWentNowhere, wheelAt, ...seen } = await inPage(
+      frame,
+      'readEffects',
+    );
     const shown = (text: string): string => quote(this.#passwords.scrub(text));
     const field = ({ role, name }: { role: string; name: string }): string =>
       nameOf({ role, name: this.#passwords.scrub(name) });
@@ -96,9 +94,8 @@ export class InputMonitor {
     if (keyWentNowhere) this.#notices.add('Nothing had the focus, so no field or button got the keys.');
     if (wheelAt) {
       // When a frame cannot scroll any further, the wheel scrolls the page around it.
-      const times = [scrolledAt];
-      for (let outer = frame.parentFrame(); outer; outer = outer.parentFrame())
-        times.push(await inPage(outer, 'scrolledAt'));
+      const times: number[] = [];
+      for (let one: Frame | null = frame; one; one = one.parentFrame()) times.push(await inPage(one, 'scrolledAt'));
       if (Math.max(...times) < wheelAt - WHEEL_LAG_MS) this.#notices.add(NOTHING_SCROLLED);
     }
     if (pressedDisabled) return 'It is disabled.';
@@ -110,18 +107,6 @@ export class InputMonitor {
     return undefined;
   }
 
-  /** Learns passwords that were never typed, such as those a page fills in. Gives false if the frame would not tell. */
-  async learnPasswords(frame: Frame, ms: number): Promise<boolean> {
-    const fields = await ifAnswered(ms, inPage(frame, 'passwords'));
-    for (const { field, value } of fields ?? []) this.#passwords.update(field, value);
-    return fields !== undefined;
-  }
-
-  async hasPasswordFocus(frames: Frame[], ms: number): Promise<boolean> {
-    const ask = (frame: Frame): Promise<unknown> => ifAnswered(ms, inPage(frame, 'hasPasswordFocus'));
-    return (await Promise.all(frames.map(ask))).includes(true);
-  }
-
   /** Puts the recorded inputs into words, for steps that the agent took by its own means. */
   describeInputs(): string {
     const verbs = { click: 'click', type: 'type into', key: 'press a key in', select: 'choose in' };
@@ -130,7 +115,8 @@ export class InputMonitor {
     return told.map(({ kind, element }) => `${verbs[kind]} ${element}`).join(', then ');
   }
 
-  #receive(frame: Frame, json: unknown): void {
+  /** Takes a message that our script sent from a frame. */
+  receive(frame: Frame, json: unknown): void {
     const message = inputMessageSchema.safeParse(tryOrUndefined(() => JSON.parse(String(json)).value)).data;
     if (!message) return;
     if (message.kind === 'check') return void this.#framesToCheck.add(frame);

@@ -1,7 +1,7 @@
 import type { Browser, BrowserContext } from '@playwright/test';
 import { ifAnswered, ignore, LATE, within } from '../../../util/timeouts.ts';
 import { CAPTCHA_FRAME, CAPTCHA_SELECTOR } from '../guards/captchas.ts';
-import { addressRule, guardRequests, systemResolver, type AddressRule } from '../guards/network.ts';
+import { addressRule, guardRequests, type AddressRule } from '../guards/network.ts';
 import { findWall } from '../observe/walls.ts';
 import { readFacts } from '../page/facts.ts';
 import { Notices } from './notices.ts';
@@ -43,7 +43,7 @@ export function probeWith(browser: Browser, allowedHosts: readonly string[]): Pr
     const [first, ...others] = new Set(urls);
     const context = first && (await ifAnswered(ANSWER_MS, browser.newContext()));
     if (!context) return undefined;
-    const rule = addressRule(allowedHosts, systemResolver());
+    const rule = addressRule(allowedHosts);
     const ask = async (url: string): Promise<string | undefined> => {
       const failure = await within(2 * ANSWER_MS, failureAt(context, rule, url)).catch(ignore);
       return failure === LATE ? NO_ANSWER : failure;

@@ -11,6 +11,8 @@ export class Tabs {
   followsNewTabs = false;
   /** While set, the agent is taken to be on whichever tab navigates. */
   followsNavigation = false;
+  /** The browser's own id of the context, once `watchTargets` has run. */
+  contextId: string | undefined;
   readonly #context: BrowserContext;
   readonly #notices: Notices;
   readonly #byPage = new WeakMap<Page, Tab>();
@@ -19,7 +21,6 @@ export class Tabs {
   /** Navigations of tabs that have not been announced yet. */
   readonly #early = new Set<Request>();
   readonly #targets = new Set<string>();
-  #contextId: string | undefined;
   #isOpeningOwn = false;
 
   constructor(page: Page, notices: Notices) {
@@ -32,9 +33,9 @@ export class Tabs {
 
   /** Playwright announces a tab only once its first page arrives. The browser does so at once. */
   async watchTargets(browserCdp: CDPSession): Promise<void> {
-    this.#contextId = (await this.current.send('Target.getTargetInfo')).targetInfo.browserContextId;
+    this.contextId = (await this.current.send('Target.getTargetInfo')).targetInfo.browserContextId;
     browserCdp.on('Target.targetCreated', ({ targetInfo: { type, subtype, targetId, browserContextId } }) => {
-      if (type === 'page' && !subtype && browserContextId === this.#contextId) this.#targets.add(targetId);
+      if (type === 'page' && !subtype && browserContextId === this.contextId) this.#targets.add(targetId);
     });
     browserCdp.on('Target.targetDestroyed', ({ targetId }) => this.#targets.delete(targetId));
     await browserCdp.send('Target.setDiscoverTargets', { discover: true });
@@ -59,10 +60,6 @@ export class Tabs {
 
   giveUpOnOpening(): void {
     for (const id of [...this.#targets].slice(this.pages.length)) this.#targets.delete(id);
-  }
-
-  isOwnContext(contextId: string | undefined): boolean {
-    return contextId === this.#contextId;
   }
 
   of(page: Page): Tab {
