@@ -31,6 +31,8 @@ export function walk(
   const OPAQUE = 'input, textarea, iframe, frame, video, audio, canvas, progress, meter';
   const CELL = 'td, th, [role$=cell], [role$=header]';
   const TITLE = 'h1, h2, h3, h4, h5, h6, [role=heading], thead, tr:has(> th + th), [role=row]:has([role=columnheader])';
+  // The window's size is slow to read, and is needed for every element.
+  const { innerWidth, innerHeight } = window;
   const spotOf = spots();
   const range = document.createRange();
   const found = new Map<ElementPart, Found>();
@@ -59,8 +61,8 @@ export function walk(
 
   /** Far cheaper than reading styles, which is then needed only for what is near the screen. */
   function touchesScreen(element: Element): boolean {
-    const { left, top, right, bottom } = element.getBoundingClientRect();
-    if (top <= innerHeight && bottom >= 0 && left <= innerWidth && right >= 0) return true;
+    const box = element.getBoundingClientRect();
+    if (box.top <= innerHeight && box.bottom >= 0 && box.left <= innerWidth && box.right >= 0) return true;
     for (let child = element.firstElementChild; child; child = child.nextElementSibling)
       if (touchesScreen(child)) return true;
     return Boolean(element.shadowRoot) && [...element.shadowRoot!.children].some(touchesScreen);
