@@ -9,9 +9,7 @@ import type { BrowserSession } from '../session/session.ts';
 import { NOTHING_SCROLLED } from '../session/inputMonitor.ts';
 import { elementFor, onScreen } from './target.ts';
 
-/**
- * The share of the page timeout that we wait for a covering element to go away. If it moves or fades, we wait longer.
- */
+/** We wait this share of the page timeout for a covering element to go away, and longer if it moves or fades. */
 const COVERED_SHARE = 0.2;
 const POLL_MS = 50;
 const MOST_PRESSES = 5;
@@ -31,7 +29,7 @@ async function aimOnScreen(element: ElementHandle<Element>, options: AimOptions)
   return { ...aim, points, layout, cover: cover && { ...cover, isDecoration: false } };
 }
 
-/** The pointer may be there already, and a page takes no notice of a move that goes nowhere. */
+/** Moves one pixel aside first, because a page gets no event if the pointer is at the point already. */
 async function arriveAt({ mouse }: Page, { x, y }: Point): Promise<void> {
   for (const aside of [1, 0]) await mouse.move(x + aside, y);
 }
@@ -43,7 +41,7 @@ async function approach(page: Page, element: ElementHandle<Element>): Promise<vo
 }
 
 /** Waits until the target can be reached, or until `isEnough`. Throws what is in the way. */
-async function reach(
+async function waitUntilReachable(
   session: BrowserSession,
   find: () => Promise<ElementHandle<Element>>,
   { guardsPress, isEnough }: { guardsPress?: boolean; isEnough?: (aim: Aim) => boolean } = {},
@@ -75,7 +73,7 @@ async function reach(
 
 /** Throws if a person could not get at a field. Sites often hide the real one under a styled stand-in. */
 export async function requireUncovered(session: BrowserSession, field: ElementHandle<Element>): Promise<void> {
-  await reach(session, async () => field, { isEnough: ({ cover }) => !cover || cover.isDecoration });
+  await waitUntilReachable(session, async () => field, { isEnough: ({ cover }) => !cover || cover.isDecoration });
 }
 
 /** Presses a free part of the element. A press that misses it, because something has moved, is tried again. */
@@ -87,7 +85,10 @@ export async function clickOn(
   const { page } = session.tabs.current;
   const find = (): Promise<ElementHandle<Element>> => elementFor(session, target);
   for (let presses = 0; presses < MOST_PRESSES; presses++) {
-    const [aim, element] = await reach(session, find, { guardsPress: true, isEnough: ({ isDisabled }) => isDisabled });
+    const [aim, element] = await waitUntilReachable(session, find, {
+      guardsPress: true,
+      isEnough: ({ isDisabled }) => isDisabled,
+    });
     let hasMissed: boolean | undefined;
     try {
       if (aim.isDisabled) throw new Error('It is disabled.');
@@ -125,7 +126,7 @@ export async function click(
 
 export async function moveTo(session: BrowserSession, target: Target, isHover = false): Promise<void> {
   const { page } = session.tabs.current;
-  const [aim] = 'ref' in target ? await reach(session, () => elementFor(session, target)) : [];
+  const [aim] = 'ref' in target ? await waitUntilReachable(session, () => elementFor(session, target)) : [];
   const point = aim?.points[0] ?? onScreen(page, target as Point);
   await (isHover ? arriveAt(page, point) : page.mouse.move(point.x, point.y));
 }

@@ -14,7 +14,7 @@ import { elementInPage, inPage } from '../session/pageScript.ts';
 type AriaTree = (AriaNode | string)[];
 
 const WHOLE_WINDOW: FrameView = { covers: [], origin: { x: 0, y: 0 }, scale: 1, layer: 'page' };
-/** Playwright's tree covers the whole page, and takes seconds on one with more elements. The survey covers the screen. */
+/** On a page with more elements Playwright's tree takes seconds, so only our own survey is used. */
 const MOST_ELEMENTS_FOR_TREE = 15_000;
 let unnumberedFrames = 0;
 
@@ -48,7 +48,7 @@ function attachNodes(elements: ElementPart[], nodes: AriaNode[]): void {
   }
 }
 
-/** In place of a survey that failed. Whatever has its box in the window is taken to be on screen. */
+/** Replaces a survey that failed. Whatever has its box in the window is taken to be on screen. */
 function guessedParts(tree: AriaTree, viewport: Observation['viewport'], isInSight: boolean): SurveyPart[] {
   return tree.map((node) => {
     if (typeof node === 'string' || node.role === 'text')

@@ -62,7 +62,7 @@ export function watchActivity(): WaitForIdle {
     });
   }
 
-  /** Frames that are out of sight are not painted, hence the timer. */
+  /** An iframe that is out of sight gets no animation frames, so a timer ends the wait too. */
   function nextFrame(): Promise<unknown> {
     return new Promise((resolve) => {
       requestAnimationFrame(() => setTimeout(resolve));

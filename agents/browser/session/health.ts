@@ -13,7 +13,7 @@ const LONGEST_STANDSTILL_MS = 5000;
 const PING_MS = 1000;
 /** A browser that leaves this many pings in a row unanswered is stopped, and not merely busy. */
 const MOST_OPEN_PINGS = 10;
-/** At these, Playwright closes its browsers in good order. */
+/** On these signals Playwright closes its browsers, which must not be taken for the agent's doing. */
 const STOP_SIGNALS = ['SIGTERM', 'SIGHUP'];
 
 /** Watches for what keeps an agent from working and is not its doing: a dead site, a killed tab, a standstill. */
@@ -57,7 +57,7 @@ export class Health {
     throw machineFault((this.#problem = `The browser has no network: ${reason}.`));
   }
 
-  /** A start page that was never asked for, or whose request did not fail, was lost in the browser. */
+  /** The site is at fault only if the request for the start page failed. Otherwise the browser is. */
   startPageFault(url: string, message: string): FaultError {
     const reason = this.visits.close().at(-1)?.failure;
     return reason ? new FaultError(siteOutage(new URL(url).host, [url], reason, message)) : machineFault(message);

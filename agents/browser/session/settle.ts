@@ -9,9 +9,7 @@ import { awakeNow } from '../../../util/awakeClock.ts';
 const POLL_MS = 5;
 /** After this many pages have opened by themselves, as by redirects, the page is observed anyway. */
 const MOST_PAGES = 5;
-/**
- * A response starts rendering and timers, which start more requests. This limit keeps a poll from delaying us forever.
- */
+/** A response may start more requests. This limit keeps a page that polls from delaying us forever. */
 const MOST_ROUNDS = 4;
 /** Pictures, and frames that the agent has not touched, get only this share of the page timeout. */
 const MINOR_REQUESTS_SHARE = 0.3;

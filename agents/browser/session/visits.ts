@@ -22,7 +22,7 @@ export const ANSWER_MS = 15_000;
 export const NO_ANSWER = 'no answer';
 const NOT_WAITED_FOR = 'not waited for';
 
-/** The agent gave these up by itself, so they only raise a doubt. */
+/** The agent itself ended these requests, so they call for a probe but do not show an outage. */
 export const GIVEN_UP = new RegExp(`${NOT_WAITED_FOR}|ERR_INTERNET_DISCONNECTED`);
 
 export const failureOfStatus = (status: number): string | undefined =>

@@ -47,7 +47,7 @@ function hides(cover: Element, point: Point, isAncestor: boolean, hasModal: bool
   );
 }
 
-/** For elements that hit tests ignore. It compares the outermost stacking layers that the two do not share. */
+/** Used for elements that hit tests ignore. It compares the outermost stacking layers that the two do not share. */
 function isAbove(cover: Element, element: Element): boolean {
   const [ours, theirs] = [ancestry(element), ancestry(cover)];
   if (ours.includes(cover) || theirs.includes(element)) return false;

@@ -82,7 +82,7 @@ export function finish(found: Map<ElementPart, Found>, view: FrameView, obstacle
   }
 
   /** A field's label, or a drawing whose clicks go to a transparent input or to an ancestor, adds nothing to those. */
-  function isOnlyAFace(part: ElementPart, { element, area }: Found): boolean {
+  function isOnlyDecoration(part: ElementPart, { element, area }: Found): boolean {
     if (element instanceof HTMLLabelElement && element.control && partOf.has(element.control)) return true;
     if (!part.isOnScreen || !area) return false;
     const around = part.picture ? ancestry(element).slice(1) : [];
@@ -138,7 +138,8 @@ export function finish(found: Map<ElementPart, Found>, view: FrameView, obstacle
     const { element, area } = one;
     part.isLabelled = element.matches('[aria-label], [aria-labelledby]');
     const field = fieldUnder(part, one);
-    if (part.isControl && !part.isDeclared && !field && isOnlyAFace(part, one)) part.isControl = part.sign = undefined;
+    if (part.isControl && !part.isDeclared && !field && isOnlyDecoration(part, one))
+      part.isControl = part.sign = undefined;
     // A label is the way to a field that is out of sight.
     const labelled = element instanceof HTMLLabelElement && element.control;
     if (labelled)

@@ -3,7 +3,7 @@
 import { ancestry, onOneLine } from '../dom.ts';
 
 /** What an element was when it was last shown. */
-interface Sight {
+interface Appearance {
   element: WeakRef<Element>;
   root: WeakRef<Node>;
   tag: string;
@@ -21,7 +21,7 @@ const NEAR_TEXT = 600;
 const HEADING_LEVELS = 4;
 
 const refs = new WeakMap<Element, string>();
-const sights = new Map<string, Sight>();
+const appearances = new Map<string, Appearance>();
 let prefix: string | undefined;
 
 /** A document keeps its first prefix, so that its references stay the same. */
@@ -46,10 +46,10 @@ function wordsOf(element: Element): string {
 export function refFor(element: Element, { isArea, field }: { isArea?: boolean; field?: Element } = {}): string {
   const words = isArea ? undefined : wordsOf(element);
   const known = refs.get(element);
-  const ref = known && sights.get(known)?.words === words ? known : `${prefix}x${sights.size + 1}`;
+  const ref = known && appearances.get(known)?.words === words ? known : `${prefix}x${appearances.size + 1}`;
   refs.set(element, ref);
   const [root, tag] = [new WeakRef(element.getRootNode()), element.localName];
-  sights.set(ref, {
+  appearances.set(ref, {
     element: new WeakRef(element),
     root,
     tag,
@@ -73,36 +73,36 @@ function tokensIn(element?: Element | null): Set<string> {
 const isTelling = (token: string): boolean => !/^\d\d?$/.test(token);
 
 /** Twins are told apart by what only their own row says. A control that stands alone is known by its heading. */
-function markTwins(twins: [Element, Sight][], headingIn: (area: Element) => Element | null): void {
-  const near = twins.map(([element, sight], index) => {
+function markTwins(twins: [Element, Appearance][], headingIn: (area: Element) => Element | null): void {
+  const near = twins.map(([element, seen], index) => {
     const around = ancestry(element).slice(0, -2);
     if (twins.length === 1) {
-      sight.level = around.slice(0, HEADING_LEVELS).findIndex(headingIn);
-      const [holder, heading] = [around[sight.level], around[sight.level] && headingIn(around[sight.level]!)];
+      seen.level = around.slice(0, HEADING_LEVELS).findIndex(headingIn);
+      const [holder, heading] = [around[seen.level], around[seen.level] && headingIn(around[seen.level]!)];
       const inReach = tokensIn(holder);
       return [...tokensIn(heading)].filter((token) => isTelling(token) && inReach.has(token));
     }
     const neighbours = [twins[index - 1]?.[0], twins[index + 1]?.[0]];
-    sight.level = around.findLastIndex((one) => !neighbours.some((other) => other && one.contains(other)));
-    return [...tokensIn(around[sight.level])];
+    seen.level = around.findLastIndex((one) => !neighbours.some((other) => other && one.contains(other)));
+    return [...tokensIn(around[seen.level])];
   });
   const counts = new Map<string, number>();
   for (const token of near.flat()) counts.set(token, (counts.get(token) ?? 0) + 1);
-  for (const [index, [element, sight]] of twins.entries()) {
+  for (const [index, [element, seen]] of twins.entries()) {
     const own = near[index]!.filter((token) => counts.get(token) === 1);
-    sight.marks = own.some(isTelling) ? own.filter(isTelling) : own;
-    sight.place = element.getBoundingClientRect();
+    seen.marks = own.some(isTelling) ? own.filter(isTelling) : own;
+    seen.place = element.getBoundingClientRect();
   }
 }
 
 /** Call it once a survey has given out these references. */
-export function rememberSights(given: string[]): void {
-  const groups = new Map<string, [Element, Sight][]>();
-  for (const sight of new Set(given.map((ref) => sights.get(ref)!))) {
-    const element = sight.element.deref()!;
+export function rememberAppearances(given: string[]): void {
+  const groups = new Map<string, [Element, Appearance][]>();
+  for (const seen of new Set(given.map((ref) => appearances.get(ref)!))) {
+    const element = seen.element.deref()!;
     // Icons have no words, so their classes tell a row's pencil from its bin.
-    const key = `${sight.tag} ${sight.words || `${element.classList.value} ${element.firstElementChild?.classList.value}`}`;
-    if (sight.words !== undefined) (groups.get(key) ?? groups.set(key, []).get(key)!).push([element, sight]);
+    const key = `${seen.tag} ${seen.words || `${element.classList.value} ${element.firstElementChild?.classList.value}`}`;
+    if (seen.words !== undefined) (groups.get(key) ?? groups.set(key, []).get(key)!).push([element, seen]);
   }
   // Many controls lie in one long list, which is searched only once.
   const headings = new Map<Element, Element | null>();
@@ -114,19 +114,19 @@ export function rememberSights(given: string[]): void {
 }
 
 export function elementWith(ref: string): Element | undefined {
-  const element = sights.get(ref)?.element.deref();
+  const element = appearances.get(ref)?.element.deref();
   return element?.isConnected ? element : undefined;
 }
 
 /** The share of the marks that stand near an element. */
-function likeness(element: Element, { marks, level }: Sight): number {
+function likeness(element: Element, { marks, level }: Appearance): number {
   const near = marks.length > 0 && tokensIn(ancestry(element)[level]);
   return near ? marks.filter((mark) => near.has(mark)).length / marks.length : 1;
 }
 
-function searchFor(sight: Sight, own?: Element): Element | undefined {
-  const { tag, words = '', marks, place } = sight;
-  const root = sight.root.deref() as Document | ShadowRoot | undefined;
+function searchFor(seen: Appearance, own?: Element): Element | undefined {
+  const { tag, words = '', marks, place } = seen;
+  const root = seen.root.deref() as Document | ShadowRoot | undefined;
   const drawn = [...(root?.isConnected ? root : document).querySelectorAll(CSS.escape(tag))].filter(
     (one) => one === own || one.checkVisibility(),
   );
@@ -134,7 +134,7 @@ function searchFor(sight: Sight, own?: Element): Element | undefined {
   const alike = drawn.filter((one) => shapeOf(wordsOf(one)) === shapeOf(words));
   // Other digits make it another thing only in a list of such things. By itself it is a counter or a countdown.
   const named = alike.length === 1 && alike[0] === own ? alike : alike.filter((one) => wordsOf(one) === words);
-  const scores = named.map((one) => likeness(one, sight));
+  const scores = named.map((one) => likeness(one, seen));
   const best = Math.max(...scores);
   if (best < 0.5 || (best === 0.5 && marks.some(isTelling))) return undefined;
   const tied = named.filter((_, index) => scores[index] === best);
@@ -152,12 +152,12 @@ function searchFor(sight: Sight, own?: Element): Element | undefined {
  * what that now says. With `wantsField`, a cover gives the field that it hides.
  */
 export function findAgain(ref: string, wantsField: boolean): Element | { now: string } | undefined {
-  const [sight, own] = [sights.get(ref), elementWith(ref)];
-  if (sight?.words === undefined) return own;
-  const isSame = own && wordsOf(own) === sight.words && likeness(own, sight) === 1;
-  const found = isSame ? own : searchFor(sight, own);
-  const field = sight.field?.deref();
+  const [seen, own] = [appearances.get(ref), elementWith(ref)];
+  if (seen?.words === undefined) return own;
+  const isSame = own && wordsOf(own) === seen.words && likeness(own, seen) === 1;
+  const found = isSame ? own : searchFor(seen, own);
+  const field = seen.field?.deref();
   if (found) return wantsField && field?.isConnected ? field : found;
-  const shown = own && (wordsOf(own) === sight.words ? ancestry(own)[sight.level] : undefined);
+  const shown = own && (wordsOf(own) === seen.words ? ancestry(own)[seen.level] : undefined);
   return own && { now: shown ? onOneLine((shown as HTMLElement).innerText) : wordsOf(own) };
 }

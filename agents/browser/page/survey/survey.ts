@@ -1,7 +1,7 @@
 import { obstacleFinder } from './covering.ts';
 import { finish } from './finish.ts';
 import type { SurveyPart, SurveyRequest } from './parts.ts';
-import { rememberSights, usePrefix } from './references.ts';
+import { rememberAppearances, usePrefix } from './references.ts';
 import { walk } from './walk.ts';
 
 /** Sees what Playwright's tree cannot: listeners, clipping and what covers what. It changes nothing in the page. */
@@ -10,6 +10,6 @@ export function survey({ view, isWhole, framePrefix }: SurveyRequest): SurveyPar
   const obstacleAt = obstacleFinder(view.covers);
   const [parts, found] = walk(view, isWhole, obstacleAt);
   finish(found, view, obstacleAt);
-  rememberSights([...found.keys()].flatMap(({ ref }) => ref ?? []));
+  rememberAppearances([...found.keys()].flatMap(({ ref }) => ref ?? []));
   return parts;
 }
