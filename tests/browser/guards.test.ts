@@ -180,7 +180,7 @@ test.each(['password', 'text'])('a password is typed over and added to while its
   await browser.page.getByLabel('Secret').fill('zebra-filled');
   expect(await page.getByLabel('Secret').inputValue()).toBe('zebra-filled');
   expect(steps.flatMap(({ error, notices }) => [error ?? [], notices].flat())).toEqual([]);
-  expect(JSON.stringify(steps.map(({ screenshot: _, ...step }) => step))).not.toContain('zebra');
+  expect(JSON.stringify(steps)).not.toContain('zebra');
 });
 
 describe('walls', () => {
