@@ -2,27 +2,24 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { writeAtomically, writeRecord } from '../util/files.ts';
 import { tryOrUndefined } from '../util/tryOrUndefined.ts';
-import type { Attempt } from '../data/run/attempt.ts';
 import { readCalibrations } from '../data/run/calibrations.ts';
-import { readTranscript } from '../data/run/transcript/read.ts';
 import { readLabels } from '../data/run/labels/store.ts';
 import { plannedProjects, type PlannedProject } from '../data/run/projects.ts';
 import type { JudgeIdentity } from '../data/run/records.ts';
 import { projectResults } from '../data/run/results.ts';
 import { RunFolder } from '../data/run/runFolder.ts';
 import { readExamKey } from '../data/sample/exam/key.ts';
-import { taskKey } from '../data/tasks/task.ts';
 import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
 import { markAllureOutOfDate } from './allure/page.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
 import { ReportCache } from './reportCache.ts';
-import { accountKey, hasUnseenCalls, readSpending, totalCost, UNSEEN, type CostSplit } from './summary/cost.ts';
+import { accountKey, readSpending, UNSEEN, type CostSplit } from './summary/cost.ts';
 import { writeEpisodeScripts } from './html/episode.ts';
 import { reportPage } from './html/page.ts';
 import { labelProblemsOf } from './summary/labelProblems.ts';
 import { mergeInto } from './merge/mergeRuns.ts';
-import { episodeKey, resultRowOf, type ResultRow } from './summary/resultRow.ts';
+import { attemptCost, episodeKey, resultRowOf, type ResultRow } from './summary/resultRow.ts';
 import { groupBy } from './stats/basics.ts';
 import { summarise } from './summary/summarise.ts';
 import type { Summary } from './summary/summary.ts';
@@ -36,10 +33,6 @@ const IDS_IN_LATEX = 5;
 
 const EPISODE_SCRIPT = /^[\da-f]{16}(-transcript)?\.js$/;
 const ALLURE_FILE = new RegExp(`^${DERIVED}|-attachment\\b`);
-
-/** Calls that the provider rejected are seen too, although they have no cost in the ledger. */
-const hasAgentCalls = ({ dir }: Attempt): boolean =>
-  tryOrUndefined(() => readTranscript(dir).calls.some(({ purpose }) => purpose === 'agent')) ?? false;
 
 export interface ReportOptions {
   /** Scores by this judge in place of those that the tests asserted on. */
@@ -67,24 +60,12 @@ export async function writeReports(
   moveOldResults(out);
   const allure = new AllureResults(out);
 
-  /** The projects whose agents have worked, with no model call of theirs on record. */
-  const unseen = new Set<string>();
-
   const writeEpisodes = (plan: PlannedProject): ResultRow[] => {
     const rows: ResultRow[] = [];
-    const isUnseen = hasUnseenCalls(plan, spending);
     for (const result of projectResults(runs, plan, judge, out)) {
       const { project, task, repeat, attempt, episode } = result;
       if (only && !only.has(attempt.dir)) continue;
-      const row = resultRowOf(
-        result,
-        episode && labels.get(episode.id),
-        spending[accountKey(project, taskKey(task), repeat)],
-      );
-      if (isUnseen && (episode || row.hasCrashed) && (plan.agentCalls === 'unseen' || !hasAgentCalls(attempt))) {
-        row.cost = totalCost([row.cost, UNSEEN]).split;
-        unseen.add(project);
-      }
+      const row = resultRowOf(result, episode && labels.get(episode.id), attemptCost(result, plan, spending));
       const raw = allure.rawResultOf(result);
       const folders = [...new Set([result.run, out])].flatMap((run) => [
         run.attempt(project, task, repeat).dir,
@@ -100,10 +81,10 @@ export async function writeReports(
     return rows;
   };
   // A shard reports only its own attempts, and may have none of some project's.
-  const spentOn = (rows: ResultRow[], account: string): CostSplit[] =>
-    only
-      ? rows.map(({ cost }) => cost)
-      : [spending[account] ?? {}, rows.some(({ project }) => unseen.has(project)) ? UNSEEN : {}];
+  const spentOn = (rows: ResultRow[], account: string): CostSplit[] => {
+    const costs = rows.map(({ cost }) => cost);
+    return only ? costs : [spending[account] ?? {}, costs.some(({ agent }) => agent?.usd === null) ? UNSEEN : {}];
+  };
   const projects = plans.flatMap((plan) => {
     const rows = writeEpisodes(plan);
     return only && rows.length === 0 ? [] : { plan, rows, spent: spentOn(rows, accountKey(plan.project)) };

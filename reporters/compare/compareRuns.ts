@@ -1,13 +1,13 @@
 import { hashOf, oneLine } from '../../util/names.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
-import { projectResults } from '../../data/run/results.ts';
+import { projectResults, type TaskResult } from '../../data/run/results.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { taskKey, type Task } from '../../data/tasks/task.ts';
+import type { Task } from '../../data/tasks/task.ts';
 import { distinct } from '../format.ts';
-import { accountKey, hasUnseenCalls, readSpending, totalCost, UNSEEN } from '../summary/cost.ts';
+import { readSpending, totalCost } from '../summary/cost.ts';
 import { describeSettings, provenanceOf, type Provenance } from '../summary/provenance.ts';
-import { resultRowOf, type ProjectRows, type ResultRow } from '../summary/resultRow.ts';
+import { attemptCost, resultRowOf, type ProjectRows, type ResultRow } from '../summary/resultRow.ts';
 import { regressionOf, type Regression } from './regression.ts';
 import { settleComparison, type Settled } from './settleComparison.ts';
 import { mean } from '../stats/basics.ts';
@@ -15,7 +15,7 @@ import { clusteredWilson, type Cluster, type Interval, byVideo } from '../stats/
 import { pairedDifference, type PairedDifference } from '../stats/paired.ts';
 import { clustersOf, scoreOf } from '../stats/score.ts';
 
-/** One that `isFromCsv` knows less: no set-up, no order of its tasks, and of each task only its words and video. */
+/** A project from a results.csv has no set-up and no order of tasks. Its tasks have only an instruction and a video. */
 export type ComparedProject = ProjectRows & { name: string; isFromCsv?: boolean };
 
 /** The means for an episode of the paired tasks. Each is null where it is not known. */
@@ -69,11 +69,8 @@ export function readComparedProject(
   judge?: JudgeIdentity,
 ): ComparedProject {
   const spending = readSpending([run], run, [plan.project]);
-  const rows = Array.from(projectResults([run], plan, judge), (result) => {
-    const spent = spending[accountKey(plan.project, taskKey(result.task), result.repeat)];
-    return resultRowOf(result, [], hasUnseenCalls(plan, spending) ? UNSEEN : spent);
-  });
-  return { name, plan, rows };
+  const rowOf = (result: TaskResult): ResultRow => resultRowOf(result, [], attemptCost(result, plan, spending));
+  return { name, plan, rows: Array.from(projectResults([run], plan, judge), rowOf) };
 }
 
 function differencesOf(projects: ComparedProject[]): Ranking['differences'] {
@@ -107,17 +104,11 @@ function pair(a: ComparedProject, b: ComparedProject): { pairs: PairedTask[]; un
   const pairs: PairedTask[] = [];
   for (const [id, task] of tasksA) {
     const [twin, inA, inB] = [tasksB.get(id), scoredA.get(id), scoredB.get(id)];
+    const video = (task.video ?? twin?.video)?.id;
     if (!twin) unpaired.onlyInA.push(id);
     else if (!isSameTask(task, twin, a.isFromCsv || b.isFromCsv)) unpaired.reworded.push(id);
     else if (!inA || !inB) unpaired.unscored.push(id);
-    else
-      pairs.push({
-        id,
-        instruction: task.instruction,
-        video: (task.video ?? twin.video)?.id,
-        a: countsOf(inA),
-        b: countsOf(inB),
-      });
+    else pairs.push({ id, instruction: task.instruction, video, a: countsOf(inA), b: countsOf(inB) });
   }
   return { pairs, unpaired };
 }
@@ -129,7 +120,7 @@ const leadOfA = ({ a, b }: PairedTask): number => rateOf(a) - rateOf(b);
 const differenceOn = (pairs: PairedTask[]): PairedDifference =>
   pairedDifference(pairs.map((task) => ({ lead: leadOfA(task), video: task.video })));
 
-/** Of two equal agents, the one with more repeats wins most hard tasks, so wins are counted on as many repeats each. */
+/** Of two equal agents, the one with more repeats has more passes and wins most hard tasks. So each gets as many. */
 function withEqualRepeats(a: ComparedProject, b: ComparedProject): [ComparedProject, ComparedProject] {
   const repeats = Math.min(a.plan.repeats, b.plan.repeats);
   const cut = ({ plan, rows, ...rest }: ComparedProject): ComparedProject => ({
@@ -158,9 +149,9 @@ function effortOn({ rows }: ComparedProject, pairs: PairedTask[]): Effort {
   };
 }
 
-/** Of two equal agents, the one with more repeats has more passes, so only the repeats that both have count. */
 export function regressionFrom(base: ComparedProject, next: ComparedProject): Regression {
-  return regressionOf([base.rows, next.rows], pair(base, next).pairs, Math.min(base.plan.repeats, next.plan.repeats));
+  const even = withEqualRepeats(base, next);
+  return regressionOf([base.rows, next.rows], pair(...even).pairs, even[1]);
 }
 
 function compare(a: ComparedProject, b: ComparedProject, comparisons: number): Comparison {
@@ -192,24 +183,22 @@ export function rank(projects: ComparedProject[]): Ranking {
   const pairs = sides.map(([a, b]) => compare(a, b, sides.length));
   const unshared = new Set(pairs.flatMap(({ unpaired }) => Object.values(unpaired).flat()));
   const haveOwnNames = distinct(projects.map(({ plan }) => plan.project)).length === projects.length;
-  const shared = projects.map(({ rows }) => [
+  const sharedTasks = ({ rows }: ComparedProject): Cluster[] => [
     ...clustersOf(rows.filter(({ task }) => !unshared.has(task.id))).values(),
-  ]);
-  const agents = projects.map(({ name, plan, rows }, index) => {
+  ];
+  const agents = projects.map((project) => {
+    const { name, plan, rows } = project;
     // As in a pair, each task weighs the same however many of its repeats were scored.
-    const tasks = (shared[index] ?? []).map((task) => ({
-      ...task,
-      passed: rateOf(task) * plan.repeats,
-      scored: plan.repeats,
-    }));
+    const scored = plan.repeats;
+    const tasks = sharedTasks(project).map((task) => ({ ...task, passed: rateOf(task) * scored, scored }));
     return {
       name,
       label: haveOwnNames ? plan.project : name,
       successRate: mean(tasks.map(rateOf)),
       interval: tasks.length > 0 ? clusteredWilson(tasks) : null,
-      successRateFirstTry: firstTryOf({ name, plan, rows }),
+      successRateFirstTry: firstTryOf(project),
       provenance: provenanceOf(plan, rows),
     };
   });
-  return { tasks: shared[0]?.length ?? 0, agents, differences: differencesOf(projects), pairs };
+  return { tasks: sharedTasks(projects[0]!).length, agents, differences: differencesOf(projects), pairs };
 }

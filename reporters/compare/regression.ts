@@ -4,9 +4,9 @@ import { judgeLabel } from '../../data/run/attempt.ts';
 import { isScored } from '../../data/run/results.ts';
 import { distinct, listed, plural, points } from '../format.ts';
 import { count, groupBy, sum } from '../stats/basics.ts';
-import { byVideo, type OnVideo } from '../stats/interval.ts';
+import { byVideo, type Cluster, type OnVideo } from '../stats/interval.ts';
 import { chanceOfLead } from '../stats/paired.ts';
-import type { ResultRow } from '../summary/resultRow.ts';
+import type { ProjectRows, ResultRow } from '../summary/resultRow.ts';
 
 /** How many of a task's repeats passed on each side. Both sides have the same number of repeats. */
 interface Passes extends OnVideo {
@@ -37,8 +37,8 @@ const dropsOf = (tasks: Passes[]): number[] =>
 export const isWorse = (tasks: Passes[]): boolean => chanceOfDrop(dropsOf(tasks)) <= SIGNIFICANCE;
 
 /**
- * In passes. It simulates agents that lose all their passes on a growing share of the videos. On the other videos they
- * gain what the new run gained, which shows how much these tasks vary by chance.
+ * How many passes an agent must lose for the gate to catch it. It simulates agents that lose all their passes on a growing
+ * share of the videos. Elsewhere they gain what the new run gained, which shows how much these tasks vary by chance.
  */
 export function detectableLoss(tasks: Passes[]): number | undefined {
   const videos = byVideo(tasks).map((video) => ({
@@ -85,26 +85,18 @@ function obstacleIn(base: ResultRow[], next: ResultRow[]): string | undefined {
   return undefined;
 }
 
-/** `paired` has the tasks that both sides ran, and `repeats` is the number that both sides have of each. */
+/** `paired` has the tasks that both sides ran. It and `counted`, the new run, hold only the repeats that both have. */
 export function regressionOf(
   [base, next]: [ResultRow[], ResultRow[]],
-  paired: (OnVideo & { id: string })[],
-  repeats: number,
+  paired: (OnVideo & { id: string; a: Cluster; b: Cluster })[],
+  counted: ProjectRows,
 ): Regression {
   const obstacle = obstacleIn(base, next);
   if (obstacle || paired.length === 0)
     return { verdict: 'cannot tell', reason: obstacle ?? 'The two sides have no task in common.' };
-  const [before, after] = [base, next].map((rows) => {
-    const byTask = groupBy(rows, ({ task }) => task.id);
-    return (id: string, wanted: string): number =>
-      count(byTask.get(id) ?? [], ({ outcome, repeat }) => outcome === wanted && repeat < repeats);
-  });
-  const tasks = paired.map(({ id, video }) => ({
-    video,
-    before: before!(id, 'passed'),
-    after: after!(id, 'passed'),
-    walls: after!(id, 'blocked'),
-  }));
+  const rowsOf = groupBy(counted.rows, ({ task }) => task.id);
+  const wallsOn = (id: string): number => count(rowsOf.get(id) ?? [], ({ outcome }) => outcome === 'blocked');
+  const tasks = paired.map(({ id, video, a, b }) => ({ video, before: a.passed, after: b.passed, walls: wallsOn(id) }));
   const [pValue, loss] = [chanceOfDrop(dropsOf(tasks)), detectableLoss(tasks)];
   if (loss === undefined) {
     const videos = count(byVideo(tasks), (video) => video.some((task) => task.before > 0));
@@ -113,7 +105,7 @@ export function regressionOf(
       `takes ${FEWEST_VIDEOS}. Add tasks on other videos.`;
     return { verdict: 'cannot tell', reason, pValue, detectableDrop: null };
   }
-  const figures = { pValue, detectableDrop: loss / (tasks.length * repeats) };
+  const figures = { pValue, detectableDrop: loss / (tasks.length * counted.plan.repeats) };
   const reach = `These tasks would reveal a drop of ${points(figures.detectableDrop)} points four times in five.`;
   const walled = count(tasks, ({ walls }) => walls > 0);
   const walls = `The new run met a wall, such as an expired login or a CAPTCHA, on ${plural(walled, 'task')}.`;

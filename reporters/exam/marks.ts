@@ -5,11 +5,11 @@ import { GOAL_CHECK, type JudgeIdentity } from '../../data/run/records.ts';
 import { ANSWER_KEY, type ExamKey } from '../../data/sample/exam/key.ts';
 import { ALTERED_KINDS, isSuccess, KINDS, type Kind } from '../../data/sample/exam/kinds.ts';
 import { FORMAT_VERSION } from '../../util/files.ts';
-import { count } from '../stats/basics.ts';
+import { count, keyed } from '../stats/basics.ts';
 import { confusionOf, type Confusion } from '../stats/confusion.ts';
 import { wilson, type Interval } from '../stats/interval.ts';
-import { judgesOf } from '../summary/judges.ts';
-import { episodeKey, isSameJudge, successOf, verdictBy, type ResultRow } from '../summary/resultRow.ts';
+import { judgesIn, type NamedJudge } from '../summary/judges.ts';
+import { episodeKey, isSameJudge, successBy, type ResultRow } from '../summary/resultRow.ts';
 
 /** A judge's agreement with the truth on some of the exam's episodes. */
 export interface Marks extends Confusion {
@@ -38,7 +38,7 @@ export interface ExamResult extends Marks {
   size: number;
   /** False while an episode lacks its verdict. */
   complete: boolean;
-  /** The episodes that differ only in their video, on which a judge without eyes gets half. Absent if there is none. */
+  /** The episodes that differ only in their video, on which a judge that ignores it gets half. Absent if there is none. */
   pairs?: Marks & { pairs: number; bothRight: number };
   /** All the other episodes, where there are pairs. */
   others?: Marks;
@@ -56,10 +56,8 @@ interface Sitting {
 }
 
 /** The judges that sat the exam. The one that gives the truth is not among them. */
-export function candidatesIn(rows: ResultRow[]): ReturnType<typeof judgesOf> {
-  const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
-  return judges.filter(({ judge }) => ![GOAL_CHECK, ANSWER_KEY].some((truth) => isSameJudge(judge, truth)));
-}
+export const candidatesIn = (rows: ResultRow[]): NamedJudge[] =>
+  judgesIn(rows).filter(({ judge }) => ![GOAL_CHECK, ANSWER_KEY].some((truth) => isSameJudge(judge, truth)));
 
 export function errorOf(kind: Kind, verdict: boolean | undefined): Miss['error'] | undefined {
   return verdict === undefined || verdict === isSuccess(kind) ? undefined : verdict ? 'false pass' : 'false failure';
@@ -71,8 +69,7 @@ export const missedBy = (label: string): string => `missed by ${label}`;
 export function markExam({ key, ids, rows, report }: Sitting, judge: JudgeIdentity): ExamResult {
   const { seed, edition, kinds, origins } = key;
   const rowOf = new Map(rows.map((row) => [row.task.id, row]));
-  const verdictOn = (id: string): boolean | undefined =>
-    rowOf.has(id) ? successOf(verdictBy(rowOf.get(id)!, judge)) : undefined;
+  const verdictOn = (id: string): boolean | undefined => rowOf.get(id) && successBy(rowOf.get(id)!, judge);
   const marksOf = (some: string[]): Marks => {
     const judged = some.filter((id) => verdictOn(id) !== undefined);
     const confusion = confusionOf(judged.map((id) => ({ verdict: verdictOn(id)!, reference: isSuccess(kinds[id]!) })));
@@ -81,10 +78,7 @@ export function markExam({ key, ids, rows, report }: Sitting, judge: JudgeIdenti
   };
   const ofKind = (kind: Kind): string[] => ids.filter((id) => kinds[id] === kind).sort((a, b) => Number(a) - Number(b));
   const possible = KINDS.filter((kind) => ALTERED_KINDS.some((each) => each === kind) === (origins !== undefined));
-  const byKind = (succeeds: boolean): Record<string, Marks> =>
-    Object.fromEntries(
-      possible.flatMap((kind) => (isSuccess(kind) === succeeds ? [[kind, marksOf(ofKind(kind))]] : [])),
-    );
+  const byKind = (some: Kind[]): Record<string, Marks> => keyed(some, (kind) => marksOf(ofKind(kind)));
 
   const label = candidatesIn(rows).find((each) => isSameJudge(each.judge, judge))?.label ?? judgeLabel(judge);
   const list = `${pathToFileURL(report).href}?${new URLSearchParams({ flag: missedBy(label) })}`;
@@ -110,8 +104,8 @@ export function markExam({ key, ids, rows, report }: Sitting, judge: JudgeIdenti
       pairs: { ...marksOf(pairs.flat()), pairs: pairs.length, bothRight },
       others: marksOf(ids.filter((id) => !pairs.flat().includes(id))),
     }),
-    traps: byKind(false),
-    successes: byKind(true),
+    traps: byKind(possible.filter((kind) => !isSuccess(kind))),
+    successes: byKind(possible.filter(isSuccess)),
     misses,
   };
 }
@@ -125,11 +119,6 @@ export const errorsIn = ({ fp, fn, n, withoutVerdict }: Marks): Calibration['kin
 /** What the run that the copies came from keeps of the result. */
 export function calibrationOf({ judge, traps, successes }: ExamResult, report: string): Calibration {
   const kinds = Object.entries({ ...traps, ...successes }).map(([kind, marks]) => [kind, errorsIn(marks)]);
-  return {
-    formatVersion: FORMAT_VERSION,
-    judge,
-    at: new Date().toISOString(),
-    report,
-    kinds: Object.fromEntries(kinds),
-  };
+  const at = new Date().toISOString();
+  return { formatVersion: FORMAT_VERSION, judge, at, report, kinds: Object.fromEntries(kinds) };
 }

@@ -1,9 +1,9 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { Calibration } from '../../data/run/calibrations.ts';
 import { decimal, integer, listed, NONE, percent, plural, range } from '../format.ts';
-import { sum } from '../stats/basics.ts';
+import { keyed, ratio, sum } from '../stats/basics.ts';
 import { wilson } from '../stats/interval.ts';
-import { tableOf, withRows, type Table } from '../tables/table.ts';
+import { tableOf, withRows, type Columns, type Note, type Table } from '../tables/table.ts';
 import { textTable, wrapped } from '../tables/terminal.ts';
 import { calibrationOf, errorsIn, type ExamResult, type Marks } from './marks.ts';
 
@@ -12,38 +12,26 @@ export const DRAWN_LIMITS =
 
 const ALTERED_LIMITS =
   'The copies are of passed episodes, and are altered grossly. So they cannot show false failures, nor whether the ' +
-  'judge notices a near miss. Another video can show the same thing by chance, so open a miss before you trust it.';
+  'judge notices a near miss. A swapped video can show the same thing by chance, so open a miss before you trust it.';
 
 type ErrorRow = [name: string, errors: Calibration['kinds'][string]];
 
-function errorTable(
-  title: string,
-  [name, wrongName]: [string, string],
-  all: ErrorRow[],
-  notes: (string | false)[] = [],
-): Table {
+function errorTable(title: string, [name, wrongName]: [string, string], all: ErrorRow[], notes?: Note[]): Table {
   const rows = all.filter(([, { judged, withoutVerdict }]) => judged + withoutVerdict > 0);
-  return tableOf(
-    title,
-    rows,
-    [
-      [name, ([kind]) => kind],
-      [wrongName, ([, { wrong, judged }]) => `${wrong}/${judged}`],
-      ['Rate', ([, { wrong, judged }]) => (judged > 0 ? percent(wrong / judged) : NONE)],
-      ['95% interval', ([, { wrong, judged }]) => (judged > 0 ? range(wilson(wrong / judged, judged)) : NONE)],
-      rows.some(([, errors]) => errors.withoutVerdict > 0) && ['No verdict', ([, errors]) => errors.withoutVerdict],
-    ],
-    notes,
-  );
+  const columns: Columns<ErrorRow> = [
+    [name, ([kind]) => kind],
+    [wrongName, ([, { wrong, judged }]) => `${wrong}/${judged}`],
+    ['Rate', ([, { wrong, judged }]) => percent(ratio(wrong, judged))],
+    ['95% interval', ([, { wrong, judged }]) => (judged > 0 ? range(wilson(wrong / judged, judged)) : NONE)],
+    rows.some(([, errors]) => errors.withoutVerdict > 0) && ['No verdict', ([, errors]) => errors.withoutVerdict],
+  ];
+  return tableOf(title, rows, columns, notes);
 }
 
 function withTotal(kinds: Record<string, Marks>): ErrorRow[] {
   const rows = Object.entries(kinds).map(([kind, marks]): ErrorRow => [`  ${kind}`, errorsIn(marks)]);
   const total = (field: keyof ErrorRow[1]): number => sum(rows.map(([, errors]) => errors[field]));
-  return [
-    ['All', { wrong: total('wrong'), judged: total('judged'), withoutVerdict: total('withoutVerdict') }],
-    ...rows,
-  ];
+  return [['All', keyed(['wrong', 'judged', 'withoutVerdict'], total)], ...rows];
 }
 
 /** Shown by `calibrate --run`, and afterwards in the reports of that run. */
@@ -51,9 +39,9 @@ export function calibrationTable({ judge, at, report, kinds }: Calibration): Tab
   const rows = Object.entries(kinds);
   const untried = rows.flatMap(([kind, { judged, withoutVerdict }]) => (judged + withoutVerdict === 0 ? kind : []));
   return errorTable(`${judgeLabel(judge)} on altered copies of passed episodes`, ['Copy', 'Wrong'], rows, [
-    'An altered copy is judged wrongly if it passes. An unchanged one is if it does not pass again.',
+    'An altered copy is judged wrongly if it passes. An unchanged copy is judged wrongly if it fails.',
     untried.length > 0 &&
-      `Not tried: ${listed(untried)}. Another video needs a run with two, and a cut needs an episode that left its start page.`,
+      `Not tried: ${listed(untried)}. An other-video copy needs a run with two videos, and a cut-back copy needs an episode that left its start page.`,
     ALTERED_LIMITS,
     report !== '' && `Judged on ${at.slice(0, 10)}. The copies are in ${report}.`,
   ]);
@@ -93,7 +81,9 @@ export function renderExam(result: ExamResult): string {
   const shown = misses.filter(({ kind }, index) => misses[index - MISSES_SHOWN]?.kind !== kind);
   const missLines = shown.map(({ taskId, kind, error, url }) => `  #${taskId} ${kind}, ${error}: ${url}`);
   const rest =
-    misses.length > shown.length ? [`  Next in the report leads to the other ${misses.length - shown.length}.`] : [];
+    misses.length > shown.length
+      ? [`  The report's Next button leads to the other ${misses.length - shown.length}.`]
+      : [];
   return [
     ...(misses.length > 0 ? [['Misses', ...missLines, ...rest].join('\n')] : []),
     ...examTables(result).map(textTable),

@@ -17,7 +17,7 @@ import { breakdown, leaderboard } from './charts.ts';
 import { judgeMatrices } from './comparisons.ts';
 import { examMarks } from './exam.ts';
 import { card, facts, noteList, pill, tableCard } from './components.ts';
-import { comparisonsOf } from '../summary/judges.ts';
+import { checkedVerdictsOf } from '../summary/judges.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
 const ID_LIMIT = 20;
@@ -59,13 +59,13 @@ function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): PageS
   return [
     ['scores', 'Marks', examMarks(exam, rows)],
     ['cost', 'Cost', detailTables(summary).cost.map(tableCard)],
-    ['tasks', 'Episodes', taskList(rows, comparisonsOf(rows), exam)],
+    ['tasks', 'Episodes', taskList(rows, checkedVerdictsOf(rows), exam)],
     ['setup', 'Set-up', setup(summary)],
   ];
 }
 
 function sections(summary: Summary, rows: ResultRow[]): PageSection[] {
-  const comparisons = comparisonsOf(rows);
+  const comparisons = checkedVerdictsOf(rows);
   const tables = detailTables(summary);
   const papers = benchmarksIn(summary).flatMap(({ paper }) => paper ?? []);
   const caveats = noteList(caveatsOf(summary, ID_LIMIT), 'caveats');

@@ -3,10 +3,10 @@ import { FAILURE_CAUSES, HALVES, type FailureCause, type RubricScore } from '../
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import { REWRITE, type JudgeIdentity } from '../../data/run/records.ts';
+import { isScored } from '../../data/run/results.ts';
 import { distinct } from '../format.ts';
 import { verdictBy, type ResultRow } from '../summary/resultRow.ts';
-import { count, mean, perGroup } from '../stats/basics.ts';
-import { isScored } from '../../data/run/results.ts';
+import { count, keyed, mean, perGroup } from '../stats/basics.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
 import { scoreOf, type Score } from '../stats/score.ts';
 
@@ -29,10 +29,6 @@ export interface PersonaSummary extends RubricSummary {
   gradedBy?: string;
   /** By the paper's level: `0`, `1` and `2`. */
   levels: Record<string, RubricSummary>;
-}
-
-function keyed<K extends string, V>(keys: readonly K[], valueOf: (key: K) => V): Record<K, V> {
-  return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<K, V>;
 }
 
 /** No mean may mix two judges' grades. This picks the scoring judge if it grades, or else the next that does. */
@@ -61,11 +57,10 @@ function rubricSummary(rows: ResultRow[], judge: JudgeIdentity | undefined): Rub
 export function personaSummary({ setup }: PlannedProject, rows: ResultRow[]): PersonaSummary {
   const judge = gradingJudge(rows);
   const levelOf = ({ task }: ResultRow): string => String(task.persona?.level);
+  const methods = [setup.details['history search'] ?? [], ...rows.map((row) => row.retrievalMethods)].flat();
   return {
     scheme: setup.details.scheme,
-    methods: distinct(
-      [setup.details['history search'] ?? [], ...rows.map((row) => row.retrievalMethods)].flat(),
-    ).filter((method) => method !== REWRITE),
+    methods: distinct(methods).filter((method) => method !== REWRITE),
     gradedBy: judge && judgeLabel(judge),
     ...rubricSummary(rows, judge),
     levels: perGroup(rows, levelOf, (level) => rubricSummary(level, judge)),

@@ -32,6 +32,10 @@ export function perGroup<T, R>(items: T[], keyOf: (item: T) => string, figure: (
   return Object.fromEntries([...groupBy(items, keyOf)].map(([key, group]) => [key, figure(group)]));
 }
 
+export function keyed<K extends string | number, V>(keys: readonly K[], valueOf: (key: K) => V): Record<K, V> {
+  return Object.fromEntries(keys.map((key) => [key, valueOf(key)])) as Record<K, V>;
+}
+
 /** Leaves out the keys that have no figure, and is undefined if none is left. */
 export function whereKnown<R>(entries: [key: string, figure: R | undefined][]): Record<string, R> | undefined {
   const known = entries.filter((entry): entry is [string, R] => entry[1] !== undefined);

@@ -1,4 +1,4 @@
-import { mean } from './basics.ts';
+import { keyed, mean } from './basics.ts';
 import { clustersOf, scoreOf, type Attempted } from './score.ts';
 
 export interface Repeats {
@@ -20,12 +20,7 @@ export function repeatsOf(attempts: (Attempted & { repeat: number })[], repeats:
   const tasks = [...clustersOf(attempts)];
   const ks = Array.from({ length: repeats }, (_, index) => index + 1);
   const byK = (chance: (passed: number, scored: number, k: number) => number): Repeats['passAtK'] =>
-    Object.fromEntries(
-      ks.map((k) => [
-        k,
-        mean(tasks.flatMap(([, { passed, scored }]) => (scored < k ? [] : chance(passed, scored, k)))),
-      ]),
-    );
+    keyed(ks, (k) => mean(tasks.flatMap(([, { passed, scored }]) => (scored < k ? [] : chance(passed, scored, k)))));
   return {
     passAtK: byK((passed, scored, k) => 1 - chanceOfAll(scored - passed, scored, k)),
     passAllK: byK(chanceOfAll),

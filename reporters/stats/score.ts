@@ -1,5 +1,5 @@
 import { isScored, type Outcome } from '../../data/run/results.ts';
-import { count, groupBy, ratio } from './basics.ts';
+import { count, ratio } from './basics.ts';
 import { clusteredWilson, type Cluster, type Interval, type OnVideo } from './interval.ts';
 
 export interface Attempted {
@@ -25,17 +25,12 @@ export const scoredCount = ({ passed, failed, blocked }: Score): number => passe
 
 /** By task id; a task with no scored repeat has none. */
 export function clustersOf(attempts: Attempted[]): Map<string, Cluster & OnVideo> {
-  const byTask = [...groupBy(attempts.filter(isScored), ({ task }) => task.id)];
-  return new Map(
-    byTask.map(([id, repeats]) => [
-      id,
-      {
-        passed: count(repeats, ({ outcome }) => outcome === 'passed'),
-        scored: repeats.length,
-        video: repeats[0]?.task.video?.id,
-      },
-    ]),
-  );
+  const clusters = new Map<string, Cluster & OnVideo>();
+  for (const { task, outcome } of attempts.filter(isScored)) {
+    const { passed = 0, scored = 0 } = clusters.get(task.id) ?? {};
+    clusters.set(task.id, { passed: passed + Number(outcome === 'passed'), scored: scored + 1, video: task.video?.id });
+  }
+  return clusters;
 }
 
 export function scoreOf(attempts: Attempted[]): Score {

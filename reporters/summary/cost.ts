@@ -1,12 +1,17 @@
+import type { Attempt } from '../../data/run/attempt.ts';
 import { PURPOSES, usageEntries, totalUsage, type UsageEntry, type UsageTotal } from '../../data/run/ledger.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
+import { readTranscript } from '../../data/run/transcript/read.ts';
+import { tryOrUndefined } from '../../util/tryOrUndefined.ts';
 
 /** Only the purposes that made calls. */
 export type CostSplit = Partial<Record<UsageEntry['purpose'], UsageTotal>>;
 export type Cost = UsageTotal & { split: CostSplit };
+/** By `accountKey`. */
+export type Spending = Record<string, CostSplit>;
 
-const NO_USAGE = totalUsage([]);
+export const NO_USAGE = totalUsage([]);
 
 function add(a: UsageTotal = NO_USAGE, b: UsageTotal = NO_USAGE): UsageTotal {
   return {
@@ -58,8 +63,8 @@ export const accountKey = (...place: [project?: string, taskKey?: string, repeat
   JSON.stringify(place);
 
 /** What each account paid, with every retry and every judge: money spent on a lost attempt is still spent. */
-export function readSpending(runs: RunFolder[], merged: RunFolder, projects: string[]): Record<string, CostSplit> {
-  const accounts: Record<string, CostSplit> = {};
+export function readSpending(runs: RunFolder[], merged: RunFolder, projects: string[]): Spending {
+  const accounts: Spending = {};
   for (const entry of callsOf(runs, merged, projects)) {
     const { scope, purpose } = entry;
     const charged = scope ? [accountKey(scope.project, scope.taskKey, scope.repeat), accountKey(scope.project)] : [];
@@ -72,6 +77,10 @@ export function readSpending(runs: RunFolder[], merged: RunFolder, projects: str
   return accounts;
 }
 
-/** Whether a project's agent calls a model, and none of those calls is in the ledger. */
-export const hasUnseenCalls = ({ project, agentCalls }: PlannedProject, spending: Record<string, CostSplit>): boolean =>
-  agentCalls === 'unseen' || (agentCalls !== undefined && !spending[accountKey(project)]?.agent);
+/** Whether the agent calls a model, and we have not seen those calls. */
+export function hasUnseenCalls({ project, agentCalls }: PlannedProject, { dir }: Attempt, spending: Spending): boolean {
+  if (agentCalls === 'unseen') return true;
+  if (agentCalls === undefined || spending[accountKey(project)]?.agent) return false;
+  // A call that the provider rejected is in the transcript, although it has no cost in the ledger.
+  return !tryOrUndefined(() => readTranscript(dir).calls.some(({ purpose }) => purpose === 'agent'));
+}

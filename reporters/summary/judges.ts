@@ -4,10 +4,9 @@ import { plannedProjects } from '../../data/run/projects.ts';
 import type { JudgeIdentity } from '../../data/run/records.ts';
 import { projectResults } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
-import { humanLabel } from '../stats/agreement.ts';
-import { isSameJudge, successOf, verdictBy, votesOf, type ResultRow } from './resultRow.ts';
+import { humanLabelOf, isSameJudge, successBy, type ResultRow } from './resultRow.ts';
 
-interface NamedJudge {
+export interface NamedJudge {
   /** Unique among the judges that were named together. */
   label: string;
   judge: JudgeIdentity;
@@ -22,18 +21,15 @@ export function judgesOf(verdicts: Iterable<{ judge: JudgeIdentity }>): NamedJud
   return judges
     .map((judge) => {
       const hasTwin = judges.some((other) => other !== judge && judgeLabel(other) === judgeLabel(judge));
-      return {
-        judge,
-        label: hasTwin
-          ? `${judgeLabel(judge)} ${judge.promptHash ?? (judge.isCheck ? 'check' : 'unhashed')}`
-          : judgeLabel(judge),
-      };
+      const prompt = judge.promptHash ?? (judge.isCheck ? 'check' : 'unhashed');
+      return { judge, label: hasTwin ? `${judgeLabel(judge)} ${prompt}` : judgeLabel(judge) };
     })
     .sort((a, b) => a.label.localeCompare(b.label, 'en'));
 }
 
+export const judgesIn = (rows: ResultRow[]): NamedJudge[] => judgesOf(rows.flatMap(({ verdicts }) => verdicts));
+
 export const PEOPLE = 'people';
-export const GOAL = 'the goal check';
 
 /** What one judge and one reference said of one episode. */
 export interface CheckedVerdict {
@@ -47,19 +43,19 @@ export interface CheckedVerdict {
   decides: boolean;
 }
 
-export function comparisonsOf(rows: ResultRow[]): CheckedVerdict[] {
-  const judges = judgesOf(rows.flatMap(({ verdicts }) => verdicts));
+export function checkedVerdictsOf(rows: ResultRow[]): CheckedVerdict[] {
+  const judges = judgesIn(rows);
   const isCheck = (judge: JudgeIdentity): boolean => isGoalCheck(judge) || judge.isCheck === true;
-  const references: [string, (row: ResultRow) => boolean | undefined][] = [[PEOPLE, (row) => humanLabel(votesOf(row))]];
+  const references: [string, (row: ResultRow) => boolean | undefined][] = [[PEOPLE, humanLabelOf]];
   for (const { judge } of judges)
-    if (isCheck(judge)) references.push([describeJudge(judge), (row) => successOf(verdictBy(row, judge))]);
+    if (isCheck(judge)) references.push([describeJudge(judge), (row) => successBy(row, judge)]);
   return references.flatMap(([against, referenceOf]) =>
     judges.flatMap(({ label, judge }) => {
       if (against !== PEOPLE && isCheck(judge)) return [];
       const decided = rows.filter(({ verdict }) => verdict && isSameJudge(verdict.judge, judge));
       const scoredAgents = new Set(decided.map(({ project }) => project));
       return rows.flatMap((row) => {
-        const [verdict, reference] = [successOf(verdictBy(row, judge)), referenceOf(row)];
+        const [verdict, reference] = [successBy(row, judge), referenceOf(row)];
         if (verdict === undefined || reference === undefined) return [];
         return { row, judge: label, against, verdict, reference, decides: scoredAgents.has(row.project) };
       });

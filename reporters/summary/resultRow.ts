@@ -3,15 +3,16 @@ import type { PlannedProject } from '../../data/run/projects.ts';
 import type { Episode, JudgeIdentity, Verdict } from '../../data/run/records.ts';
 import { outcomeOfVerdict, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import { readSoftware, type Software } from '../../data/run/software.ts';
+import { taskKey } from '../../data/tasks/task.ts';
 import { hashOf } from '../../util/names.ts';
-import type { CostSplit } from './cost.ts';
+import { humanLabel } from '../stats/agreement.ts';
+import { accountKey, hasUnseenCalls, totalCost, UNSEEN, type CostSplit, type Spending } from './cost.ts';
 import type { RestartCause } from '../../data/run/restarts.ts';
 import { distinct } from '../format.ts';
 import type { NotableEnding } from '../../data/run/faults.ts';
 
-type Finding = Pick<Verdict, 'judge' | 'outcome' | 'scores' | 'failureType' | 'impossible' | 'reportedModels'>;
-
-export interface ShortVerdict extends Finding {
+export interface ShortVerdict extends Pick<Verdict, 'judge' | 'outcome' | 'scores' | 'failureType' | 'impossible'> {
+  reportedModels: string[];
   /** The episode's outcome if this verdict scores it. */
   episodeOutcome: Outcome;
 }
@@ -64,6 +65,16 @@ function shortVerdict(episode: Episode, verdict: Verdict): ShortVerdict {
   return { judge, outcome, scores, failureType, impossible, reportedModels, episodeOutcome };
 }
 
+const hasCrashed = ({ error, restarts }: TaskResult): boolean =>
+  [error, ...restarts].some((fault) => fault?.owner === 'agent');
+
+/** The cost is unknown if the agent has worked, and none of its model calls is on record. */
+export function attemptCost(result: TaskResult, plan: PlannedProject, spending: Spending): CostSplit {
+  const spent = spending[accountKey(plan.project, taskKey(result.task), result.repeat)] ?? {};
+  const hasWorked = result.episode !== undefined || hasCrashed(result);
+  return hasWorked && hasUnseenCalls(plan, result.attempt, spending) ? totalCost([spent, UNSEEN]).split : spent;
+}
+
 export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: CostSplit = {}): ResultRow {
   const { project, task, repeat, outcome, episode, restarts } = result;
   const verdicts = episode ? result.verdicts.map((verdict) => shortVerdict(episode, verdict)) : [];
@@ -83,7 +94,7 @@ export function resultRowOf(result: TaskResult, labels: Label[] = [], cost: Cost
     notableEnding: episode?.notableEnding,
     tries: restarts.length + Number(result.attempt.wasStarted),
     earlierFaults: restarts.map(({ owner }) => owner ?? 'none'),
-    hasCrashed: [result.error, ...restarts].some((fault) => fault?.owner === 'agent'),
+    hasCrashed: hasCrashed(result),
     hadOutage: episode?.outage !== undefined,
     answer: episode?.answer ?? undefined,
     error: result.error?.message,
@@ -109,11 +120,16 @@ export function verdictBy({ verdicts }: ResultRow, wanted: JudgeIdentity): Short
   return given.find(({ outcome }) => outcome === 'failed') ?? given[0];
 }
 
+export const successBy = (row: ResultRow, judge: JudgeIdentity): boolean | undefined =>
+  successOf(verdictBy(row, judge));
+
 export function isSameJudge(a: JudgeIdentity, b: JudgeIdentity): boolean {
   return a.name === b.name && a.model === b.model && a.promptHash === b.promptHash && a.isCheck === b.isCheck;
 }
 
 export const votesOf = ({ labels }: ResultRow): boolean[] => labels.map(({ success }) => success);
+
+export const humanLabelOf = (row: ResultRow): boolean | undefined => humanLabel(votesOf(row));
 
 /** Falls back on another judge's type, because the goal check gives none. */
 export function failureTypeOf({ outcome, verdict, verdicts }: ResultRow): string | undefined {

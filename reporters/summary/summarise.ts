@@ -2,21 +2,16 @@ import { FORMAT_VERSION } from '../../util/files.ts';
 import { describeJudge } from '../../data/run/attempt.ts';
 import { personKey } from '../../data/run/labels/label.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
+import { GOAL_CHECK, type JudgeIdentity } from '../../data/run/records.ts';
 import { isScored, type Outcome } from '../../data/run/results.ts';
 import { BENCHMARKS } from '../benchmarks.ts';
 import { totalCost, type CostSplit } from './cost.ts';
 import { distinct } from '../format.ts';
-import { comparisonsOf, GOAL, judgesOf } from './judges.ts';
+import { checkedVerdictsOf, judgesIn } from './judges.ts';
 import { provenanceOf } from './provenance.ts';
-import { failureTypeOf, successOf, verdictBy, votesOf } from './resultRow.ts';
+import { failureTypeOf, humanLabelOf, successOf, verdictBy, votesOf } from './resultRow.ts';
 import type { ProjectRows, ResultRow, ShortVerdict } from './resultRow.ts';
-import {
-  agreementOf,
-  humanLabel,
-  judgeAgreementOf,
-  peopleAgreementOf,
-  type VerdictAndVotes,
-} from '../stats/agreement.ts';
+import { agreementOf, judgeAgreementOf, peopleAgreementOf, type VerdictAndVotes } from '../stats/agreement.ts';
 import { count, mean, perGroup, whereKnown } from '../stats/basics.ts';
 import { confusionOf, type Confusion } from '../stats/confusion.ts';
 import { gradedAgreementOf } from '../stats/gradedAgreement.ts';
@@ -33,28 +28,21 @@ function verdictAndVotes(row: ResultRow, verdict: ShortVerdict | undefined): Ver
 
 const isLabelled = ({ labels }: ResultRow): boolean => labels.length > 0;
 
-const allVerdicts = (rows: ResultRow[]): ShortVerdict[] => rows.flatMap(({ verdicts }) => verdicts);
-
 const inDomainOrder = (rows: ResultRow[]): ResultRow[] =>
   rows.toSorted((a, b) => byDomain(a.task.domain, b.task.domain));
 
-function scoresByJudge(rows: ResultRow[]): Record<string, Score> {
-  const scores = judgesOf(allVerdicts(rows)).map(({ label, judge }) => {
-    const rejudged = rows.map((row) => ({
-      ...row,
-      outcome:
-        row.episodeId && !(row.hadOutage && row.outcome === 'error')
-          ? (verdictBy(row, judge)?.episodeOutcome ?? 'unjudged')
-          : row.outcome,
-    }));
-    return [label, scoreOf(rejudged)] as const;
-  });
-  return Object.fromEntries(scores);
+/** The score that one judge would give. An episode that met an outage stays an error under every judge. */
+function scoreBy(judge: JudgeIdentity, rows: ResultRow[]): Score {
+  const outcomeOf = (row: ResultRow): Outcome => {
+    if (!row.episodeId || (row.hadOutage && row.outcome === 'error')) return row.outcome;
+    return verdictBy(row, judge)?.episodeOutcome ?? 'unjudged';
+  };
+  return scoreOf(rows.map((row) => ({ task: row.task, hasCrashed: row.hasCrashed, outcome: outcomeOf(row) })));
 }
 
 function humanScoreOf(rows: ResultRow[]): Score | undefined {
   const labelled = rows.flatMap((row) => {
-    const label = humanLabel(votesOf(row));
+    const label = humanLabelOf(row);
     return label === undefined ? [] : { task: row.task, outcome: label ? ('passed' as const) : ('failed' as const) };
   });
   return labelled.length > 0 ? scoreOf(labelled) : undefined;
@@ -76,41 +64,37 @@ function subsetOf({ subset, tasks, dataset }: PlannedProject): AgentSummary['sub
   return order.every((id) => planned.has(id)) ? drawn : undefined;
 }
 
+const idsOf = (rows: Pick<ResultRow, 'task'>[]): string[] => distinct(rows.map(({ task }) => task.id));
+
 function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
   const score = scoreOf(rows);
-  const ids = (test: (row: ResultRow) => boolean | undefined): string[] =>
-    distinct(rows.filter(test).map(({ task }) => task.id));
-  const idsOf = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
+  const ids = (test: (row: ResultRow) => unknown): string[] => idsOf(rows.filter(test));
+  const idsIfAny = (test: (row: ResultRow) => unknown): string[] | undefined =>
+    rows.some(test) ? ids(test) : undefined;
+  const idsWith = (wanted: Outcome): string[] => ids(({ outcome }) => outcome === wanted);
   const notable = rows.filter(isScored).flatMap(({ notableEnding }) => notableEnding ?? []);
-  const idsIfAny = (test: Parameters<typeof ids>[0]): string[] | undefined => (rows.some(test) ? ids(test) : undefined);
-  const comparisons = comparisonsOf(rows);
-  const agreementWith = (reference: string): Record<string, Confusion> | undefined => {
-    const checked = comparisons.filter(({ against }) => against === reference);
+  const checkedVerdicts = checkedVerdictsOf(rows);
+  const agreementWith = (check: JudgeIdentity): Record<string, Confusion> | undefined => {
+    const checked = checkedVerdicts.filter(({ against }) => against === describeJudge(check));
     return checked.length > 0 ? perGroup(checked, ({ judge }) => judge, confusionOf) : undefined;
   };
-  const checks = judgesOf(allVerdicts(rows)).filter(({ judge }) => judge.isCheck);
+  const judges = judgesIn(rows);
+  const checks = judges.filter(({ judge }) => judge.isCheck);
   const onSites = rows.flatMap((row) => row.task.sites.map((site) => ({ ...row, site })));
   const restarted = rows.filter(({ tries = 0 }) => tries > 1);
-  const causes = restarted.flatMap(({ task, earlierFaults = [] }) =>
-    earlierFaults.map((cause) => ({ cause, id: task.id })),
-  );
-  const restartedAfter = perGroup(
-    causes,
-    ({ cause }) => cause,
-    (some) => distinct(some.map(({ id }) => id)),
-  );
+  const causes = restarted.flatMap(({ task, earlierFaults = [] }) => earlierFaults.map((cause) => ({ task, cause })));
   return {
     ...score,
     complete: score.total > 0 && scoredCount(score) === score.total,
-    tasks: ids(() => true).length,
+    tasks: idsOf(rows).length,
     repeats: plan.repeats,
     subset: subsetOf(plan),
     domains: perGroup(inDomainOrder(rows), ({ task }) => task.domain, scoreOf),
     sites: perGroup(onSites, ({ site }) => site, scoreOf),
-    judges: scoresByJudge(rows),
+    judges: Object.fromEntries(judges.map(({ label, judge }) => [label, scoreBy(judge, rows)])),
     agreement: rows.some(isLabelled) ? agreementOf(rows.map((row) => verdictAndVotes(row, row.verdict))) : undefined,
-    goalAgreement: agreementWith(GOAL),
-    checkAgreement: whereKnown(checks.map(({ judge }) => [judge.name, agreementWith(describeJudge(judge))])),
+    goalAgreement: agreementWith(GOAL_CHECK),
+    checkAgreement: whereKnown(checks.map(({ judge }) => [judge.name, agreementWith(judge)])),
     humanScore: humanScoreOf(rows),
     ...(plan.repeats > 1 && repeatsOf(rows, plan.repeats)),
     passedWithFailedTest: idsIfAny(({ testError }) => testError !== undefined),
@@ -119,12 +103,12 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
     meanSteps: mean(rows.flatMap(({ steps }) => steps ?? [])),
     meanSeconds: mean(rows.flatMap(({ seconds }) => seconds ?? [])),
     endedByLimit: count(rows, ({ ending }) => ending?.endsWith('-limit') === true),
-    restarted: distinct(restarted.map(({ task }) => task.id)).length,
-    restartedAfter: causes.length > 0 ? restartedAfter : undefined,
+    restarted: idsOf(restarted).length,
+    restartedAfter: causes.length > 0 ? perGroup(causes, ({ cause }) => cause, idsOf) : undefined,
     passedInOutage: count(rows, ({ hadOutage, outcome }) => hadOutage === true && outcome === 'passed') || undefined,
     notableEndings: notable.length > 0 ? tally(notable) : undefined,
     cost: totalCost(spent),
-    unscored: { error: idsOf('error'), unjudged: idsOf('unjudged'), missing: idsOf('missing') },
+    unscored: { error: idsWith('error'), unjudged: idsWith('unjudged'), missing: idsWith('missing') },
     flaggedImpossible: flaggedImpossible(rows),
     unreadClues: ids(({ task }) => task.unreadClue !== undefined),
     unverified: ids(({ task }) => task.unverified),
@@ -137,7 +121,7 @@ function agentSummary({ plan, rows, spent }: ProjectAndCost): AgentSummary {
 function humanLabelsOf(rows: ResultRow[]): Summary['humanLabels'] {
   const labelled = rows.filter(isLabelled);
   if (labelled.length === 0) return undefined;
-  const judges = judgesOf(allVerdicts(labelled)).map(({ label, judge }) => ({
+  const judges = judgesIn(labelled).map(({ label, judge }) => ({
     label,
     outcomes: judgeAgreementOf(inDomainOrder(rows).map((row) => verdictAndVotes(row, verdictBy(row, judge)))),
     grades: gradedAgreementOf(labelled.map((row) => ({ verdict: verdictBy(row, judge), labels: row.labels }))),

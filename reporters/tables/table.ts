@@ -13,10 +13,11 @@ export interface Table {
 /** A column's title, and how to get its cell from an item. */
 export type Column<T> = [title: string, cell: (item: T) => string | number];
 
-type Note = string | false;
-
 /** A column or a note may be `false`, to leave it out. */
-export function tableOf<T>(title: string, items: T[], columns: (Column<T> | false)[], notes: Note[] = []): Table {
+export type Columns<T> = (Column<T> | false)[];
+export type Note = string | false;
+
+export function tableOf<T>(title: string, items: T[], columns: Columns<T>, notes: Note[] = []): Table {
   const shown = columns.filter((column) => column !== false);
   const rows = items.map((item) => shown.map(([, cell]) => String(cell(item))));
   return { title, header: shown.map(([name]) => name), rows, notes: notes.filter((note) => note !== false) };

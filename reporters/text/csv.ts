@@ -3,9 +3,8 @@ import { SCORE_NAMES } from '../../data/run/labels/label.ts';
 import { judgeLabel } from '../../data/run/attempt.ts';
 import type { UsageTotal } from '../../data/run/ledger.ts';
 import { isUnseen, totalCost } from '../summary/cost.ts';
-import { failureTypeOf, successOf, verdictBy, votesOf, type ResultRow } from '../summary/resultRow.ts';
-import { judgesOf } from '../summary/judges.ts';
-import { humanLabel } from '../stats/agreement.ts';
+import { failureTypeOf, humanLabelOf, successBy, successOf, type ResultRow } from '../summary/resultRow.ts';
+import { judgesIn } from '../summary/judges.ts';
 import { humanGrade } from '../stats/gradedAgreement.ts';
 import type { Summary } from '../summary/summary.ts';
 
@@ -18,10 +17,7 @@ function usageColumns(prefix: string, usageOf: (row: ResultRow) => UsageTotal | 
   return {
     [`${prefix}input_tokens`]: (row) => countedIn(row)?.inputTokens,
     [`${prefix}output_tokens`]: (row) => countedIn(row)?.outputTokens,
-    [`${prefix}usd`]: (row) => {
-      const usd = usageOf(row)?.usd;
-      return usd === null ? 'unknown' : usd;
-    },
+    [`${prefix}usd`]: (row) => usageOf(row) && (usageOf(row)?.usd ?? 'unknown'),
   };
 }
 
@@ -45,7 +41,7 @@ const COLUMNS: Record<string, Cell> = {
   website_score: ({ verdict }) => verdict?.scores?.website,
   preference_score: ({ verdict }) => verdict?.scores?.preference,
   intent_score: ({ verdict }) => verdict?.scores?.intent,
-  label: (row) => bit(humanLabel(votesOf(row))),
+  label: (row) => bit(humanLabelOf(row)),
   label_notes: ({ labels }) => labels.flatMap(({ note }) => note || []).join('\n'),
   unverified: ({ task }) => Number(task.unverified ?? false),
   steps: ({ steps }) => steps,
@@ -79,8 +75,7 @@ export const unescapeFormula = (text: string): string =>
 
 export function renderCsv(summary: Summary, rows: ResultRow[]): string {
   const columns = { ...COLUMNS };
-  for (const { label, judge } of judgesOf(rows.flatMap(({ verdicts }) => verdicts)))
-    columns[VERDICT_COLUMN + label] = (row) => bit(successOf(verdictBy(row, judge)));
+  for (const { label, judge } of judgesIn(rows)) columns[VERDICT_COLUMN + label] = (row) => bit(successBy(row, judge));
   const records = rows.map((row) => Object.values(columns).map((cell) => cell(row, summary)));
   return stringify([Object.keys(columns), ...records], { cast: { string: escapeFormula }, quoted_match: /[;\t\r]/ });
 }
