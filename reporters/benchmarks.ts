@@ -1,7 +1,5 @@
 // The only file of the reporters that lists the benchmarks.
-import { FAILURE_TYPES } from '../data/run/failureTypes.ts';
 import type { PlannedProject } from '../data/run/projects.ts';
-import { FAILURE_CAUSES } from '../data/tasks/persona2web/rubric.ts';
 import type { BenchmarkName } from '../data/tasks/task.ts';
 import { PAPER_NOTE, PAPER_TABLES } from './ego2web/paper.ts';
 import { clueTable, scoresByClue } from './ego2web/tables.ts';
@@ -16,7 +14,6 @@ export interface BenchmarkReport {
   title: string;
   /** What the benchmark calls a task's `domain`. */
   groupName: string;
-  failureTypes: readonly string[];
   summaryFields: (plan: PlannedProject, rows: ResultRow[]) => Partial<AgentSummary>;
   tables: (summary: Summary) => Table[];
   /** The published figures. The first table gets the full width of the page. */
@@ -27,7 +24,6 @@ export const BENCHMARKS: Record<BenchmarkName, BenchmarkReport> = {
   ego2web: {
     title: 'Ego2Web',
     groupName: 'domain',
-    failureTypes: FAILURE_TYPES,
     summaryFields: (_plan, rows) => ({ byClue: scoresByClue(rows) }),
     tables: (summary) => [clueTable(summary)],
     paper: { note: PAPER_NOTE, tables: PAPER_TABLES },
@@ -35,7 +31,6 @@ export const BENCHMARKS: Record<BenchmarkName, BenchmarkReport> = {
   persona2web: {
     title: 'Persona2Web',
     groupName: 'level',
-    failureTypes: FAILURE_CAUSES,
     summaryFields: (plan, rows) => ({ persona: personaSummary(plan, rows) }),
     tables: personaTables,
   },
@@ -45,6 +40,3 @@ export function benchmarksIn({ agents }: Summary): BenchmarkReport[] {
   const used = Object.values(agents).map(({ provenance }) => BENCHMARKS[provenance.dataset.benchmark]);
   return Object.values(BENCHMARKS).filter((benchmark) => used.includes(benchmark));
 }
-
-/** A chart that covers several benchmarks uses the words of the first. */
-export const mainBenchmark = (summary: Summary): BenchmarkReport => benchmarksIn(summary)[0] ?? BENCHMARKS.ego2web;

@@ -45,6 +45,10 @@ export function taskNames(ids: string[], limit: number): string {
 /** `a · b`, without the parts that are absent. */
 export const dotted = (parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(' · ');
 
+/** Blocks of lines, with an empty line between those that have any. */
+export const paragraphs = (blocks: string[][]): string =>
+  blocks.flatMap((lines) => (lines.length > 0 ? lines.join('\n') : [])).join('\n\n');
+
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 export const distinct = (texts: string[]): string[] => [...new Set(texts)];

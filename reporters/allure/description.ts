@@ -1,7 +1,6 @@
 // The top of a task's page: all that it takes to understand a failure without a click.
 import fs from 'node:fs';
 import { formatSpan } from '../../data/tasks/dataset/clues.ts';
-import { restartFacts } from '../summary/tries.ts';
 import { isGoalCheck, judgeLabel } from '../../data/run/attempt.ts';
 import { readEvidence } from '../../data/run/evidence.ts';
 import { inSeconds } from '../../data/run/looks.ts';
@@ -11,11 +10,16 @@ import { html, Markup, type Content } from '../../util/markup.ts';
 import { oneLine } from '../../util/names.ts';
 import { packagePath } from '../../util/paths.ts';
 import { dotted, plural } from '../format.ts';
+import { attemptFacts, NOT_FINISHED, verdictFacts, type Fact } from '../summary/facts.ts';
 import { episodeKey, type ResultRow } from '../summary/resultRow.ts';
-import { givenFacts, scoresInWords, type Fact } from './sections.ts';
+import { givenFacts } from './sections.ts';
+import { addressInReport } from './stored.ts';
 
-/** Gives the address that a file of the run folder has in the report, or nothing if the file is absent. */
-type AddressOf = (file: string) => string | undefined;
+/** Puts an attachment among the results, and gives its name there. A file that is absent gets none. */
+export interface Attach {
+  file(file: string): string | undefined;
+  text(text: string): string;
+}
 
 /** Longer texts are whole in the steps below. */
 const LONGEST_TEXT = 600;
@@ -39,10 +43,10 @@ function factList(facts: Fact[]): Markup[] {
 }
 
 /** The middle frame is large, and any other takes its place while the pointer or the focus is on it. */
-function cluePanel({ run, task, episode }: TaskResult, addressOf: AddressOf): Content {
+function cluePanel({ run, task, episode }: TaskResult, attach: Attach): Content {
   const frames = (readEvidence(run, task)?.frames ?? []).flatMap(({ seconds, path }) => {
-    const address = addressOf(path);
-    return address ? { address, alt: `The video at ${inSeconds(seconds)}` } : [];
+    const source = attach.file(path);
+    return source ? { address: addressInReport(source), alt: `The video at ${inSeconds(seconds)}` } : [];
   });
   const middle = frames[Math.floor(frames.length / 2)];
   if (!middle) return task.video && episode && panel('The clue', html`<p>${NO_FOOTAGE}</p>`);
@@ -78,52 +82,37 @@ function historyPanel({ task, episode }: TaskResult): Content {
   ]);
 }
 
-function lastPagePanel(result: TaskResult, addressOf: AddressOf): Content {
+function lastPagePanel(result: TaskResult, attach: Attach): Content {
   const step = stepsOf(result).findLast(({ screenshot }) => screenshot);
-  const picture = step && addressOf(result.attempt.screenshotPath(step) ?? '');
-  if (!step || !picture) return false;
+  const source = step && attach.file(result.attempt.screenshotPath(step) ?? '');
+  if (!step || !source) return false;
   const address = oneLine(dotted([step.title, step.url]), LONGEST_TEXT);
   return panel(`The last screenshot, after step ${step.index}`, [
-    html`<img class="large" src="${picture}" alt="The page after step ${step.index}" />`,
+    html`<img class="large" src="${addressInReport(source)}" alt="The page after step ${step.index}" />`,
     html`<p class="address" title="${address}">${address}</p>`,
   ]);
 }
 
 function verdictPanel(verdict: Verdict): Markup {
-  const { judge, outcome, keyPoints = [], reasoning, firstFaultyStep, impossible, rawReply } = verdict;
+  const { judge, outcome, keyPoints = [], reasoning, rawReply } = verdict;
   const points = keyPoints
     .toSorted((a, b) => Number(a.met) - Number(b.met))
     .map(({ text, met, reason }) =>
       met ? html`<p class="met">✓ ${text}</p>` : html`<p class="problem"><b>✗ ${text}</b><br />${reason}</p>`,
     );
-  return panel(
-    `${isGoalCheck(judge) ? 'Goal check' : `${judge.isCheck ? 'Your check' : 'Judge'} ${judgeLabel(judge)}`}: ${outcome}`,
-    [
-      points,
-      factList([
-        ['Reasoning', reasoning],
-        ['First faulty step', firstFaultyStep?.toString()],
-        ['Scores', scoresInWords(verdict)],
-        ['No longer possible?', impossible],
-        ['Its last reply', rawReply],
-      ]),
-    ],
-  );
+  const name = isGoalCheck(judge) ? 'Goal check' : `${judge.isCheck ? 'Your check' : 'Judge'} ${judgeLabel(judge)}`;
+  const facts = factList([['Reasoning', reasoning], ...verdictFacts(verdict), ['Its last reply', rawReply]]);
+  return panel(`${name}: ${outcome}`, [points, facts]);
 }
 
 function endFacts(result: TaskResult, { labels, testError }: ResultRow): Fact[] {
-  const { task, episode, verdicts, verdict, restarts } = result;
-  const others = verdicts.filter((each) => each !== verdict);
+  const others = result.verdicts.filter((verdict) => verdict !== result.verdict);
+  const opinions = labels.map(({ annotator, success }) => `${annotator} ${success ? 'passed' : 'failed'}`);
   return [
-    ['Its test failed', testError],
-    ...restartFacts(restarts),
-    ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
-    ['Saw the clue', episode?.sawClue === false && 'no, none of its frames was in the clue span'],
+    ...attemptFacts(result, testError),
+    ['Saw the clue', result.episode?.sawClue === false && 'no, none of its frames was in the clue span'],
     ['Other verdicts', others.map(({ judge, outcome }) => `${judgeLabel(judge)} ${outcome}`).join(', ')],
-    [
-      'Human labels',
-      labels.map(({ annotator, success }) => `${annotator} ${success ? 'passed' : 'failed'}`).join(', '),
-    ],
+    ['Human labels', opinions.join(', ')],
   ];
 }
 
@@ -134,21 +123,21 @@ export function obstacleOf({ outcome, episode, error, verdict }: TaskResult): st
   if (outcome === 'error') return error?.owner ? `[${error.owner}] ${error.message}` : error?.message;
   if (outcome === 'unjudged' && !verdict) return 'The scoring judge has not judged this episode. Run `ego2web judge`.';
   if (outcome !== 'missing') return undefined;
-  const advice = 'This task has not finished. Resume the run, or add its shard to the merge.';
-  return error ? `${advice}\n${error.message}` : advice;
+  return error ? `${NOT_FINISHED}\n${error.message}` : NOT_FINISHED;
 }
 
 /** `name` is the page's title, and `note` is the description that the spec gave its test. */
 export function descriptionHtml(
   result: TaskResult,
   row: ResultRow,
-  addressOf: AddressOf,
-  { name, note }: { name: string; note?: string },
+  attach: Attach,
+  name: string,
+  note?: string,
 ): string {
   const { task, episode, verdict } = result;
   styles ??= new Markup(fs.readFileSync(packagePath('reporters/allure/description.css'), 'utf8').replace(/\s+/g, ' '));
   const problem = obstacleOf(result);
-  const pictures = [cluePanel(result, addressOf), lastPagePanel(result, addressOf)];
+  const pictures = [cluePanel(result, attach), lastPagePanel(result, attach)];
   const history = historyPanel(result);
   const meant = task.persona?.explicitInstruction;
   // Allure drops a style sheet that comes before the first element.

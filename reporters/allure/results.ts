@@ -6,9 +6,10 @@ import { storedForm } from '../../util/files.ts';
 import { hashOf } from '../../util/names.ts';
 import type { PartFiles, ReportCache } from '../reportCache.ts';
 import { groupBy } from '../stats/basics.ts';
+import type { Attach } from './description.ts';
 import { ALLURE_PLAYWRIGHT, ALLURE_RESULTS, allureIdOf, DERIVED, isTaskResult } from './stored.ts';
 import { sourcesOf, storedResults, type AllureResult } from './stored.ts';
-import { allureResult, excludedResult, type Attach, type ReportedAttempt } from './taskResult.ts';
+import { allureResult, excludedResult, type ReportedAttempt } from './taskResult.ts';
 
 const FINALITY: Record<string, number> = { passed: 2, failed: 2, broken: 1 };
 

@@ -7,8 +7,7 @@ import type { Episode, Retrieval, Step, Verdict } from '../../data/run/records.t
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import type { Timing } from '../../data/run/timing.ts';
 import type { Task } from '../../data/tasks/task.ts';
-
-export type Fact = [name: string, value: string | undefined | false];
+import { screenshotRatings, verdictFacts, type Fact } from '../summary/facts.ts';
 
 export interface Section {
   title: string;
@@ -126,26 +125,13 @@ export function endingSections(episode: Episode): Section[] {
   return [answered, { title: 'What the pages said, as the judge gets it', texts: [{ name: 'Page text', text }] }];
 }
 
-export const scoresInWords = ({ scores = {} }: Verdict): string =>
-  Object.entries(scores)
-    .map(([name, score]) => `${name} ${Number(score.toFixed(2))}`)
-    .join(', ');
-
 export function verdictSection(verdict: Verdict): Section {
-  const { judge, outcome, reasoning, keyPoints = [], screenshots = [], failureType, impossible, rawReply } = verdict;
-  const ratings = screenshots.map(
-    ({ step, score, kept, summary }) => `Step ${step}: ${score}/5${kept ? ', kept' : ''}. ${summary}`,
-  );
+  const { judge, outcome, reasoning, keyPoints = [], rawReply } = verdict;
+  const ratings = screenshotRatings(verdict);
   return {
     title: `Verdict of ${judge.isCheck ? 'your check ' : ''}${judgeLabel(judge)}: ${outcome}`,
     status: ({ passed: undefined, failed: 'failed', unjudged: 'broken' } as const)[outcome],
-    facts: [
-      ['Reasoning', reasoning],
-      ['Scores', scoresInWords(verdict)],
-      ['Failure type', failureType && `${failureType} (model-labelled)`],
-      ['No longer possible?', impossible],
-      ['Its last reply', rawReply],
-    ],
+    facts: [['Reasoning', reasoning], ...verdictFacts(verdict), ['Its last reply', rawReply]],
     sections: keyPoints.map(({ text, met, reason }) =>
       met ? { title: text, facts: [['Why', reason]] } : { title: text, status: 'failed', problem: reason },
     ),

@@ -1,15 +1,15 @@
 import path from 'node:path';
 import { NOTABLE_ENDINGS } from '../../data/run/faults.ts';
 import type { PlannedProject } from '../../data/run/projects.ts';
-import type { Step } from '../../data/run/records.ts';
+import type { Step, Verdict } from '../../data/run/records.ts';
 import { isScored, looksOf, stepsOf, type Outcome, type TaskResult } from '../../data/run/results.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { oneLine, slug } from '../../util/names.ts';
 import { failureTypeOf, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
-import { descriptionHtml, obstacleOf } from './description.ts';
+import { descriptionHtml, obstacleOf, type Attach } from './description.ts';
 import { actionSections, CONTENT_TYPES, endingSections, evidenceSections, givenFacts } from './sections.ts';
 import { LONGEST_TITLE, timesOf, verdictSection, type Section } from './sections.ts';
-import { addressInReport, allureIdOf, CATEGORY, type AllureResult, type AllureStep } from './stored.ts';
+import { allureIdOf, CATEGORY, type AllureResult, type AllureStep } from './stored.ts';
 
 export const ADDED = 'Added by the test';
 
@@ -37,7 +37,7 @@ function failureCategory(row: ResultRow): string {
   return row.ending?.endsWith('-limit') ? `Failed: reached its ${row.ending.replace('-', ' ')}` : 'Failed';
 }
 
-/** It follows the stored types alone, so no page, agent or provider can move a task by its words. */
+/** Only stored types choose the category, so the words of a page, an agent or a provider cannot. */
 function categoryOf({ error }: TaskResult, row: ResultRow): string | undefined {
   return {
     passed: undefined,
@@ -63,18 +63,13 @@ function outcomeMessage(result: TaskResult): string | undefined {
   return lines.filter(Boolean).join('\n');
 }
 
-/** Puts an attachment among the results, and gives its name there. A file that is absent gets none. */
-export interface Attach {
-  file(file: string): string | undefined;
-  text(text: string): string;
-}
-
 function allureStep(section: Section, attach: Attach): AllureStep {
   const { title, status = 'passed', problem, timing, facts, files = [], texts = [], sections = [] } = section;
   const pictures = files.flatMap(({ name, path: file }) => {
     const source = attach.file(file);
     return source ? { name, source, type: CONTENT_TYPES[path.extname(file)] } : [];
   });
+  const documents = texts.map(({ name, text }) => ({ name, source: attach.text(text), type: 'text/plain' }));
   return {
     name: oneLine(title, LONGEST_TITLE),
     status,
@@ -82,10 +77,7 @@ function allureStep(section: Section, attach: Attach): AllureStep {
     stage: 'finished',
     ...timesOf(timing),
     parameters: givenFacts(facts),
-    attachments: [
-      ...pictures,
-      ...texts.map(({ name, text }) => ({ name, source: attach.text(text), type: 'text/plain' })),
-    ],
+    attachments: [...pictures, ...documents],
     steps: sections.map((each) => allureStep(each, attach)),
   };
 }
@@ -93,21 +85,17 @@ function allureStep(section: Section, attach: Attach): AllureStep {
 function sectionsOf(result: TaskResult, steps: Step[]): Section[] {
   const { run, task, attempt, episode, verdict, verdicts } = result;
   const firstFault = verdict?.outcome === 'failed' ? verdict.firstFaultyStep : undefined;
-  const asserted = attempt.assertedJudges();
-  const beside = verdicts
-    .filter((each) => each !== verdict)
-    .map((each) => {
-      const section = verdictSection(each);
-      return asserted.some((judge) => isSameJudge(judge, each.judge))
-        ? section
-        : { ...section, title: `${section.title} (does not score)` };
-    });
+  const beside = (other: Verdict): Section => {
+    const section = verdictSection(other);
+    const isAsserted = attempt.assertedJudges().some((judge) => isSameJudge(judge, other.judge));
+    return isAsserted ? section : { ...section, title: `${section.title} (does not score)` };
+  };
   return [
     ...evidenceSections(run, task),
     ...actionSections(attempt, { ...episode, steps, looks: looksOf(result) }, firstFault),
     ...(episode ? endingSections(episode) : []),
     ...(verdict ? [verdictSection(verdict)] : []),
-    ...beside,
+    ...verdicts.filter((each) => each !== verdict).map(beside),
   ];
 }
 
@@ -177,10 +165,6 @@ export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach
   const addedLabels = added.labels.filter(({ name }) => !DROPPED_LABELS.includes(name));
   const labels = [...empty.labels, ...(category ? [{ name: CATEGORY, value: category }] : []), ...addedLabels];
   const trace = result.outcome === 'error' && !result.episode ? added.statusDetails.trace : undefined;
-  const addressOf = (file: string): string | undefined => {
-    const source = attach.file(file);
-    return source && addressInReport(source);
-  };
   const name = added.name.startsWith('#') ? empty.name : added.name;
   return {
     ...empty,
@@ -189,7 +173,7 @@ export function allureResult({ plan, result, row, raw }: ReportedAttempt, attach
     status: STATUSES[result.outcome],
     statusDetails: { message: outcomeMessage(result), trace },
     description: added.description,
-    descriptionHtml: descriptionHtml(result, row, addressOf, { name, note: added.description }),
+    descriptionHtml: descriptionHtml(result, row, attach, name, added.description),
     labels: [...new Map(labels.map((label) => [`${label.name}=${label.value}`, label])).values()],
     parameters: [...empty.parameters, ...added.parameters.filter(({ name }) => !DROPPED_PARAMETERS.includes(name))],
     links: added.links,

@@ -23,17 +23,17 @@ function roleOf(comparisons: CheckedVerdict[]): Markup {
   const agents = [...groupBy(comparisons, ({ row }) => row.project)];
   const scored = agents.filter(([, [first]]) => first?.decides).map(([agent]) => agent);
   if (scored.length === 0) return html`<span class="pill">does not change the score</span>`;
-  return html`<span class="pill decides"
-    >decides the score${scored.length < agents.length && ` of ${listed(scored)}`}</span
-  >`;
+  const whose = scored.length < agents.length && ` of ${listed(scored)}`;
+  return html`<span class="pill decides">decides the score${whose}</span>`;
 }
 
 /** As in summary.json, people's labels are pooled over agents, and a check is taken agent by agent. */
 const agentOf = ({ against, row }: CheckedVerdict): string | undefined =>
   against === PEOPLE ? undefined : row.project;
 
-/** `first` is one of `comparisons`, which all have its judge and its reference. */
-function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Content): Markup {
+/** The comparisons all have one judge and one reference. */
+function matrix(comparisons: CheckedVerdict[]): Markup {
+  const first = comparisons[0]!;
   const agent = agentOf(first);
   const { n, rate, kappa, fp, fn } = confusionOf(comparisons);
   const address = (verdict: string): string => tasksAddress({ agent, verdict });
@@ -50,7 +50,7 @@ function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Cont
   const reference = capitalised(first.against.replace(/^the (check) .*|^the /, '$1'));
   return card(`${first.judge} and ${first.against}${agent === undefined ? '' : `, on ${agent}`}`, [
     html`<div class="counts">
-      ${role}
+      ${roleOf(comparisons)}
       ${fp + fn > 0 && html`<a href="${address(disagreementName(first))}">${plural(fp + fn, 'disagreement')}</a>`}
     </div>`,
     html`<div class="confusion">
@@ -78,6 +78,6 @@ function matrix(first: CheckedVerdict, comparisons: CheckedVerdict[], role: Cont
 
 export function judgeMatrices(comparisons: CheckedVerdict[]): Content {
   const groups = groupBy(comparisons, (each) => JSON.stringify([each.against, each.judge, agentOf(each)]));
-  const cards = [...groups.values()].map((group) => group[0] && matrix(group[0], group, roleOf(group)));
+  const cards = [...groups.values()].map(matrix);
   return cards.length > 0 && html`<div class="columns">${cards}</div>`;
 }

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { html, type Content, type Markup } from '../../util/markup.ts';
 import type { Outcome, TaskResult } from '../../data/run/results.ts';
-import { figureColumns, type Table } from '../tables/table.ts';
+import type { Fact } from '../summary/facts.ts';
+import { figureColumns, withRows, type Table } from '../tables/table.ts';
 
 export function pill(outcome: Outcome, text: string = outcome): Markup {
   return html`<span class="pill ${outcome}">${text}</span>`;
@@ -30,15 +31,17 @@ export function prose(text: string): Markup {
   return html`<p class="prose">${text}</p>`;
 }
 
-export function facts(entries: [name: string, value: Content][]): Markup {
-  const items = entries.filter(([, value]) => value !== undefined && value !== false && value !== '');
-  return html`<dl class="facts">
-    ${items.map(
+export const problem = (text: string): Markup => html`<div class="problem">${prose(text)}</div>`;
+
+export function facts(entries: Fact[]): Content {
+  const items = entries
+    .filter(([, value]) => value)
+    .map(
       ([name, value]) =>
         html`<dt>${name}</dt>
           <dd>${value}</dd>`,
-    )}
-  </dl>`;
+    );
+  return items.length > 0 && html`<dl class="facts">${items}</dl>`;
 }
 
 const indentOf = (text = ''): string => (text.startsWith('  ') ? 'sub' : '');
@@ -71,8 +74,7 @@ export function scrollingTable(attribute: Markup, head: Markup[], rows: Markup[]
 /** A table with more columns is not laid out as a grid on a phone. */
 const NARROW_COLUMNS = 3;
 
-/** `linkOf` makes each row's first cell a link. */
-export function linkedTableCard(table: Table, linkOf?: (name: string) => string): Markup {
+function tableCard(table: Table, linkOf?: (name: string) => string): Markup {
   const classes = figureColumns(table).map((isFigure) => (isFigure ? 'figure' : ''));
   const head = table.header.map((title, column) => html`<th class="${classes[column]}">${title}</th>`);
   const rows = table.rows.map((row) => {
@@ -89,4 +91,6 @@ export function linkedTableCard(table: Table, linkOf?: (name: string) => string)
   return card(table.title, [grid, noteList(table.notes)]);
 }
 
-export const tableCard = (table: Table): Markup => linkedTableCard(table);
+/** A card for each table that has rows. `linkOf` makes each row's first cell a link. */
+export const tableCards = (tables: Table[], linkOf?: (name: string) => string): Markup[] =>
+  withRows(tables).map((table) => tableCard(table, linkOf));

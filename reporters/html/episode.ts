@@ -11,14 +11,14 @@ import type { Retrieval, Step, Verdict } from '../../data/run/records.ts';
 import { looksOf, stepsOf, type TaskResult } from '../../data/run/results.ts';
 import type { RunFolder } from '../../data/run/runFolder.ts';
 import { totalCost } from '../summary/cost.ts';
-import { clock, decimal, dotted, plural } from '../format.ts';
-import { restartFacts } from '../summary/tries.ts';
+import { clock, dotted, plural } from '../format.ts';
+import { attemptFacts, NOT_FINISHED, scoresInWords, screenshotRatings, verdictFacts } from '../summary/facts.ts';
 import { judgesOf } from '../summary/judges.ts';
 import { episodeKey, isSameJudge, type ResultRow } from '../summary/resultRow.ts';
 import { attemptCostTable, isFree } from '../tables/costTables.ts';
 import type { PartFiles } from '../reportCache.ts';
 import { TranscriptView } from './transcript/view.ts';
-import { addressOf, card, facts, noteList, pill, prose, tableCard } from './components.ts';
+import { addressOf, card, facts, noteList, pill, problem, prose, tableCards } from './components.ts';
 import { pageExcerpts } from '../../data/run/pageText/excerpts.ts';
 
 /** A longer excerpt of a page starts folded. */
@@ -29,9 +29,10 @@ function picture(address: string, description: string): Markup {
 }
 
 function fold(summary: Content, body: Content, isOpen = false): Markup {
-  const contents = html`<summary>${summary}</summary>
-    ${body}`;
-  return isOpen ? html`<details open>${contents}</details>` : html`<details>${contents}</details>`;
+  return html`<details ${isOpen && 'open'}>
+    <summary>${summary}</summary>
+    ${body}
+  </details>`;
 }
 
 /** Each point stands beside a pill that says whether it is good. */
@@ -67,50 +68,37 @@ function evidenceCard(result: TaskResult): Content {
   ]);
 }
 
-function answerCard({ task, episode, error, outcome, restarts }: TaskResult, { testError }: ResultRow): Markup {
-  const { block, ending, endingDetail } = episode ?? {};
+function answerCard(result: TaskResult, { testError }: ResultRow): Markup {
+  const { task, episode, error, outcome } = result;
+  const { block, ending, endingDetail, sawClue } = episode ?? {};
   return card(episode ? 'Answer' : 'No episode', [
     episode && prose(episode.answer ?? 'The agent gave no answer.'),
-    outcome === 'missing' && prose('This task has not finished. Resume the run, or add its shard to the merge.'),
-    error && html`<div class="problem">${prose(error.message)}</div>`,
+    outcome === 'missing' && prose(NOT_FINISHED),
+    error && problem(error.message),
     facts([
       ['Ending', [ending, endingDetail].filter(Boolean).join(': ')],
-      ['Saw the clue', episode?.sawClue !== undefined && (episode.sawClue ? 'yes' : 'no')],
+      ['Saw the clue', sawClue !== undefined && (sawClue ? 'yes' : 'no')],
       ['Wall', block && `${block.kind} at ${block.url}: ${block.evidence}`],
-      ['Rewritten as', episode?.instruction !== task.instruction && episode?.instruction],
       ['Meant', task.persona?.explicitInstruction],
-      ['Its test failed', testError],
-      ...restartFacts(restarts),
+      ...attemptFacts(result, testError),
     ]),
   ]);
 }
 
-const scoreFacts = (scores: Record<string, number> = {}): [string, Content][] =>
-  Object.entries(scores).map(([name, score]) => [name, decimal(score, 2)]);
-
 function verdictCard(verdict: Verdict, result: TaskResult): Markup {
-  const isScoring = verdict === result.verdict;
+  const role = verdict === result.verdict ? 'decides the outcome' : 'stands beside the outcome';
   const named = judgesOf(result.verdicts).find(({ judge }) => isSameJudge(judge, verdict.judge));
-  const { judge, outcome, reasoning, keyPoints = [], failureType, scores, rawReply, screenshots = [] } = verdict;
-  const seen = screenshots.map(
-    ({ step, score, summary, kept }) => `Step ${step}, ${score} of 5, ${kept ? 'kept' : 'dropped'}: ${summary}`,
-  );
+  const { judge, outcome, reasoning, keyPoints = [], rawReply } = verdict;
+  const ratings = screenshotRatings(verdict);
   return card(isGoalCheck(judge) ? 'Goal check' : `${judge.isCheck ? 'Your check' : 'Judge'}: ${named?.label}`, [
-    html`<div class="counts">
-      ${pill(outcome)}<small>${isScoring ? 'decides the outcome' : 'stands beside the outcome'}</small>
-    </div>`,
+    html`<div class="counts">${pill(outcome)}<small>${role}</small></div>`,
     prose(reasoning),
     pointList(
       keyPoints.map(({ text, met, reason }) => [met, met ? 'met' : 'not met', html`${text}<small>${reason}</small>`]),
     ),
-    facts([
-      ['First faulty step', verdict.firstFaultyStep?.toString()],
-      ['No longer possible?', verdict.impossible],
-      ['Failure type', failureType && `${failureType} (model-labelled)`],
-      ...scoreFacts(scores),
-    ]),
+    facts(verdictFacts(verdict)),
     rawReply !== undefined && fold('The unreadable reply', prose(rawReply)),
-    seen.length > 0 && fold('How it rated the screenshots', noteList(seen)),
+    ratings.length > 0 && fold('How it rated the screenshots', noteList(ratings)),
   ]);
 }
 
@@ -119,7 +107,7 @@ function labelsCard(labels: Label[]): Content {
     labels.map(({ annotator, success, note, scores }) => [
       success,
       success ? 'success' : 'failure',
-      [annotator, note && prose(note), facts(scoreFacts(scores))],
+      [annotator, note && prose(note), facts([['Scores', scoresInWords(scores)]])],
     ]),
   );
   return list && card('Human labels', list);
@@ -139,12 +127,15 @@ function pageTextCard({ episode }: TaskResult): Content {
   return items.length > 0 && card('What the pages said', items);
 }
 
+const thoughtOf = ({ thought }: Step | Look): Content =>
+  thought && html`<blockquote title="The agent's own words">${prose(thought)}</blockquote>`;
+
 function stepItem(result: TaskResult, step: Step, transcript: TranscriptView): Markup {
   const screenshot = result.attempt.screenshotPath(step);
   const words = [
     html`<strong>${step.action}</strong><small>${dotted([step.title, step.url])}</small>`,
-    step.thought && html`<blockquote title="The agent's own words">${prose(step.thought)}</blockquote>`,
-    step.error && html`<div class="problem">${prose(step.error)}</div>`,
+    thoughtOf(step),
+    step.error && problem(step.error),
     noteList(step.notices),
     transcript.beforeStep(step.index),
   ];
@@ -165,7 +156,7 @@ function lookItem(result: TaskResult, look: Look): Markup {
   });
   const words = [
     html`<strong>${describeLook(look)}</strong><small>A look at the video, which takes no step</small>`,
-    look.thought && html`<blockquote title="The agent's own words">${prose(look.thought)}</blockquote>`,
+    thoughtOf(look),
     stored.length < look.pictures.length && NO_FOOTAGE,
   ];
   return html`<li class="look">
@@ -226,7 +217,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     transcript.card(),
     pageTextCard(result),
     !hasVideo && searches,
-    !isFree(cost) && tableCard(attemptCostTable(cost)),
+    !isFree(cost) && tableCards([attemptCostTable(cost)]),
   ];
   return html`${heading(row, exam)}
     <div class="columns">
@@ -235,10 +226,7 @@ function episodeView(result: TaskResult, row: ResultRow, transcript: TranscriptV
     </div>`;
 }
 
-/**
- * Writes an episode's files in `report/`. They are scripts, because a page opened from disk may load scripts but may
- * not fetch. The page listens for their events.
- */
+/** Writes an episode's files in `report/`, as scripts that `loadScript` can read. */
 export function writeEpisodeScripts(
   files: PartFiles,
   out: RunFolder,
@@ -247,9 +235,12 @@ export function writeEpisodeScripts(
   exam?: ExamKey,
 ): void {
   const key = episodeKey(row);
+  const write = (name: string, event: string, content: object): void => {
+    const detail = JSON.stringify({ key, ...content });
+    files.write(out.path('report', name), `dispatchEvent(new CustomEvent('${event}', { detail: ${detail} }));\n`);
+  };
   const transcript = new TranscriptView(result, out, key, files);
-  const detail = JSON.stringify({ key, view: String(episodeView(result, row, transcript, exam)) });
-  files.write(out.path('report', `${key}.js`), `dispatchEvent(new CustomEvent('episode', { detail: ${detail} }));\n`);
-  const calls = transcript.script();
-  if (calls) files.write(out.path('report', `${key}-transcript.js`), calls);
+  write(`${key}.js`, 'episode', { view: String(episodeView(result, row, transcript, exam)) });
+  const data = transcript.packedFolds();
+  if (data) write(`${key}-transcript.js`, 'transcript', { data });
 }

@@ -5,12 +5,12 @@ import { html, type Content } from '../../util/markup.ts';
 import { candidatesIn, errorOf, markExam, missedBy } from '../exam/marks.ts';
 import { DRAWN_LIMITS, examSentences, examTables } from '../exam/tables.ts';
 import { distinct } from '../format.ts';
-import { successOf, verdictBy, type ResultRow } from '../summary/resultRow.ts';
-import { card, facts, linkedTableCard, noteList, pill, prose, tasksAddress } from './components.ts';
+import { successBy, verdictBy, type ResultRow } from '../summary/resultRow.ts';
+import { card, facts, noteList, pill, prose, tableCards, tasksAddress } from './components.ts';
 
 function errorsOn({ kinds }: ExamKey, row: ResultRow, judges = candidatesIn([row])): [judge: string, error?: string][] {
   return judges.flatMap(({ label, judge }) => {
-    const verdict = successOf(verdictBy(row, judge));
+    const verdict = successBy(row, judge);
     return verdict === undefined ? [] : [[label, errorOf(kinds[row.task.id]!, verdict)]];
   });
 }
@@ -52,13 +52,10 @@ export function examMarks(key: ExamKey, rows: ResultRow[]): Content {
   const marks = candidatesIn(rows).map(({ label, judge }) => {
     const ids = rows.filter((row) => verdictBy(row, judge)).map(({ task }) => task.id);
     const result = markExam({ key, ids, rows, report: '' }, judge);
-    const tables = examTables(result).map((table) =>
-      linkedTableCard(table, (name) => tasksAddress({ flag: name === 'All' ? missedBy(label) : name.trim() })),
-    );
-    return [card(label, noteList(examSentences(result))), html`<div class="columns">${tables}</div>`];
+    const linkOf = (name: string): string => tasksAddress({ flag: name === 'All' ? missedBy(label) : name.trim() });
+    const tables = tableCards(examTables(result), linkOf);
+    return [card(label, noteList(examSentences(result), 'findings')), html`<div class="columns">${tables}</div>`];
   });
-  return [
-    html`<p class="lede">These episodes test judges, so no agent is scored here. ${!key.origins && DRAWN_LIMITS}</p>`,
-    marks,
-  ];
+  const lede = `These episodes test judges, so no agent is scored here. ${key.origins ? '' : DRAWN_LIMITS}`;
+  return [html`<p class="lede">${lede}</p>`, marks];
 }

@@ -11,12 +11,13 @@ import type { ResultRow } from '../summary/resultRow.ts';
 import { count } from '../stats/basics.ts';
 import { isScored } from '../../data/run/results.ts';
 import { ranked, type Summary } from '../summary/summary.ts';
+import { costTable, isFree } from '../tables/costTables.ts';
 import { tableOf } from '../tables/table.ts';
 import { detailTables, headline } from '../tables/summaryTables.ts';
 import { breakdown, leaderboard } from './charts.ts';
 import { judgeMatrices } from './comparisons.ts';
 import { examMarks } from './exam.ts';
-import { card, facts, noteList, pill, tableCard } from './components.ts';
+import { card, facts, noteList, pill, tableCards } from './components.ts';
 import { checkedVerdictsOf } from '../summary/judges.ts';
 import { disagreementLinks, taskList } from './taskList.ts';
 
@@ -41,24 +42,27 @@ function setup(summary: Summary): Content {
     ['Task', ({ id }) => `#${id}`],
     ['Reason', ({ reason }) => reason],
   ]);
-  return [html`<div class="columns">${cards}</div>`, excluded.length > 0 && tableCard(table)];
+  return [html`<div class="columns">${cards}</div>`, tableCards([table])];
 }
 
 function paperFigures({ note, tables }: NonNullable<BenchmarkReport['paper']>): Content {
-  return [
-    html`<p class="lede">${note}</p>`,
-    tables.slice(0, 1).map(tableCard),
-    html`<div class="columns">${tables.slice(1).map(tableCard)}</div>`,
-  ];
+  const [first, ...others] = tableCards(tables);
+  return [html`<p class="lede">${note}</p>`, first, html`<div class="columns">${others}</div>`];
 }
 
 type PageSection = [id: string, title: string, body: Content];
 
-/** The exam tests judges, so its page has no leaderboard. */
+const section = ([id, title, body]: PageSection): Markup =>
+  html`<section id="${id}" class="stack">
+    <h2>${title}</h2>
+    ${body}
+  </section>`;
+
+/** The exam tests judges, so its page says nothing of the scripted agent's score or speed. */
 function examSections(summary: Summary, rows: ResultRow[], exam: ExamKey): PageSection[] {
   return [
     ['scores', 'Marks', examMarks(exam, rows)],
-    ['cost', 'Cost', detailTables(summary).cost.map(tableCard)],
+    ['cost', 'Cost', !isFree(summary.cost) && tableCards([costTable(summary)])],
     ['tasks', 'Episodes', taskList(rows, checkedVerdictsOf(rows), exam)],
     ['setup', 'Set-up', setup(summary)],
   ];
@@ -71,9 +75,9 @@ function sections(summary: Summary, rows: ResultRow[]): PageSection[] {
   const caveats = noteList(caveatsOf(summary, ID_LIMIT), 'caveats');
   const agreement = [!summary.humanLabels && NO_LABELS, disagreementLinks(rows), judgeMatrices(comparisons)];
   return [
-    ['scores', 'Scores', [leaderboard(summary), caveats, breakdown(summary), tables.scores.map(tableCard)]],
-    ['agreement', 'Agreement', [...agreement, tables.agreement.map(tableCard)]],
-    ['cost', 'Steps and cost', tables.cost.map(tableCard)],
+    ['scores', 'Scores', [leaderboard(summary), caveats, breakdown(summary), tableCards(tables.scores)]],
+    ['agreement', 'Agreement', [...agreement, tableCards(tables.agreement)]],
+    ['cost', 'Steps and cost', tableCards(tables.cost)],
     ['tasks', 'Tasks', taskList(rows, comparisons)],
     ['setup', 'Set-up', setup(summary)],
     ['paper', "The paper's figures", papers.map(paperFigures)],
@@ -130,15 +134,7 @@ export function reportPage(summary: Summary, rows: ResultRow[], exam?: ExamKey):
         <body>
           ${pageHeader(summary, rows)}
           <nav>${parts.map(([id, title]) => html`<a href="#${id}">${title}</a>`)}</nav>
-          <main>
-            ${parts.map(
-              ([id, title, body]) =>
-                html`<section id="${id}" class="stack">
-                  <h2>${title}</h2>
-                  ${body}
-                </section>`,
-            )}
-          </main>
+          <main>${parts.map(section)}</main>
           ${EPISODE_DIALOG} ${scripts.map((script) => new Markup(`<script type="module">${script}</script>`))}
         </body>
       </html>`,

@@ -4,8 +4,7 @@ import { OUTCOMES } from '../../data/run/results.ts';
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { totalCost } from '../summary/cost.ts';
 import { distinct, dollars, NONE, plural } from '../format.ts';
-import { episodeKey, failureTypeOf, successOf, votesOf, type ResultRow } from '../summary/resultRow.ts';
-import { humanLabel } from '../stats/agreement.ts';
+import { episodeKey, failureTypeOf, humanLabelOf, successOf, type ResultRow } from '../summary/resultRow.ts';
 import { count, groupBy } from '../stats/basics.ts';
 import { byDomain } from '../summary/summary.ts';
 import { isFree } from '../tables/costTables.ts';
@@ -20,7 +19,7 @@ const DISAGREEMENTS = { people: 'judge and people disagree', judges: 'judges dis
 
 function flagsOf(row: ResultRow): string[] {
   const opinions = row.verdicts.flatMap((verdict) => successOf(verdict) ?? []);
-  const label = humanLabel(votesOf(row));
+  const label = humanLabelOf(row);
   return [
     label !== undefined && opinions.includes(!label) && DISAGREEMENTS.people,
     opinions.includes(true) && opinions.includes(false) && DISAGREEMENTS.judges,
@@ -34,16 +33,9 @@ function flagsOf(row: ResultRow): string[] {
 /** For each menu, the choices that match a row. A menu's name is its parameter in the page's address. */
 type Facets = Record<'agent' | 'domain' | 'site' | 'outcome' | 'flag' | 'verdict', string[]>;
 
-function facetsOf(row: ResultRow, comparisons: CheckedVerdict[] = [], flags: string[]): Facets {
-  const { project, task, outcome } = row;
-  return {
-    agent: [project],
-    domain: [task.domain],
-    site: task.sites,
-    outcome: [outcome],
-    flag: flags,
-    verdict: comparisons.flatMap(verdictChoices),
-  };
+function facetsOf({ project, task, outcome }: ResultRow, flag: string[], checked: CheckedVerdict[] = []): Facets {
+  const verdict = checked.flatMap(verdictChoices);
+  return { agent: [project], domain: [task.domain], site: task.sites, outcome: [outcome], flag, verdict };
 }
 
 const outcomeRank = (name: string): number => OUTCOMES.findIndex((outcome) => outcome === name);
@@ -73,13 +65,11 @@ function menus(facets: Facets[]): Content {
 function taskRow(row: ResultRow, facets: Facets, exam?: ExamKey): Markup {
   const { project, task, repeat, outcome, steps, answer, error } = row;
   const cost = totalCost([row.cost]);
+  const reply = oneLine(error ?? answer ?? '', TEXT_LIMIT);
   const cells = [
     html`<a href="#episode-${episodeKey(row)}">#${task.id}</a
       >${repeat > 0 && html`<small>repeat ${repeat + 1}</small>`}`,
-    [
-      html`<p>${oneLine(task.instruction, TEXT_LIMIT)}</p>`,
-      html`<small>${oneLine(error ?? answer ?? '', TEXT_LIMIT)}</small>`,
-    ],
+    [html`<p>${oneLine(task.instruction, TEXT_LIMIT)}</p>`, html`<small>${reply}</small>`],
     html`${project}<small>${task.domain}</small>`,
     [exam ? examPill(exam, row) : pill(outcome), facets.flag.map((flag) => html`<small>${flag}</small>`)],
     steps ?? NONE,
@@ -95,7 +85,7 @@ export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?
   const compared = groupBy(comparisons, ({ row }) => episodeKey(row));
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const flagsOn = exam ? examFlags(exam, rows) : flagsOf;
-  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, compared.get(episodeKey(row)), flagsOn(row)) }));
+  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, flagsOn(row), compared.get(episodeKey(row))) }));
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   const head = titles.map((title) => html`<th>${title}</th>`);
   const body = listed.map(({ row, facets }) => taskRow(row, facets, exam));

@@ -2,16 +2,16 @@ import { LEVELS } from '../../data/tasks/persona2web/findFiles.ts';
 import { FAILURE_CAUSES, type RubricScore } from '../../data/tasks/persona2web/rubric.ts';
 import { decimal, distinct, listed, NONE, percent } from '../format.ts';
 import type { Summary } from '../summary/summary.ts';
-import { tableOf, type Column, type Table } from '../tables/table.ts';
+import { tableOf, type Column, type Columns, type Table } from '../tables/table.ts';
 import type { PersonaSummary, RubricSummary } from './scores.ts';
 
-type Project = PersonaSummary & { project: string };
+type Project = PersonaSummary & { name: string };
 type RubricRow = RubricSummary & { name: string };
 
 /** Each project, with its levels below it. */
 function rubricRows(projects: Project[]): RubricRow[] {
   return projects.flatMap((each) => [
-    { ...each, name: each.project },
+    each,
     ...Object.entries(each.levels).map(([level, summary]) => ({ ...summary, name: `  level ${level}` })),
   ]);
 }
@@ -20,7 +20,7 @@ const NAME: Column<{ name: string }> = ['Project', ({ name }) => name];
 
 function retrievalNotes(projects: Project[]): string[] {
   return distinct(projects.flatMap(({ methods }) => methods)).map((method) => {
-    const users = projects.filter(({ methods }) => methods.includes(method)).map(({ project }) => project);
+    const users = projects.filter(({ methods }) => methods.includes(method)).map(({ name }) => name);
     return `Retrieval in ${listed(users)}: ${method}.`;
   });
 }
@@ -30,15 +30,9 @@ function successTable(projects: Project[]): Table {
     `Level ${level}`,
     (each) => percent(each.levels[level]?.successRate),
   ]);
-  return tableOf(
-    'Persona2Web: success by scheme and level',
-    projects,
-    [['Project', ({ project }) => project], ['Scheme', ({ scheme }) => scheme ?? NONE], ...levels],
-    [
-      'Level 0 names the site and the preferences, level 1 hides the site, and level 2 hides both.',
-      ...retrievalNotes(projects),
-    ],
-  );
+  const columns: Column<Project>[] = [NAME, ['Scheme', ({ scheme }) => scheme ?? NONE], ...levels];
+  const note = 'Level 0 names the site and the preferences, level 1 hides the site, and level 2 hides both.';
+  return tableOf('Persona2Web: success by scheme and level', projects, columns, [note, ...retrievalNotes(projects)]);
 }
 
 function causesTable(projects: Project[]): Table {
@@ -52,7 +46,7 @@ type GradeRow = { name: string; graded: number; scores: Partial<Record<RubricSco
 const grade = (title: string, name: RubricScore): Column<GradeRow> => [title, ({ scores }) => decimal(scores[name], 2)];
 
 /** People grade a dimension as a whole, and only a judge grades its two halves. */
-const gradeColumns = (hasHalves: boolean): (Column<GradeRow> | false)[] => [
+const gradeColumns = (hasHalves: boolean): Columns<GradeRow> => [
   NAME,
   ['Graded', ({ graded }) => graded],
   grade('Website', 'website'),
@@ -76,7 +70,7 @@ function peopleTable(projects: Project[]): Table {
 }
 
 export function personaTables({ agents }: Summary): Table[] {
-  const projects = Object.entries(agents).flatMap(([project, { persona }]) => (persona ? { project, ...persona } : []));
+  const projects = Object.entries(agents).flatMap(([name, { persona }]) => (persona ? { name, ...persona } : []));
   const graded = projects.filter((each) => each.graded > 0);
   const failing = projects.filter(({ failures }) => Object.values(failures).some(Boolean));
   return [successTable(projects), rubricTable(graded), peopleTable(projects), causesTable(failing)];

@@ -2,11 +2,11 @@ import { describeJudge, judgeLabel } from '../../data/run/attempt.ts';
 import { distinct, integer, listed, percent, plural, taskNames } from '../format.ts';
 import { mixedCodeRemark } from './provenance.ts';
 import { labelWarnings } from './labelProblems.ts';
-import { restartRemarks } from './tries.ts';
+import { causeInWords } from './facts.ts';
 import { groupBy } from '../stats/basics.ts';
-import { scoredCount } from '../stats/score.ts';
+import { scoredCount, type Score } from '../stats/score.ts';
 import { ranked, type AgentSummary, type Summary } from './summary.ts';
-import { NOTABLE_ENDINGS, notableEndingSchema } from '../../data/run/faults.ts';
+import { NOTABLE_ENDINGS, notableEndingSchema, OWNERS } from '../../data/run/faults.ts';
 
 function partialScore([name, agent]: [string, AgentSummary], idLimit: number): string[] {
   if (agent.complete) return [];
@@ -22,7 +22,7 @@ function partialScore([name, agent]: [string, AgentSummary], idLimit: number): s
 
 function coverage({ tasks, excluded, subset, provenance: { dataset } }: AgentSummary): string | false {
   const share = `${integer(tasks)} of the dataset's ${plural(dataset.size, 'task')}`;
-  if (!subset) return tasks + excluded.length < dataset.size && `covers only ${share}.`;
+  if (!subset) return tasks + excluded.length < dataset.size && `the score covers only ${share}.`;
   if (!subset.among) return `a subset, ${share} (seed ${subset.seed}).`;
   return (
     `a subset, ${integer(tasks)} of the ${plural(subset.among, 'task')} that were selected (seed ${subset.seed}). ` +
@@ -43,20 +43,25 @@ function disagreements({ goalAgreement = {}, checkAgreement = {} }: AgentSummary
   );
 }
 
+/** Gives false unless the first-try rate differs from the score. */
+export const firstTryRemark = ({ successRate, successRateFirstTry }: Score): string | false =>
+  successRateFirstTry !== successRate && `${percent(successRateFirstTry)} on the first try`;
+
+function restartRemark({ restarted, restartedAfter = {} }: AgentSummary, idLimit: number): string | false {
+  const causes = [...OWNERS, 'none' as const].flatMap((cause) => {
+    const ids = restartedAfter[cause];
+    return ids ? `${ids.length} after ${causeInWords(cause)} (${taskNames(ids, idLimit)})` : [];
+  });
+  const verb = restarted === 1 ? 'was' : 'were';
+  return restarted > 0 && `${plural(restarted, 'task')} ${verb} started more than once: ${causes.join('; ')}.`;
+}
+
 function remarksOn(agent: AgentSummary, idLimit: number): string[] {
-  const {
-    repeats,
-    excluded,
-    unverified,
-    unreadClues,
-    flaggedImpossible,
-    provenance,
-    passedWithFailedTest,
-    checkedLate,
-  } = agent;
+  const { repeats, excluded, unverified, unreadClues, provenance, passedWithFailedTest, checkedLate } = agent;
+  const firstTry = firstTryRemark(agent);
   const reasons = excluded.map(({ id, reason }) => `#${id} (${reason})`);
   const checks = provenance.judges.flatMap((judge) => (judge.isCheck ? describeJudge(judge) : []));
-  const impossible = flaggedImpossible.map(({ id }) => id);
+  const impossible = agent.flaggedImpossible.map(({ id }) => id);
   const endings = notableEndingSchema.options.flatMap((kind) => {
     const episodes = agent.notableEndings?.[kind];
     return episodes ? `${plural(episodes, 'scored episode')} ended in ${NOTABLE_ENDINGS[kind]}.` : [];
@@ -66,7 +71,8 @@ function remarksOn(agent: AgentSummary, idLimit: number): string[] {
     ...disagreements(agent),
     mixedCodeRemark(provenance),
     ...endings,
-    ...restartRemarks(agent, idLimit),
+    restartRemark(agent, idLimit),
+    firstTry && `${firstTry}, where a task fails if the agent ever crashed on it or left without an answer.`,
     agent.passedInOutage !== undefined &&
       `${plural(agent.passedInOutage, 'episode')} passed in an outage under version 0.2.0, which ran only the failures again.`,
     passedWithFailedTest !== undefined &&
@@ -100,10 +106,12 @@ export function caveatsOf(summary: Summary, idLimit: number): string[] {
   const remarks = agents.flatMap(([name, agent]) =>
     [...(areUnlike ? [datasetAndJudge(agent)] : []), ...remarksOn(agent, idLimit)].map((text) => ({ name, text })),
   );
-  const shared = [...groupBy(remarks, ({ text }) => text)];
+  const shared = [...groupBy(remarks, ({ text }) => text)].map(
+    ([text, about]) => `${about.length > 1 ? 'Each of ' : ''}${listed(about.map(({ name }) => name))}: ${text}`,
+  );
   return [
     ...agents.flatMap((agent) => partialScore(agent, idLimit)),
-    ...shared.map(([text, about]) => `${listed(about.map(({ name }) => name))}: ${text}`),
+    ...shared,
     ...labelWarnings(summary.labelProblems, idLimit),
   ];
 }

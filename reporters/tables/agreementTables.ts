@@ -2,8 +2,8 @@ import { decimal, distinct, integer, percent, plural, range } from '../format.ts
 import type { Agreement, JudgeAgreement, LabelAgreement, PeopleAgreement } from '../stats/agreement.ts';
 import type { Confusion } from '../stats/confusion.ts';
 import type { DimensionAgreement, GradedAgreement } from '../stats/gradedAgreement.ts';
-import { ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
-import { tableOf, withRows, type Column, type Table } from './table.ts';
+import { ranked, type Summary } from '../summary/summary.ts';
+import { tableOf, withRows, type Column, type Columns, type Table } from './table.ts';
 
 type Named<T> = [name: string, figures: T];
 
@@ -83,25 +83,17 @@ function peopleTable({ n, rate, kappa, ties }: PeopleAgreement): Table {
   return { title: 'Agreement among people', header, rows, notes: [] };
 }
 
-/** Each judge against the goal check, and against each of the user's checks. */
-function checkTables(summary: Summary): Table[] {
-  const table = (
-    check: string,
-    note: string,
-    of: (agent: AgentSummary) => Record<string, Confusion> | undefined,
-  ): Table => {
-    const lines = ranked(summary).flatMap(([name, agent]) =>
-      Object.entries(of(agent) ?? {}).map(([judge, confusion]): Named<Confusion> => [`${judge} on ${name}`, confusion]),
-    );
-    return tableOf(`The judge against ${check}`, lines, [NAME, ...CONFUSION], [note]);
-  };
-  const checks = distinct(ranked(summary).flatMap(([, { checkAgreement = {} }]) => Object.keys(checkAgreement)));
-  const goalNote = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
-  const ownNote = 'A check is a function in your spec. FP: the judge passed what the check failed.';
-  return [
-    table('the goal check', goalNote, ({ goalAgreement }) => goalAgreement),
-    ...checks.map((name) => table(`the check "${name}"`, ownNote, ({ checkAgreement }) => checkAgreement?.[name])),
-  ];
+const GOAL_NOTE = 'The goal check tests the final page, cart or answer. FP: the judge passed what missed the goal.';
+const CHECK_NOTE = 'A check is a function in your spec. FP: the judge passed what the check failed.';
+
+/** Each judge against the goal check, or against the user's check of this name. */
+function checkTable(summary: Summary, check?: string): Table {
+  const lines = ranked(summary).flatMap(([name, { goalAgreement, checkAgreement }]) => {
+    const judges = Object.entries((check === undefined ? goalAgreement : checkAgreement?.[check]) ?? {});
+    return judges.map(([judge, confusion]): Named<Confusion> => [`${judge} on ${name}`, confusion]);
+  });
+  const [reference, note] = check === undefined ? ['the goal check', GOAL_NOTE] : [`the check "${check}"`, CHECK_NOTE];
+  return tableOf(`The judge against ${reference}`, lines, [NAME, ...CONFUSION], [note]);
 }
 
 function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
@@ -112,7 +104,7 @@ function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
     title,
     (line) => decimal(line[name], 3),
   ];
-  const columns: (Column<(typeof lines)[number]> | false)[] = [
+  const columns: Columns<(typeof lines)[number]> = [
     ['Judge', ({ judge }) => judge],
     ['Score', ({ dimension }) => dimension],
     ['n', ({ n }) => n],
@@ -130,13 +122,15 @@ function gradedTable(judges: Record<string, GradedAgreement> = {}): Table {
 }
 
 export function summaryAgreementTables(summary: Summary): Table[] {
-  if (!summary.humanLabels) return checkTables(summary);
+  const checks = distinct(ranked(summary).flatMap(([, { checkAgreement = {} }]) => Object.keys(checkAgreement)));
+  const checkTables = [checkTable(summary), ...checks.map((check) => checkTable(summary, check))];
+  if (!summary.humanLabels) return checkTables;
   const { judges, amongPeople, fromTables, graded } = summary.humanLabels;
   const agents = ranked(summary).flatMap(([name, { agreement }]): Named<Agreement>[] =>
     agreement ? [[name, agreement]] : [],
   );
   return [
-    ...checkTables(summary),
+    ...checkTables,
     judgesSideBySide(Object.entries(judges)),
     ...Object.entries(judges).map(judgeTable),
     peopleTable(amongPeople),
@@ -151,10 +145,8 @@ export function labelFileTables({ judges, amongPeople, graded }: LabelAgreement)
   const perJudge = named.flatMap(([judge, agreement]) => {
     const agents = indented(agreement.agents);
     const lines: Named<Agreement>[] = [['All', agreement], ...(agents.length > 1 ? agents : [])];
-    return [
-      judgeTable([judge, agreement]),
-      correctedTable(lines, named.length > 1 ? { source: `, from ${judge}` } : {}),
-    ];
+    const source = named.length > 1 ? `, from ${judge}` : '';
+    return [judgeTable([judge, agreement]), correctedTable(lines, { source })];
   });
   return withRows([judgesSideBySide(named), ...perJudge, peopleTable(amongPeople), gradedTable(graded)]);
 }

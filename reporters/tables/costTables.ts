@@ -63,10 +63,6 @@ const EFFORT: Column<[string, AgentSummary]>[] = [
 
 export function effortTable(summary: Summary): Table {
   const note = isFree(summary.cost) && 'No model call is on record, so there is no cost to show.';
-  return tableOf(
-    'Steps and time for each episode',
-    ranked(summary).filter(([, { meanSteps }]) => meanSteps !== null),
-    EFFORT,
-    [note],
-  );
+  const agents = ranked(summary).filter(([, { meanSteps }]) => meanSteps !== null);
+  return tableOf('Steps and time for each episode', agents, EFFORT, [note]);
 }

@@ -1,16 +1,16 @@
 import { judgeLabel } from '../../data/run/attempt.ts';
-import { BENCHMARKS, mainBenchmark } from '../benchmarks.ts';
+import { FAILURE_TYPES } from '../../data/run/failureTypes.ts';
+import { BENCHMARKS } from '../benchmarks.ts';
 import { calibrationTable } from '../exam/tables.ts';
-import { caveatsOf } from '../summary/caveats.ts';
+import { caveatsOf, firstTryRemark } from '../summary/caveats.ts';
 import { distinct, listed, NONE, percent, taskNames } from '../format.ts';
 import { describeProvenance } from '../summary/provenance.ts';
-import { firstTryRemark } from '../summary/tries.ts';
 import { groupBy, sum } from '../stats/basics.ts';
 import { scoredCount, type Score } from '../stats/score.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
 import { summaryAgreementTables } from './agreementTables.ts';
 import { costTable, effortTable, isFree } from './costTables.ts';
-import { SUCCESS_COLUMNS, tableOf, withRows, type Column, type Table } from './table.ts';
+import { SUCCESS_COLUMNS, tableOf, withRows, type Column, type Columns, type Table } from './table.ts';
 
 type Agent = [name: string, agent: AgentSummary];
 
@@ -34,7 +34,7 @@ export function scoreTable(summary: Summary, idLimit: number, hasDomains = true)
     ...Object.entries(hasDomains ? agent.domains : {}).map(([domain, score]) => ({ ...score, name: `  ${domain}` })),
   ]);
   const anyBlocked = agents.some(([, { blocked }]) => blocked > 0);
-  const columns: (Column<Score & { name: string }> | false)[] = [
+  const columns: Columns<Score & { name: string }> = [
     ['Agent', ({ name }) => name],
     ...SUCCESS_COLUMNS,
     lines.some(firstTryRemark) && ['First try', (score) => percent(score.successRateFirstTry)],
@@ -48,7 +48,7 @@ export function scoreTable(summary: Summary, idLimit: number, hasDomains = true)
 }
 
 function decidingJudges(summary: Summary): string[] {
-  const judgesOf = ([, { provenance }]: [string, AgentSummary]): string => listed(provenance.judges.map(judgeLabel));
+  const judgesOf = ([, { provenance }]: Agent): string => listed(provenance.judges.map(judgeLabel));
   return [...groupBy(ranked(summary), judgesOf)].flatMap(([judges, agents]) =>
     judges ? `The score of ${listed(agents.map(([name]) => name))} is decided by ${judges}.` : [],
   );
@@ -66,16 +66,13 @@ function judgeScoreTable(summary: Summary): Table {
   const hasPeople = agents.some(([, { humanScore }]) => humanScore);
   const hasTwo = agents.some(([, { judges }]) => Object.keys(judges).length > 1);
   const judges = distinct(agents.flatMap(([, agent]) => Object.keys(agent.judges)));
-  return tableOf(
-    'Success by judge',
-    hasPeople || hasTwo ? agents : [],
-    [
-      AGENT,
-      hasPeople && ['Human labels', ([, { humanScore }]) => rateOf(humanScore)],
-      ...judges.map((judge): Column<Agent> => [judge, ([, agent]) => rateOf(agent.judges[judge])]),
-    ],
-    ['Each rate is over the episodes that have that label or verdict.', ...decidingJudges(summary)],
-  );
+  const columns: Columns<Agent> = [
+    AGENT,
+    hasPeople && ['Human labels', ([, { humanScore }]) => rateOf(humanScore)],
+    ...judges.map((judge): Column<Agent> => [judge, ([, agent]) => rateOf(agent.judges[judge])]),
+  ];
+  const notes = ['Each rate is over the episodes that have that label or verdict.', ...decidingJudges(summary)];
+  return tableOf('Success by judge', hasPeople || hasTwo ? agents : [], columns, notes);
 }
 
 /** The paper's table for several agents, and for an ablation's perceptions. Persona2Web has its own, by level. */
@@ -93,20 +90,14 @@ export function domainTable(summary: Summary): Table {
 
 function repeatTable(summary: Summary): Table {
   const agents = ranked(summary);
-  const lines = agents.flatMap(([name, { passAtK, passAllK, repeatRates = [] }]) =>
-    repeatRates.map((rate, index) => ({
-      name,
-      k: index + 1,
-      rate,
-      any: passAtK?.[index + 1],
-      all: passAllK?.[index + 1],
-    })),
+  const lines = agents.flatMap(
+    ([name, agent]) => agent.repeatRates?.map((rate, at) => ({ name, agent, rate, k: at + 1 })) ?? [],
   );
   const columns: Column<(typeof lines)[number]>[] = [
     ['Agent', ({ name }) => name],
     ['k', ({ k }) => k],
-    ['pass@k', ({ any }) => percent(any)],
-    ['pass^k', ({ all }) => percent(all)],
+    ['pass@k', ({ agent, k }) => percent(agent.passAtK?.[k])],
+    ['pass^k', ({ agent, k }) => percent(agent.passAllK?.[k])],
     ['Repeat k alone', ({ rate }) => percent(rate)],
   ];
   return tableOf('Repeats', lines, columns, [
@@ -118,15 +109,14 @@ function repeatTable(summary: Summary): Table {
 }
 
 function failureTable(summary: Summary): Table {
-  const agents = ranked(summary).filter(
-    ([, { failureTypes, persona }]) => !persona && Object.keys(failureTypes).length > 0,
-  );
+  // Persona2Web has its own table of causes.
+  const agents = ranked(summary).filter(([, agent]) => !agent.persona && Object.keys(agent.failureTypes).length > 0);
   const seen = agents.flatMap(([, { failureTypes }]) => Object.keys(failureTypes));
   const columns = agents.map(([name, { failureTypes }]): Column<string> => [
     name,
     (type) => share(failureTypes[type] ?? 0, sum(Object.values(failureTypes))),
   ]);
-  const types = seen.length > 0 ? distinct([...mainBenchmark(summary).failureTypes, ...seen]) : [];
+  const types = seen.length > 0 ? distinct([...FAILURE_TYPES, ...seen]) : [];
   const note = "Model-labelled: the judge's model chose each type. Shares are of the failures that have one.";
   return tableOf('Failure types', types, [['Type', String], ...columns], [note]);
 }
@@ -134,14 +124,9 @@ function failureTable(summary: Summary): Table {
 /** What every output shows after the scores themselves. A run gets only the tables that have something to say. */
 export function detailTables(summary: Summary): Record<'scores' | 'agreement' | 'cost', Table[]> {
   const ofBenchmarks = Object.values(BENCHMARKS).flatMap(({ tables }) => tables(summary));
+  const scores = [judgeScoreTable(summary), domainTable(summary), repeatTable(summary), ...ofBenchmarks];
   return {
-    scores: withRows([
-      judgeScoreTable(summary),
-      domainTable(summary),
-      repeatTable(summary),
-      ...ofBenchmarks,
-      failureTable(summary),
-    ]),
+    scores: withRows([...scores, failureTable(summary)]),
     agreement: withRows([...summaryAgreementTables(summary), ...(summary.calibrations ?? []).map(calibrationTable)]),
     cost: withRows([effortTable(summary), ...(isFree(summary.cost) ? [] : [costTable(summary)])]),
   };

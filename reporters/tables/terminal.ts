@@ -1,5 +1,5 @@
 import stringWidth from 'string-width';
-import { printable } from '../format.ts';
+import { paragraphs, printable } from '../format.ts';
 import { sum } from '../stats/basics.ts';
 import { figureColumns, type Table } from './table.ts';
 
@@ -72,8 +72,7 @@ export function textTable(table: Table): string {
       .trimEnd();
   const rule = '─'.repeat(sum(widths) + GAP.length * Math.max(0, widths.length - 1));
   const grid = rows.length > 0 ? [line(header), rule, ...rows.map(line)] : [];
-  const blocks = [[wrapped(table.title)], grid, table.notes.map(wrapped)].filter((block) => block.length > 0);
-  return blocks.map((block) => block.join('\n')).join('\n\n');
+  return paragraphs([[wrapped(table.title)], grid, table.notes.map(wrapped)]);
 }
 
 export const textTables = (tables: Table[]): string => tables.map(textTable).join('\n\n\n');

@@ -5,7 +5,7 @@ import { decimal, dollars, integer, NONE, percent, plural, signedPoints, taskNam
 import { originLines } from '../summary/provenance.ts';
 import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
-import { tableOf, withRows, type Table } from '../tables/table.ts';
+import { tableOf, withRows, type Column, type Table } from '../tables/table.ts';
 import { latexTable } from './latex.ts';
 import { markdownTable, withoutMentions } from './markdown.ts';
 import { firstTryLines, pairTable, rankingTable } from './ranking.ts';
@@ -16,20 +16,14 @@ const ID_LIMIT = 20;
 const FLIPS_IN_A_COMMENT = 100;
 
 function whatDiffers({ differences, unpaired }: Comparison, [A, B] = ['A', 'B']): string[] {
-  const causes: [keyof Comparison['unpaired'], string][] = [
-    ['onlyInA', `only in ${A}`],
-    ['onlyInB', `only in ${B}`],
-    ['reworded', 'with another instruction, video or user under the same id'],
-    ['unscored', 'unscored on one side or both'],
-  ];
+  const leftOut = (ids: string[], why: string): string[] =>
+    ids.length > 0 ? [`  ${plural(ids.length, 'task')} ${why}, left out: ${taskNames(ids, ID_LIMIT)}`] : [];
   const lines = [
     ...differences.map(({ setting, a, b }) => `  ${setting}: ${a || 'not set'} in ${A}, ${b || 'not set'} in ${B}`),
-    ...causes
-      .filter(([cause]) => unpaired[cause].length > 0)
-      .map(
-        ([cause, words]) =>
-          `  ${plural(unpaired[cause].length, 'task')} ${words}, left out: ${taskNames(unpaired[cause], ID_LIMIT)}`,
-      ),
+    ...leftOut(unpaired.onlyInA, `only in ${A}`),
+    ...leftOut(unpaired.onlyInB, `only in ${B}`),
+    ...leftOut(unpaired.reworded, 'with another instruction, video or user under the same id'),
+    ...leftOut(unpaired.unscored, 'unscored on one side or both'),
   ];
   return lines.length > 0 ? ['What differs', ...lines] : [];
 }
@@ -83,43 +77,37 @@ function outcomeOf({ passed, scored }: Cluster): string {
 
 function flipTable({ flipped }: Comparison, [A, B]: [string, string], limit = Infinity): Table {
   const rest = flipped.length - limit;
-  return tableOf(
-    'Tasks that flipped',
-    flipped.slice(0, limit),
-    [
-      ['Task', ({ id }) => `#${id}`],
-      [A, ({ a }) => outcomeOf(a)],
-      [B, ({ b }) => outcomeOf(b)],
-      ['Instruction', ({ instruction }) => oneLine(instruction, 76)],
-    ],
-    [rest > 0 && `And ${integer(rest)} more.`],
-  );
+  const columns: Column<Comparison['flipped'][number]>[] = [
+    ['Task', ({ id }) => `#${id}`],
+    [A, ({ a }) => outcomeOf(a)],
+    [B, ({ b }) => outcomeOf(b)],
+    ['Instruction', ({ instruction }) => oneLine(instruction, 76)],
+  ];
+  return tableOf('Tasks that flipped', flipped.slice(0, limit), columns, [rest > 0 && `And ${integer(rest)} more.`]);
 }
 
-function changeTable({ result, effort: { a, b }, paired }: Comparison, [A, B]: [string, string]): Table {
+function changeRows({ result, effort: { a, b } }: Comparison): string[][] {
+  if (!result) return [];
+  const { successRateA, successRateB, difference } = result;
   const line = (name: string, key: keyof typeof a, shown: (value: number) => string): string[][] => {
     const [before, after] = [a[key], b[key]];
     if (before === null && after === null) return [];
     const change = before && after !== null ? `${signedPoints(after / before - 1)}%` : NONE;
     return [[name, ...[before, after].map((value) => (value === null ? 'unknown' : shown(value))), change]];
   };
-  const rows = result && [
-    [
-      'Success',
-      percent(result.successRateA),
-      percent(result.successRateB),
-      `${signedPoints(-result.difference)} points`,
-    ],
+  return [
+    ['Success', percent(successRateA), percent(successRateB), `${signedPoints(-difference)} points`],
     ...line('Cost of an episode', 'usd', dollars),
     ...line('Steps', 'steps', (steps) => decimal(steps, 1)),
     ...line('Seconds', 'seconds', (seconds) => decimal(seconds, 1)),
   ];
-  return {
-    title: `The change on ${plural(paired, 'task')}`,
-    header: ['', A, B, 'Change'],
-    rows: rows ?? [],
-    notes: [],
-  };
+}
+
+/** What changed on the whole, and then task by task. */
+function changeTables(comparison: Comparison, sides: [string, string], flipLimit?: number): Table[] {
+  const title = `The change on ${plural(comparison.paired, 'task')}`;
+  const change = { title, header: ['', ...sides, 'Change'], rows: changeRows(comparison), notes: [] };
+  return withRows([change, flipTable(comparison, sides, flipLimit)]);
 }
 
 const VERDICTS: Record<Regression['verdict'], string> = {
@@ -134,7 +122,6 @@ export function renderRegression(
   { verdict, reason }: Regression,
   isMarkdown?: boolean,
 ): string {
-  const sides: [string, string] = ['Baseline', 'New'];
   const { names, successRateFirstTry } = comparison;
   const notes = [
     reason,
@@ -144,7 +131,7 @@ export function renderRegression(
   ];
   const tables = [
     { title: VERDICTS[verdict], header: [], rows: [], notes },
-    ...withRows([changeTable(comparison, sides), flipTable(comparison, sides, FLIPS_IN_A_COMMENT)]),
+    ...changeTables(comparison, ['Baseline', 'New'], FLIPS_IN_A_COMMENT),
   ];
   return isMarkdown
     ? withoutMentions(tables.map((table, index) => markdownTable(table, index ? '###' : '##')).join('\n\n'))
@@ -164,7 +151,7 @@ function pairInDetail(comparison: Comparison): string {
     figures(comparison),
     ...(comparison.result ? [whetherSettled(comparison)] : []),
   ];
-  const tables = withRows([changeTable(comparison, ['A', 'B']), flipTable(comparison, ['A', 'B'])]);
+  const tables = changeTables(comparison, ['A', 'B']);
   return [...blocks.map((lines) => lines.map(wrapped).join('\n')), ...tables.map(textTable)].join('\n\n');
 }
 

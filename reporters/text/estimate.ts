@@ -1,10 +1,10 @@
 import { rangeOf, type CostLine, type Range } from '../../util/estimate.ts';
-import { dollars, integer, listed, plural } from '../format.ts';
+import { distinct, dollars, integer, listed, plural } from '../format.ts';
 
 /** An estimate has two digits' worth of meaning. */
 const rough = (value: number): number => Number(value.toPrecision(2));
 
-const span = (texts: string[]): string => [...new Set(texts)].join(' to ');
+const span = (texts: string[]): string => distinct(texts).join(' to ');
 
 export const roughDollars = (usd: number): string =>
   usd >= 10 || usd === 0 ? `$${integer(rough(usd))}` : usd >= 0.01 ? `$${rough(usd).toFixed(2)}` : dollars(usd);
@@ -16,9 +16,9 @@ export const countRange = (range: Range): string =>
 
 /** Such as `$40 to $150, in 8,300 to 22,000 requests`. What is left out never reads as free. */
 export function describeEstimate(lines: CostLine[]): string {
-  const unforeseen = [...new Set(lines.flatMap((line) => (line.requests ? [] : [`your ${line.purpose}'s calls`])))];
+  const unforeseen = distinct(lines.flatMap((line) => (line.requests ? [] : `your ${line.purpose}'s calls`)));
   if (lines.every((line) => !line.requests)) return `unknown for ${listed(unforeseen)}`;
-  const unpriced = [...new Set(lines.flatMap((line) => (line.requests && !line.usd ? [line.model] : [])))];
+  const unpriced = distinct(lines.flatMap((line) => (line.requests && !line.usd ? line.model : [])));
   const cost = lines.some((line) => line.usd) ? dollarRange(rangeOf(lines, 'usd')) : 'an unknown cost';
   const rest = [...unforeseen, ...(cost.startsWith('$') ? unpriced.map((model) => `the cost of ${model}`) : [])];
   const count = countRange(rangeOf(lines, 'requests'));

@@ -43,32 +43,35 @@ function escaped(text: string): string {
     .replace(BEYOND_PDFLATEX, forEitherEngine);
 }
 
+const indented = (text: string): string => (text.startsWith('  ') ? '\\quad ' : '') + escaped(text);
+
 /** A table to `\input` in a paper, with its caveats below it. It needs no package. */
 export function latexTable(table: Table): string {
   const isFigure = figureColumns(table);
+  const sides = isFigure.map((each) => (each ? 'r' : 'l'));
   const cell = (text: string, column: number): string =>
-    isFigure[column]
-      ? escaped(text).replace(/(?<=^| )-(?=\d)/g, '$$-$$')
-      : (text.startsWith('  ') ? '\\quad ' : '') + escaped(text);
+    isFigure[column] ? escaped(text).replace(/(?<=^| )-(?=\d)/g, '$$-$$') : indented(text);
   const line = (cells: string[]): string => `    ${cells.map(cell).join(' & ')} \\\\`;
   // A judge's or a domain's name is far wider than the figures under it.
   const title = (text: string, column: number): string => {
     const lines = table.header.join('').length > WIDE_HEADER ? text.split(/ (?=\S{3})|(?<=\w\/)/) : [text];
-    return lines.length > 1 ? `\\shortstack{${lines.map(escaped).join(' \\\\ ')}}` : cell(text, column);
+    return lines.length > 1
+      ? `\\shortstack[${sides[column]}]{\\strut ${lines.map(escaped).join(' \\\\ ')}}`
+      : cell(text, column);
   };
   const rule = '    \\hline';
   return [
     '\\begin{table}[htbp]',
     '  \\centering\\small',
-    `  \\caption{${escaped(table.title)}}`,
-    `  \\begin{tabular}{${isFigure.map((each) => (each ? 'r' : 'l')).join('')}}`,
+    `  \\caption{${escaped(table.title)}}\\smallskip`,
+    `  \\begin{tabular}{${sides.join('')}}`,
     rule,
     `    ${table.header.map(title).join(' & ')} \\\\`,
     rule,
     ...table.rows.map(line),
     rule,
     '  \\end{tabular}',
-    ...table.notes.map((note) => `  \\par\\smallskip{\\footnotesize\\raggedright ${escaped(note)}\\par}`),
+    ...table.notes.map((note) => `  \\par\\smallskip{\\footnotesize\\raggedright ${indented(note)}\\par}`),
     '\\end{table}\n',
   ].join('\n');
 }

@@ -1,5 +1,5 @@
 import { oneLine } from '../../util/names.ts';
-import { plural, printable } from '../format.ts';
+import { paragraphs, plural, printable } from '../format.ts';
 import type { ResultRow } from '../summary/resultRow.ts';
 import type { Summary } from '../summary/summary.ts';
 import { figureColumns, tableOf, withRows, type Column, type Table } from '../tables/table.ts';
@@ -33,14 +33,8 @@ export function markdownTable(table: Table, level = '###'): string {
   const rule = figureColumns(table).map((isFigure) => (isFigure ? '--:' : '---'));
   const cells = (row: string[]): string[] => table.header.map((_, column) => cell(row[column] ?? '', column));
   const grid = [cells(table.header), rule, ...table.rows.map(cells)].map(line);
-  return [
-    `${level} ${escaped(table.title)}`,
-    table.rows.length > 0 && grid.join('\n'),
-    table.notes.map(bullet).join('\n'),
-  ]
-    .filter(Boolean)
-    .join('\n\n')
-    .trimEnd();
+  const blocks = [[`${level} ${escaped(table.title)}`], table.rows.length > 0 ? grid : [], table.notes.map(bullet)];
+  return paragraphs(blocks).trimEnd();
 }
 
 /** In a comment, GitHub would link `#3` to an issue and notify `@name`. It leaves code alone. */

@@ -1,6 +1,7 @@
 import type { Call, Media, Piece, SentMessage } from '../../../data/run/transcript/format.ts';
 import { html, type Content, type Markup } from '../../../util/markup.ts';
 import { oneLine } from '../../../util/names.ts';
+import { tryOrUndefined } from '../../../util/tryOrUndefined.ts';
 import { decimal, dollars, dotted, integer, plural } from '../../format.ts';
 
 /** A stretch of HTML. A message that many calls repeat is one block, which their file holds once. */
@@ -47,13 +48,7 @@ function mediaView(media: Media, locate: Locate): Markup {
   </figure>`;
 }
 
-function indented(json: string): string {
-  try {
-    return JSON.stringify(JSON.parse(json), null, 2);
-  } catch {
-    return json;
-  }
-}
+const indented = (json: string): string => tryOrUndefined(() => JSON.stringify(JSON.parse(json), null, 2)) ?? json;
 
 /** Shows calls as blocks. */
 export class CallViews {
@@ -88,7 +83,7 @@ export class CallViews {
     const blocks = messages.map((message) => this.#message(message));
     const settings = Object.entries(options).map(([name, value]) => `${name}: ${value}`);
     const aside = (title: string, pieces: Piece[]): HtmlBlock[] =>
-      pieces.length > 0 ? folded(title, [String(html`${this.#pieces(pieces)}`)]) : [];
+      pieces.length > 0 ? folded(title, [this.#pieces(pieces)]) : [];
     const asBefore = `${plural(repeated, 'message')} as in the call before`;
     return [
       String(html`<h4>Sent${settings.length > 0 && html`<small>${settings.join(' · ')}</small>`}</h4>`),
@@ -107,30 +102,27 @@ export class CallViews {
       ...(error ? [error] : []),
       ...(flaw ? [`This reply could not be used. ${flaw}`] : []),
     ];
-    const native = [String(html`${this.#pieces(items)}`)];
     return [
       String(html`<h4>Came back${facts.length > 0 && html`<small>${facts.join(' · ')}</small>`}</h4>`),
       ...problems.map((problem) => String(html`<p class="problem prose">${problem}</p>`)),
       String(html`${hasWords ? verbatim(words.text) : outcome && html`<small>The reply had no text.</small>`}`),
-      ...(items.length > 0 ? folded("In the provider's own format", native, !hasWords) : []),
+      ...(items.length > 0 ? folded("In the provider's own format", [this.#pieces(items)], !hasWords) : []),
     ];
   }
 
   #message(message: SentMessage): HtmlBlock {
-    const known = this.#messages.get(message);
-    if (known) return known;
-    const block = String(
-      html`<div class="message"><small>${ROLES[message.role]}</small>${this.#pieces(message.pieces)}</div>`,
-    );
+    const block =
+      this.#messages.get(message) ??
+      `<div class="message"><small>${ROLES[message.role]}</small>${this.#pieces(message.pieces)}</div>`;
     this.#messages.set(message, block);
     return block;
   }
 
-  #pieces(pieces: Piece[]): Markup[] {
-    return pieces.map((piece) =>
+  #pieces(pieces: Piece[]): HtmlBlock {
+    const view = (piece: Piece): Markup =>
       'text' in piece
         ? verbatim(piece.type === 'json' ? indented(piece.text) : piece.text)
-        : mediaView(piece, this.#locate),
-    );
+        : mediaView(piece, this.#locate);
+    return pieces.map(view).join('');
   }
 }

@@ -10,8 +10,8 @@ import { storedForm } from '../../../util/files.ts';
 import { html, type Content, type Markup } from '../../../util/markup.ts';
 import { plural } from '../../format.ts';
 import type { PartFiles } from '../../reportCache.ts';
-import { groupBy } from '../../stats/basics.ts';
-import { addressOf, card, prose } from '../components.ts';
+import { count, groupBy } from '../../stats/basics.ts';
+import { addressOf, card, problem } from '../components.ts';
 import { CallViews, tokensAndTime, verbatim, type HtmlBlock } from './calls.ts';
 
 const PREPARATION: Record<string, string> = { video: 'Captions of the video', history: "The user's profile" };
@@ -64,17 +64,16 @@ export class TranscriptView {
       ...groups.map((group) => this.#callsFold(titleOf(group[0]!), group, this.#views.of(group))),
       this.#logFold("The agent's standard error or log", log),
       ...this.#result.restarts.flatMap(({ dir }, at) => this.#earlierStart(dir, at + 1)),
-      ...this.#problems.map((problem) => html`<div class="problem">${prose(problem)}</div>`),
+      ...this.#problems.map(problem),
     ].filter(Boolean);
     return folds.length > 0 && card('Transcripts', [folds, others.length > 0 && html`<small>${SHARED_NOTE}</small>`]);
   }
 
   /** Compressed, or it would be as large again as the transcripts. Undefined if the episode has none. */
-  script(): string | undefined {
+  packedFolds(): string | undefined {
     if (this.#folds.length === 0) return undefined;
     const json = JSON.stringify({ blocks: storedForm([...this.#blocks.keys()]), folds: this.#folds });
-    const detail = JSON.stringify({ key: this.#key, data: gzipSync(json).toString('base64') });
-    return `dispatchEvent(new CustomEvent('transcript', { detail: ${detail} }));\n`;
+    return gzipSync(json).toString('base64');
   }
 
   #earlierStart(dir: string, number: number): Content[] {
@@ -93,10 +92,10 @@ export class TranscriptView {
   }
 
   #callsFold(title: string, calls: Call[], blocks: HtmlBlock[]): Markup {
-    const failed = calls.filter(({ error }) => error !== undefined).length;
-    const unused = calls.filter(({ problem }) => problem !== undefined).length;
-    const count = `${plural(calls.length, 'call')}${failed > 0 ? `, ${failed} failed` : ''}${unused > 0 ? `, ${unused} not used` : ''}`;
-    return this.#fold(title, `${count} · ${tokensAndTime(calls)}`, blocks);
+    const failed = count(calls, ({ error }) => error !== undefined);
+    const unused = count(calls, (call) => call.problem !== undefined);
+    const counts = [plural(calls.length, 'call'), failed > 0 && `${failed} failed`, unused > 0 && `${unused} not used`];
+    return this.#fold(title, `${counts.filter(Boolean).join(', ')} · ${tokensAndTime(calls)}`, blocks);
   }
 
   #fold(title: string, detail: string, blocks: HtmlBlock[]): Markup {
