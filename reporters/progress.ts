@@ -21,12 +21,14 @@ const [OUTCOME_WIDTH, NAME_WIDTH, LINE_WIDTH] = [10, 56, 100];
 export function describePlan({ project, dataset, setup, tasks, repeats, subset }: NewPlan): string {
   const count = plural(tasks.filter(({ excluded }) => excluded === undefined).length, 'task');
   const { agent, model, perception, judge } = describeSetup(setup);
-  const settings = Object.entries({ agent, model, perception, judge }).filter(([, value]) => value);
   const withoutModel = `${tasks.some(({ goal }) => goal) ? 'goal check' : 'your checks'} (no model)`;
-  return [
-    `${styleText('bold', project)}: ${count} of ${dataset.name}${subset && tasks.length < dataset.size ? ` (a subset, seed ${subset.seed})` : ''}${repeats > 1 ? `, ${repeats} times each` : ''}`,
-    `  ${settings.map(([name, value]) => `${name} ${name === 'judge' && value === 'goal' ? withoutModel : value}`).join(' · ')}`,
-  ].join('\n');
+  const judgeName = judge === 'goal' ? withoutModel : judge;
+  const settings = Object.entries({ agent, model, perception, judge: judgeName }).map(
+    ([name, value]) => value && `${name} ${value}`,
+  );
+  const part = subset && tasks.length < dataset.size ? ` (a subset, seed ${subset.seed})` : '';
+  const times = repeats > 1 ? `, ${repeats} times each` : '';
+  return `${styleText('bold', project)}: ${count} of ${dataset.name}${part}${times}\n  ${dotted(settings)}`;
 }
 
 interface Finish {

@@ -1,4 +1,4 @@
-// A part of a report is made again unless all that it was made from, and every file that it wrote, is as it was.
+// A part of a report is reused only if its inputs, and the files that it wrote, are all unchanged.
 // Outcomes are always read from the records, so no score comes from here.
 import fs from 'node:fs';
 import path from 'node:path';
@@ -35,7 +35,7 @@ function stateOf(file: string): unknown {
 export class PartFiles {
   readonly states = new Map<string, unknown>();
 
-  /** For a file that the part points at, and that was not known to be among its inputs. */
+  /** Also notes the file, so that the part is made again once it appears or goes. */
   exists(file: string): boolean {
     this.states.set(file, stateOf(file));
     return fs.existsSync(file);

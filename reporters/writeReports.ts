@@ -67,10 +67,8 @@ export async function writeReports(
       if (only && !only.has(attempt.dir)) continue;
       const row = resultRowOf(result, episode && labels.get(episode.id), attemptCost(result, plan, spending));
       const raw = allure.rawResultOf(result);
-      const folders = [...new Set([result.run, out])].flatMap((run) => [
-        run.attempt(project, task, repeat).dir,
-        run.evidenceDir(task),
-      ]);
+      const copies = result.run === out ? [] : [out.attempt(project, task, repeat).dir, out.evidenceDir(task)];
+      const folders = [attempt.dir, result.run.evidenceDir(task), ...copies];
       const inputs = { values: [result, row, raw, plan.repeats], files: [...folders, ...allure.attachmentsOf(raw)] };
       cache.part(episodeKey(row), inputs, (files) => {
         writeEpisodeScripts(files, out, result, row, exam);

@@ -27,7 +27,7 @@ export interface Regression {
 const SIGNIFICANCE = 0.04;
 const POWER = 0.8;
 const DRAWS = 200;
-/** With fewer, even losing every one is too likely between equal agents. */
+/** With fewer videos, an equal agent would too often lose on every one of them. */
 const FEWEST_VIDEOS = Math.ceil(-Math.log2(SIGNIFICANCE));
 
 const chanceOfDrop = (drops: number[]): number => (sum(drops) > 0 ? chanceOfLead(drops) : 1);
@@ -109,7 +109,7 @@ export function regressionOf(
   const reach = `These tasks would reveal a drop of ${points(figures.detectableDrop)} points four times in five.`;
   const walled = count(tasks, ({ walls }) => walls > 0);
   const walls = `The new run met a wall, such as an expired login or a CAPTCHA, on ${plural(walled, 'task')}.`;
-  // The walls' episodes may have passed, but not more often than the baseline's did.
+  // Without its walls the new run might have passed those episodes, but at most as often as the baseline did.
   const unwalled = tasks.map((task) => ({
     ...task,
     after: Math.max(task.after, Math.min(task.before, task.after + task.walls)),

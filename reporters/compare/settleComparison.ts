@@ -60,19 +60,13 @@ export type Settled = { settled: Settling } | { settled: null; settledWithheld: 
 const isWhole = ({ tasks, dataset }: PlannedProject): boolean => tasks.length >= dataset.size;
 
 /** The order that both sides share, or why there is none. Tasks that were picked by hand may favour a side. */
-function sharedOrder(plans: PlannedProject[]): { ids: string[]; seed: number } | string {
-  if (plans.some((plan) => !plan.subset && !isWhole(plan)))
+function sharedOrder(a: PlannedProject, b: PlannedProject): { ids: string[]; seed: number } | string {
+  if ([a, b].some((plan) => !plan.subset && !isWhole(plan)))
     return 'it needs a seeded subset or a whole dataset on each side';
-  const subsets = plans
-    .flatMap(({ subset, tasks }) => (subset ? [{ ...subset, tasks }] : []))
-    .sort((a, b) => a.limit - b.limit);
+  const subsets = [a, b].flatMap(({ subset }) => subset ?? []).sort((x, y) => x.limit - y.limit);
   if (new Set(subsets.map(({ seed }) => seed)).size > 1) return 'the two subsets have different seeds';
-  const inBoth = plans
-    .map(({ tasks }) => tasks)
-    .reduce((a, b) => {
-      const ids = new Set(b.map(({ id }) => id));
-      return a.filter(({ id }) => ids.has(id));
-    });
+  const idsInB = new Set(b.tasks.map(({ id }) => id));
+  const inBoth = a.tasks.filter(({ id }) => idsInB.has(id));
   const { order, seed = DEFAULT_SEED } = subsets[0] ?? {};
   return { seed, ids: order ?? seededOrder(inBoth, seed).map(({ id }) => id) };
 }
@@ -91,7 +85,7 @@ export function settleComparison(
   [a, b]: [ProjectRows, ProjectRows],
   { leads, reworded, comparisons }: { leads: 'a' | 'b'; reworded: string[]; comparisons: number },
 ): Settled {
-  const order = sharedOrder([a.plan, b.plan]);
+  const order = sharedOrder(a.plan, b.plan);
   if (typeof order === 'string') return { settled: null, settledWithheld: order };
   const planned = [...a.plan.tasks, ...b.plan.tasks];
   const skipped = new Set([...reworded, ...planned.flatMap(({ id, excluded }) => (excluded === undefined ? [] : id))]);

@@ -6,7 +6,7 @@ import { distinct, dotted, integer, listed, percent, range } from '../format.ts'
 import { scoredCount, type Score } from '../stats/score.ts';
 import { firstTryRemark } from '../summary/caveats.ts';
 import { byDomain, ranked, type AgentSummary, type Summary } from '../summary/summary.ts';
-import { card, pill, tasksAddress } from './components.ts';
+import { card, headedRow, pill, tasksAddress } from './components.ts';
 
 /** A rate on a scale from 0 to 100%, with its interval as a whisker. */
 function bar({ successRate: rate, interval }: Score): Markup {
@@ -60,12 +60,6 @@ function labelledBar(score: Score): Markup {
   return html`<div class="reading">${bar(score)}${figures}</div>`;
 }
 
-const chartRow = (title: string, cells: Content, kind = ''): Markup =>
-  html`<tr class="${kind}">
-    <th>${title}</th>
-    ${cells}
-  </tr>`;
-
 /** A bar for each group and agent. Agents stand side by side, in as many even bands as they need. */
 function scoreChart(summary: Summary, title: string, field: 'domains' | 'sites', groups: string[]): Content {
   if (groups.length === 0) return false;
@@ -80,7 +74,7 @@ function scoreChart(summary: Summary, title: string, field: 'domains' | 'sites',
         const reading = Object.hasOwn(agent[field], group) && labelledBar(agent[field][group]!);
         return html`<td data-label="${agents.length > 1 && name}">${reading}</td>`;
       });
-    return [agents.length > 1 && chartRow('', names, 'names'), groups.map((group) => chartRow(group, cells(group)))];
+    return [agents.length > 1 && headedRow('', names, 'names'), groups.map((group) => headedRow(group, cells(group)))];
   });
   const table = html`<table class="bars" style="--abreast:${abreast}">
     ${rows}

@@ -5,7 +5,7 @@ import { capitalised, decimal, integer, listed, percent, plural } from '../forma
 import { PEOPLE, type CheckedVerdict } from '../summary/judges.ts';
 import { groupBy } from '../stats/basics.ts';
 import { confusionOf } from '../stats/confusion.ts';
-import { card, tasksAddress } from './components.ts';
+import { card, headedRow, tasksAddress } from './components.ts';
 
 const said = (success: boolean): string => (success ? 'passed' : 'failed');
 
@@ -40,37 +40,26 @@ function matrix(comparisons: CheckedVerdict[]): Markup {
   const cell = (verdict: boolean, reference: boolean): Markup => {
     const { length } = comparisons.filter((each) => each.verdict === verdict && each.reference === reference);
     const name = cellName({ ...first, verdict, reference });
-    const link = html`<a href="${address(name)}" aria-label="${plural(length, 'episode')}: ${name}"
-      >${integer(length)}</a
-    >`;
+    const label = `${plural(length, 'episode')}: ${name}`;
+    const link = html`<a href="${address(name)}" aria-label="${label}">${integer(length)}</a>`;
     return html`<td class="${verdict === reference ? 'same' : 'differs'}" style="--share:${percent(length / n)}">
       ${length > 0 ? link : 0}
     </td>`;
   };
   const reference = capitalised(first.against.replace(/^the (check) .*|^the /, '$1'));
+  const row = (verdict: boolean): Markup =>
+    headedRow(`Judge: ${said(verdict)}`, [cell(verdict, true), cell(verdict, false)]);
+  const titles = ['success', 'failure'].map((finding) => html`<th>${reference}: ${finding}</th>`);
+  const misses =
+    fp + fn > 0 && html`<a href="${address(disagreementName(first))}">${plural(fp + fn, 'disagreement')}</a>`;
   return card(`${first.judge} and ${first.against}${agent === undefined ? '' : `, on ${agent}`}`, [
-    html`<div class="counts">
-      ${roleOf(comparisons)}
-      ${fp + fn > 0 && html`<a href="${address(disagreementName(first))}">${plural(fp + fn, 'disagreement')}</a>`}
-    </div>`,
+    html`<div class="counts">${roleOf(comparisons)}${misses}</div>`,
     html`<div class="confusion">
       <div class="rate">
         <strong>${percent(rate)}</strong><small>agree, of ${integer(n)}</small><small>kappa ${decimal(kappa, 3)}</small>
       </div>
       <table>
-        <tr>
-          <td></td>
-          <th>${reference}: success</th>
-          <th>${reference}: failure</th>
-        </tr>
-        <tr>
-          <th>Judge: passed</th>
-          ${cell(true, true)}${cell(true, false)}
-        </tr>
-        <tr>
-          <th>Judge: failed</th>
-          ${cell(false, true)}${cell(false, false)}
-        </tr>
+        ${headedRow('', titles)}${row(true)}${row(false)}
       </table>
     </div>`,
   ]);

@@ -55,6 +55,12 @@ export function noteList(notes: string[], kind = 'notes'): Content {
   );
 }
 
+export const headedRow = (title: string, cells: Content, kind = ''): Markup =>
+  html`<tr class="${kind}">
+    <th>${title}</th>
+    ${cells}
+  </tr>`;
+
 /** A table that scrolls sideways on a narrow screen. */
 export function scrollingTable(attribute: Markup, head: Markup[], rows: Markup[]): Markup {
   return html`<div class="scroll">

@@ -158,13 +158,11 @@ function lookItem(result: TaskResult, look: Look): Markup {
     html`<strong>${describeLook(look)}</strong><small>A look at the video, which takes no step</small>`,
     thoughtOf(look),
     stored.length < look.pictures.length && NO_FOOTAGE,
+    html`<div class="${look.tool}">${pictures}</div>`,
   ];
   return html`<li class="look">
     <span class="index" aria-hidden="true">▸</span>
-    <div>
-      ${words}
-      <div class="${look.tool}">${pictures}</div>
-    </div>
+    <div>${words}</div>
   </li>`;
 }
 

@@ -82,10 +82,10 @@ function taskRow(row: ResultRow, facets: Facets, exam?: ExamKey): Markup {
 
 /** Rows start hidden, so that the browser lays out only those that the page's script then shows. */
 export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?: ExamKey): Markup {
-  const compared = groupBy(comparisons, ({ row }) => episodeKey(row));
+  const compared = groupBy(comparisons, ({ row }) => row);
   const byTask = [...groupBy(rows, ({ task }) => task.id).values()].flat();
   const flagsOn = exam ? examFlags(exam, rows) : flagsOf;
-  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, flagsOn(row), compared.get(episodeKey(row))) }));
+  const listed = byTask.map((row) => ({ row, facets: facetsOf(row, flagsOn(row), compared.get(row)) }));
   const titles = ['Task', 'Instruction and answer', 'Agent', 'Outcome', 'Steps', 'Cost'];
   const head = titles.map((title) => html`<th>${title}</th>`);
   const body = listed.map(({ row, facets }) => taskRow(row, facets, exam));
@@ -94,7 +94,7 @@ export function taskList(rows: ResultRow[], comparisons: CheckedVerdict[], exam?
     <form id="filters" autocomplete="off">
       <input type="search" name="text" placeholder="Search tasks" aria-label="Search tasks" />${filters}
       <button id="clear" type="button" hidden>Clear</button>
-      <span id="matches" role="status"></span>
+      <small id="matches" role="status"></small>
     </form>
     ${scrollingTable(html`id="task-list"`, head, body)}
     <button id="more" hidden>Show more</button>

@@ -95,12 +95,12 @@ function copyStart(from: string, to: string, read: ReadFile): void {
 
 /** Gives `target` each start of `source` that it lacks, as one that does not count. */
 function keepOtherStarts(source: Attempt, target: Attempt, read: ReadFile): void {
-  const current = source.wasStarted ? [{ ...source.asRestart(FINISHED_ELSEWHERE), dir: source.dir }] : [];
-  for (const start of [...source.restarts(), ...current] as (RestartRecord & { dir: string; recordDir?: string })[]) {
+  const starts: (RestartRecord & { dir: string; recordDir?: string })[] = source.restarts();
+  if (source.wasStarted) starts.push({ ...source.asRestart(FINISHED_ELSEWHERE), dir: source.dir });
+  for (const start of starts) {
+    const own = new Attempt(start.dir);
     const isKept = (kept: { dir: string; at?: string }): boolean =>
-      new Attempt(start.dir).wasStarted
-        ? isSameStart(new Attempt(kept.dir), new Attempt(start.dir))
-        : kept.at === start.at;
+      own.wasStarted ? isSameStart(new Attempt(kept.dir), own) : kept.at === start.at;
     if (target.wasStarted && isKept(target)) continue;
     const kept = target.restarts().find(isKept) ?? addRestart(target.dir, start);
     // The record may be new, and must pass through `read` like every other file.

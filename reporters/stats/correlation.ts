@@ -1,4 +1,4 @@
-import { count, sum } from './basics.ts';
+import { mean, sum } from './basics.ts';
 
 /** Two raters' scores for one episode. */
 export type ScorePair = readonly [number, number];
@@ -22,10 +22,7 @@ function columns(pairs: ScorePair[]): [number[], number[]] {
 /** How often both gave no, partial or full credit. A rubric's mean of parts is finer than a person's three grades. */
 export function accuracy(pairs: ScorePair[]): number | null {
   const band = (score: number): number => Number(score > 0) + Number(score >= 1);
-  return quotient(
-    count(pairs, ([first, second]) => band(first) === band(second)),
-    pairs.length,
-  );
+  return mean(pairs.map(([first, second]) => Number(band(first) === band(second))));
 }
 
 export function pearson(pairs: ScorePair[]): number | null {

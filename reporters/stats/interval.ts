@@ -20,8 +20,7 @@ export interface OnVideo {
 
 /** One group for each video. An item without a video is a group by itself. */
 export function byVideo<T extends OnVideo>(items: T[]): T[][] {
-  let alone = 0;
-  return [...groupBy(items, ({ video }) => (video === undefined ? `alone ${alone++}` : `video ${video}`)).values()];
+  return [...groupBy(items, ({ video }) => video ?? Symbol()).values()];
 }
 
 /** How many videos of equal size these groups are worth (Kish). It is the number of tasks where none is shared. */

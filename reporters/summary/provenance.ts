@@ -28,19 +28,17 @@ const codeKey = (software: Software): string =>
   hashOf([software.package, software.playwright, software.browser, software.sourceHash]);
 
 function originOf(rows: ResultRow[], isImported: boolean): Origin {
-  const played = rows
-    .flatMap(({ startedAt, ...row }) => (startedAt === undefined ? [] : { ...row, startedAt }))
-    .sort((a, b) => a.startedAt.localeCompare(b.startedAt));
+  const played = rows.filter(({ startedAt }) => startedAt).sort((a, b) => a.startedAt!.localeCompare(b.startedAt!));
   const starts = played.flatMap(({ software, earlierSoftware = [] }) => [
     ...earlierSoftware.map((each) => ({ used: each, isEarlier: true })),
     ...(software ? [{ used: software, isEarlier: false }] : []),
   ]);
-  const software = [...groupBy(starts, ({ used }) => hashOf(used)).values()].flatMap((same) => {
+  const software = [...groupBy(starts, ({ used }) => hashOf(used)).values()].map((same) => {
     const earlierStarts = count(same, ({ isEarlier }) => isEarlier);
-    return same.slice(0, 1).map(({ used }) => ({ ...used, episodes: same.length - earlierStarts, earlierStarts }));
+    return { ...same[0]!.used, episodes: same.length - earlierStarts, earlierStarts };
   });
   const unknownSoftware = count(played, (row) => !row.software);
-  const [first, last] = [played[0], played.at(-1)].map((row) => row?.startedAt.slice(0, 10));
+  const [first, last] = [played[0], played.at(-1)].map((row) => row?.startedAt?.slice(0, 10));
   return {
     dates: first && last && !isImported ? { first, last } : undefined,
     software,
@@ -64,7 +62,7 @@ function valuesByName(software: Software[]): [name: string, values: string[]][] 
   return [...groupBy(settings, ([name]) => name)].map(([name, all]) => [name, distinct(all.map(([, value]) => value))]);
 }
 
-/** As named, printable settings. */
+/** The dates and the software, as named and printable settings. */
 function describeOrigin({ dates, software, unknownSoftware }: Origin): Record<string, string> {
   const days = distinct(dates ? [dates.first, dates.last] : []);
   const used = valuesByName(software.filter(({ episodes }) => episodes > 0));
@@ -118,10 +116,8 @@ export interface Provenance extends Omit<Setup, 'judge'>, Origin {
 const modelsOf = (records: { reportedModels: string[] }[]): string[] =>
   distinct(records.flatMap(({ reportedModels }) => reportedModels)).sort();
 
-export function provenanceOf(
-  { dataset, setup: { judge: planned, ...setup } }: PlannedProject,
-  rows: ResultRow[],
-): Provenance {
+export function provenanceOf(plan: PlannedProject, rows: ResultRow[]): Provenance {
+  const { judge: planned, ...setup } = plan.setup;
   const verdicts = rows.flatMap(({ verdict }) => verdict ?? []);
   const judges = judgesOf(verdicts).map(({ judge }) => ({
     ...judge,
@@ -129,10 +125,10 @@ export function provenanceOf(
   }));
   if (judges.length === 0 && planned) judges.push({ ...planned, reportedModels: [] });
   const origin = originOf(rows, 'recorded by' in setup.details);
-  return { dataset, ...setup, reportedModels: modelsOf(rows), judges, ...origin };
+  return { dataset: plan.dataset, ...setup, reportedModels: modelsOf(rows), judges, ...origin };
 }
 
-/** As named, printable settings, in the same words as a refused resume uses. */
+/** The set-up as named, printable settings, in the words that a refused resume uses. */
 export function describeSettings({ dataset, reportedModels, judges, ...setup }: Provenance): Record<string, string> {
   const settings = {
     dataset: dataset.name,

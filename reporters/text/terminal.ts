@@ -17,9 +17,11 @@ export function renderEnding(summary: Summary): string {
   const { cost, agents } = summary;
   // With several agents the domains become columns, which takes fewer lines.
   const byDomain = withRows([domainTable(summary)]);
-  const hasDomains = (count: number): boolean =>
-    Object.values(agents).some(({ domains }) => Object.keys(domains).length > count);
-  const tables = [scoreTable(summary, IDS_IN_THE_ENDING, byDomain.length === 0), ...(hasDomains(1) ? byDomain : [])];
+  const hasSeveralDomains = Object.values(agents).some(({ domains }) => Object.keys(domains).length > 1);
+  const tables = [
+    scoreTable(summary, IDS_IN_THE_ENDING, byDomain.length === 0),
+    ...(hasSeveralDomains ? byDomain : []),
+  ];
   const spent = isFree(cost)
     ? 'nothing, as no model call is on record'
     : `${dollars(cost.usd)}, in ${plural(cost.calls, 'model call')}`;

@@ -128,3 +128,10 @@ test('in report.html a count opens as many episodes, Shift selects, a reload kee
   await withReport(run.dir, look, 'report.html');
   expect(await filesHolding(run.path('allure-results'), 'Look 1: watch the video')).toHaveLength(1);
 });
+
+test('a caveat that agents share says that it holds for each', async () => {
+  const spec = { dir: scratch(), dataset: { size: 9 } };
+  const [run] = ['a', 'b'].map((project) => makeRun(['passed'], { ...spec, project }));
+  const summary = await writeReports([run!], spec.dir);
+  expect(renderEnding(summary)).toContain("Each of a and b: the score covers only 1 of the dataset's 9 tasks.");
+});
