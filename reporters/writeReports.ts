@@ -13,6 +13,8 @@ import { moveOldResults } from './allure/rawResults.ts';
 import { AllureResults } from './allure/results.ts';
 import { markAllureOutOfDate } from './allure/page.ts';
 import { ALLURE_RESULTS, DERIVED } from './allure/stored.ts';
+import { marksByJudge } from './exam/marks.ts';
+import { markTables } from './exam/tables.ts';
 import { ReportCache } from './reportCache.ts';
 import { accountKey, readSpending, UNSEEN, type CostSplit } from './summary/cost.ts';
 import { writeEpisodeScripts } from './html/episode.ts';
@@ -26,7 +28,7 @@ import type { Summary } from './summary/summary.ts';
 import { allTables } from './tables/summaryTables.ts';
 import { renderCsv } from './text/csv.ts';
 import { latexTable } from './text/latex.ts';
-import { renderMarkdown } from './text/markdown.ts';
+import { markdownTables, renderMarkdown } from './text/markdown.ts';
 
 /** A table in a paper has room for few task ids in its caveats. */
 const IDS_IN_LATEX = 5;
@@ -98,8 +100,10 @@ export async function writeReports(
   const earlier = storedSummary();
   writeRecord(out.path('summary.json'), summary);
   if (storedSummary() !== earlier) markAllureOutOfDate(out);
-  writeAtomically(out.path('summary.md'), renderMarkdown(summary, rows));
-  writeAtomically(out.path('summary.tex'), allTables(summary, IDS_IN_LATEX).map(latexTable).join('\n'));
+  // An exam tests judges, so its tables give their marks and no score of the scripted agent.
+  const tables = exam ? marksByJudge(exam, rows).flatMap(markTables) : allTables(summary, IDS_IN_LATEX);
+  writeAtomically(out.path('summary.md'), exam ? `${markdownTables(tables)}\n` : renderMarkdown(summary, rows));
+  writeAtomically(out.path('summary.tex'), tables.map(latexTable).join('\n'));
   writeAtomically(out.path('results.csv'), renderCsv(summary, rows));
   writeAtomically(out.path('report.html'), reportPage(summary, rows, exam));
   allure.writeOthers(cache, plans, only);

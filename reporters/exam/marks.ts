@@ -9,7 +9,7 @@ import { count, keyed } from '../stats/basics.ts';
 import { confusionOf, type Confusion } from '../stats/confusion.ts';
 import { wilson, type Interval } from '../stats/interval.ts';
 import { judgesIn, type NamedJudge } from '../summary/judges.ts';
-import { episodeKey, isSameJudge, successBy, type ResultRow } from '../summary/resultRow.ts';
+import { episodeKey, isSameJudge, successBy, verdictBy, type ResultRow } from '../summary/resultRow.ts';
 
 /** A judge's agreement with the truth on some of the exam's episodes. */
 export interface Marks extends Confusion {
@@ -108,6 +108,14 @@ export function markExam({ key, ids, rows, report }: Sitting, judge: JudgeIdenti
     successes: byKind(possible.filter(isSuccess)),
     misses,
   };
+}
+
+/** Each judge's marks, on the part of the exam that it has verdicts for. */
+export function marksByJudge(key: ExamKey, rows: ResultRow[]): [label: string, result: ExamResult][] {
+  return candidatesIn(rows).map(({ label, judge }) => {
+    const ids = rows.filter((row) => verdictBy(row, judge)).map(({ task }) => task.id);
+    return [label, markExam({ key, ids, rows, report: '' }, judge)];
+  });
 }
 
 export const errorsIn = ({ fp, fn, n, withoutVerdict }: Marks): Calibration['kinds'][string] => ({

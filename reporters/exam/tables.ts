@@ -73,6 +73,20 @@ export function examSentences(result: ExamResult): string[] {
   ].filter((sentence) => typeof sentence === 'string');
 }
 
+const withLimits = (result: ExamResult): string[] => [
+  ...examSentences(result),
+  ...(result.ofRun ? [] : [DRAWN_LIMITS]),
+];
+
+/** A judge's tables for summary.md and summary.tex, with its result under the first. */
+export function markTables([label, result]: [string, ExamResult]): Table[] {
+  return examTables(result).map((table, index) => ({
+    ...table,
+    title: result.ofRun ? table.title : `${table.title} of ${label}`,
+    notes: [...(index === 0 ? withLimits(result) : []), ...table.notes],
+  }));
+}
+
 const MISSES_SHOWN = 3;
 
 export function renderExam(result: ExamResult): string {
@@ -87,6 +101,6 @@ export function renderExam(result: ExamResult): string {
   return [
     ...(misses.length > 0 ? [['Misses', ...missLines, ...rest].join('\n')] : []),
     ...examTables(result).map(textTable),
-    [...examSentences(result), ...(result.ofRun ? [] : [DRAWN_LIMITS])].map(wrapped).join('\n'),
+    withLimits(result).map(wrapped).join('\n'),
   ].join('\n\n');
 }

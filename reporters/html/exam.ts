@@ -2,10 +2,10 @@
 import type { ExamKey } from '../../data/sample/exam/key.ts';
 import { isSuccess, KIND_WORDS } from '../../data/sample/exam/kinds.ts';
 import { html, type Content } from '../../util/markup.ts';
-import { candidatesIn, errorOf, markExam, missedBy } from '../exam/marks.ts';
+import { candidatesIn, errorOf, marksByJudge, missedBy } from '../exam/marks.ts';
 import { DRAWN_LIMITS, examSentences, examTables } from '../exam/tables.ts';
 import { distinct } from '../format.ts';
-import { successBy, verdictBy, type ResultRow } from '../summary/resultRow.ts';
+import { successBy, type ResultRow } from '../summary/resultRow.ts';
 import { card, facts, noteList, pill, prose, tableCards, tasksAddress } from './components.ts';
 
 function errorsOn({ kinds }: ExamKey, row: ResultRow, judges = candidatesIn([row])): [judge: string, error?: string][] {
@@ -47,11 +47,8 @@ export function examCard(key: ExamKey, row: ResultRow, rightAnswer?: string): Co
   ]);
 }
 
-/** Each judge's marks, on the part of the exam that it has verdicts for. */
 export function examMarks(key: ExamKey, rows: ResultRow[]): Content {
-  const marks = candidatesIn(rows).map(({ label, judge }) => {
-    const ids = rows.filter((row) => verdictBy(row, judge)).map(({ task }) => task.id);
-    const result = markExam({ key, ids, rows, report: '' }, judge);
+  const marks = marksByJudge(key, rows).map(([label, result]) => {
     const linkOf = (name: string): string => tasksAddress({ flag: name === 'All' ? missedBy(label) : name.trim() });
     const tables = tableCards(examTables(result), linkOf);
     return [card(label, noteList(examSentences(result), 'findings')), html`<div class="columns">${tables}</div>`];

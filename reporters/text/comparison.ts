@@ -7,7 +7,7 @@ import type { Cluster } from '../stats/interval.ts';
 import { SIGNIFICANCE } from '../stats/paired.ts';
 import { tableOf, withRows, type Column, type Table } from '../tables/table.ts';
 import { latexTable } from './latex.ts';
-import { markdownTable, withoutMentions } from './markdown.ts';
+import { markdownTable, markdownTables, withoutMentions } from './markdown.ts';
 import { firstTryLines, pairTable, rankingTable } from './ranking.ts';
 import { textTable, textTables, wrapped } from '../tables/terminal.ts';
 
@@ -162,7 +162,7 @@ export function renderRanking(
 ): string {
   const tables = [rankingTable(ranking), pairTable(ranking)];
   if (latex) return tables.map(latexTable).join('\n').trimEnd();
-  if (markdown) return tables.map((table) => markdownTable(table)).join('\n\n');
+  if (markdown) return markdownTables(tables);
   const only = ranking.pairs.length === 1 ? ranking.pairs[0] : undefined;
   if (json) return JSON.stringify(only ?? ranking, null, 2);
   return only ? pairInDetail(only) : textTables(tables);

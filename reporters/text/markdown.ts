@@ -37,6 +37,8 @@ export function markdownTable(table: Table, level = '###'): string {
   return paragraphs(blocks).trimEnd();
 }
 
+export const markdownTables = (tables: Table[]): string => tables.map((table) => markdownTable(table)).join('\n\n');
+
 /** In a comment, GitHub would link `#3` to an issue and notify `@name`. It leaves code alone. */
 export const withoutMentions = (markdown: string): string =>
   markdown.replace(/(?<![\\\w])(#\d+\b|@[a-z\d-]+)/gi, '`$1`');

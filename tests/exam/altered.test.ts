@@ -64,6 +64,11 @@ test.concurrent.each([
   const { n, misses, report } = JSON.parse(stdout);
   expect([n, misses.map(({ kind }: any) => kind)]).toEqual([12, wrongOn.flatMap((kind) => [kind, kind, kind])]);
   expect(fs.existsSync(report)).toBe(true);
+  for (const file of ['summary.md', 'summary.tex']) {
+    const tables = fs.readFileSync(path.join(path.dirname(report), file), 'utf8');
+    expect(tables).toContain(`${RULE} is right on ${n - misses.length} of 12 episodes`);
+    expect(tables).not.toContain('Success');
+  }
   expect([stored(run), readJson(run.dir, 'summary.json').agents]).toEqual([before, agents]);
   for (const file of ['report.html', 'summary.md']) {
     expect(fs.readFileSync(run.path(file), 'utf8')).toMatch(
