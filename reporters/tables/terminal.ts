@@ -21,38 +21,42 @@ function truncateMiddle(text: string, width: number): string {
 }
 
 /** Wraps between the items of a list with ` · `, or else between words. */
-export function wrapped(text: string): string {
+function linesOf(text: string, width: number): string[] {
   const indent = /^ */.exec(text)?.[0] ?? '';
   const items = printable(text)
     .trim()
     .split(/(?<= ·) /);
   const [first = '', ...pieces] = items.flatMap((item) =>
-    stringWidth(indent + item) > WIDTH ? item.split(/ +/) : item,
+    stringWidth(indent + item) > width ? item.split(/ +/) : item,
   );
   const lines: string[] = [];
   let line = indent + first;
   for (const piece of pieces) {
-    if (stringWidth(`${line} ${piece}`) <= WIDTH) {
+    if (stringWidth(`${line} ${piece}`) <= width) {
       line += ` ${piece}`;
     } else {
       lines.push(line);
       line = indent + piece;
     }
   }
-  return [...lines, line].join('\n');
+  return [...lines, line];
 }
 
-/** Narrows the columns of text until the table fits. Figures are never cut. */
+export const wrapped = (text: string): string => linesOf(text, WIDTH).join('\n');
+
+/** Narrows the columns until the table fits: first by breaking their titles, and then by cutting text. No figure is cut. */
 function columnWidths(header: string[], rows: string[][], isFigure: boolean[]): number[] {
-  const widest = (column: number): number =>
-    rows.reduce((most, row) => Math.max(most, stringWidth(row[column] ?? '')), 0);
-  const widths = header.map((title, column) => Math.max(stringWidth(title), widest(column)));
-  const floors = header.map((_, column) => (isFigure[column] ? widest(column) : NARROWEST_TEXT));
-  for (let excess = sum(widths) + GAP.length * (widths.length - 1) - WIDTH; excess > 0; excess--) {
-    const slack = widths.map((width, column) => width - (floors[column] ?? 0));
-    const roomiest = slack.indexOf(Math.max(...slack));
-    if ((slack[roomiest] ?? 0) <= 0) break;
-    widths[roomiest] = (widths[roomiest] ?? 0) - 1;
+  const widest = (texts: string[]): number => texts.reduce((most, text) => Math.max(most, stringWidth(text)), 0);
+  const cells = header.map((_, column) => widest(rows.map((row) => row[column] ?? '')));
+  const widths = header.map((title, column) => Math.max(cells[column]!, stringWidth(title)));
+  const uncut = header.map((title, column) => Math.max(cells[column]!, widest(title.split(' '))));
+  const narrowest = cells.map((width, column) => (isFigure[column] ? width : NARROWEST_TEXT));
+  for (const floors of [uncut, narrowest]) {
+    while (sum(widths) + GAP.length * (widths.length - 1) > WIDTH) {
+      const slack = widths.map((width, column) => width - floors[column]!);
+      if (Math.max(...slack) <= 0) break;
+      widths[slack.indexOf(Math.max(...slack))]!--;
+    }
   }
   return widths;
 }
@@ -71,7 +75,11 @@ export function textTable(table: Table): string {
       .join(GAP)
       .trimEnd();
   const rule = '─'.repeat(sum(widths) + GAP.length * Math.max(0, widths.length - 1));
-  const grid = rows.length > 0 ? [line(header), rule, ...rows.map(line)] : [];
+  // A title that is too wide takes more lines, and all titles end on the same one.
+  const titles = header.map((title, column) => linesOf(title, widths[column]!));
+  const height = Math.max(0, ...titles.map(({ length }) => length));
+  const head = Array.from({ length: height }, (_, index) => titles.map((lines) => lines.at(index - height) ?? ''));
+  const grid = rows.length > 0 ? [...head.map(line), rule, ...rows.map(line)] : [];
   return paragraphs([[wrapped(table.title)], grid, table.notes.map(wrapped)]);
 }
 

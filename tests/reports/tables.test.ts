@@ -2,6 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
 import { parse } from 'csv-parse/sync';
 import { expect, test } from 'vitest';
+import { textTable } from '../../reporters/tables/terminal.ts';
 import { renderEnding, renderSummary } from '../../reporters/text/terminal.ts';
 import { writeReports } from '../../reporters/writeReports.ts';
 import { filesHolding } from '../support/benchmark.ts';
@@ -134,4 +135,22 @@ test('a caveat that agents share says that it holds for each', async () => {
   const [run] = ['a', 'b'].map((project) => makeRun(['passed'], { ...spec, project }));
   const summary = await writeReports([run!], spec.dir);
   expect(renderEnding(summary)).toContain("Each of a and b: the score covers only 1 of the dataset's 9 tasks.");
+});
+
+test('the terminal breaks the titles of a wide table between words, and cuts no name', () => {
+  const header = [
+    'Agent',
+    'Success',
+    '95% interval',
+    'First try',
+    'Passed',
+    'Failed',
+    'Blocked',
+    'Without blocked',
+    'Unscored',
+  ];
+  const rows = [['gemini-rewatch (partial)', '40.0%', '35.8–44.4', '39.0%', '200', '250', '40', '44.4%', '10']];
+  const lines = textTable({ title: 'Results', header, rows, notes: [] }).split('\n');
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(100);
+  for (const word of [...header, rows[0]![0]!].flatMap((text) => text.split(' '))) expect(lines.join()).toContain(word);
 });
