@@ -52,6 +52,8 @@ export function appendRecord(file: string, record: unknown): void {
 }
 
 function readIfPresent(file: string): string | undefined {
+  // A report asks for many files that are absent, and an error is slow to make.
+  if (!fs.statSync(file, { throwIfNoEntry: false })) return undefined;
   try {
     return fs.readFileSync(file, 'utf8');
   } catch (error) {
