@@ -46,9 +46,16 @@ export function writeRecord(file: string, record: unknown): void {
 }
 
 /** The line break comes first, so that a line torn by a crash cannot swallow the next one. */
+const lineOf = (record: unknown): string => `\n${JSON.stringify(storedForm(record))}`;
+
 export function appendRecord(file: string, record: unknown): void {
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.appendFileSync(file, `\n${JSON.stringify(storedForm(record))}`);
+  fs.appendFileSync(file, lineOf(record));
+}
+
+/** Replaces all that `appendRecord` wrote. */
+export function writeRecordLines(file: string, records: unknown[]): void {
+  writeAtomically(file, Buffer.from(records.map(lineOf).join('')));
 }
 
 function readIfPresent(file: string): string | undefined {
@@ -88,6 +95,8 @@ export function readRecordLines<T>(file: string, schema: z.ZodType<T>): T[] {
   const lines = (readIfPresent(file) ?? '').split('\n').filter(Boolean);
   return lines.map((line) => parseRecord(line, schema, file)).filter((record) => record !== undefined);
 }
+
+export const isFolder = (file: string): boolean => fs.existsSync(file) && fs.statSync(file).isDirectory();
 
 /** The sorted paths in a folder that may not exist, without hidden and temporary files. */
 export function listFolder(dir: string): string[] {

@@ -2,14 +2,14 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Attempt } from '../../data/run/attempt.ts';
-import { plannedProjects, type PlannedProject } from '../../data/run/projects.ts';
+import { plannedProject, type PlannedProject } from '../../data/run/projects.ts';
 import type { Episode, JudgeIdentity, Judgement } from '../../data/run/records.ts';
 import { EXAM_FILE, RunFolder, RUNS_DIR } from '../../data/run/runFolder.ts';
 import { EXAM_PROJECT, readExamKey, type ExamKey } from '../../data/sample/exam/key.ts';
 import type { Task } from '../../data/tasks/task.ts';
 import { linkOrCopy } from '../../util/copy.ts';
 import { InputError } from '../../util/errors.ts';
-import { displayPath, FORMAT_VERSION, listFolder, writeRecord } from '../../util/files.ts';
+import { displayPath, FORMAT_VERSION, isFolder, listFolder, writeRecord } from '../../util/files.ts';
 import { withLock } from '../../util/lock.ts';
 
 /** Episodes whose right verdicts are known. They are made only when they are needed. */
@@ -24,8 +24,6 @@ export interface Exam {
   /** Puts the episodes and the evidence of these tasks in the folder. */
   make(run: RunFolder, tasks: Task[]): Promise<void>;
 }
-
-const isFolder = (dir: string): boolean => fs.statSync(dir, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 export const keyIn = (dir?: string): ExamKey | undefined =>
   dir !== undefined && isFolder(dir) ? readExamKey(new RunFolder(dir)) : undefined;
@@ -55,8 +53,7 @@ export async function prepare(exam: Exam, run: RunFolder, ids: string[]): Promis
   });
 }
 
-export const examProject = (run: RunFolder): PlannedProject | undefined =>
-  plannedProjects([run]).find(({ project }) => project === EXAM_PROJECT);
+export const examProject = (run: RunFolder): PlannedProject | undefined => plannedProject(run, EXAM_PROJECT);
 
 /** Stores a copy of an episode, whose screenshots are in `source`, with its right verdict. */
 export function addCopy(run: RunFolder, source: Attempt, original: Episode, truth: [JudgeIdentity, Judgement]): void {

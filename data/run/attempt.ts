@@ -9,6 +9,7 @@ import {
   storedForm,
   writeAtomically,
   writeRecord,
+  writeRecordLines,
 } from '../../util/files.ts';
 import { Lock, tryLock } from '../../util/lock.ts';
 import { fileNameFor, hashOf } from '../../util/names.ts';
@@ -111,8 +112,8 @@ export class Attempt {
 
   /** Writes the steps so far again, once more of their text is known to be secret. */
   replaceSteps(steps: Step[]): void {
-    const lines = steps.map((step) => `\n${JSON.stringify(storedForm({ formatVersion: FORMAT_VERSION, ...step }))}`);
-    writeAtomically(this.writable('steps.jsonl'), Buffer.from(lines.join('')));
+    const records = steps.map((step) => ({ formatVersion: FORMAT_VERSION, ...step }));
+    writeRecordLines(this.writable('steps.jsonl'), records);
   }
 
   /** The steps of an attempt that has no episode yet. */

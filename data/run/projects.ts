@@ -79,3 +79,6 @@ export function plannedProjects(runs: RunFolder[]): PlannedProject[] {
   }
   return [...projects.values()].sort((a, b) => naturalOrder.compare(a.project, b.project));
 }
+
+export const plannedProject = (run: RunFolder, name: string): PlannedProject | undefined =>
+  plannedProjects([run]).find(({ project }) => project === name);

@@ -2,15 +2,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { KEPT_CHARACTERS } from '../pageText/excerpts.ts';
 import { InputError } from '../../../util/errors.ts';
-import { displayPath } from '../../../util/files.ts';
-import {
-  isFolder,
-  optionalText,
-  readImageFile,
-  readJson,
-  stepsFromTurns,
-  type TrajectoryFormat,
-} from './trajectory.ts';
+import { displayPath, isFolder } from '../../../util/files.ts';
+import { optionalText, readImageFile, readJson, stepsFromTurns, type TrajectoryFormat } from './trajectory.ts';
 
 const stepSchema = z.object({
   num: z.number().int().nonnegative(),

@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { isFolder } from '../../../util/files.ts';
 import { InputError } from '../../../util/errors.ts';
-import { checkedImage, isFolder, optionalText, readImageFile, readJson, stepsFromTurns } from './trajectory.ts';
+import { checkedImage, optionalText, readImageFile, readJson, stepsFromTurns } from './trajectory.ts';
 import type { TrajectoryFormat } from './trajectory.ts';
 
 const elementSchema = z.object({

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { InputError, messageOf } from '../../../util/errors.ts';
-import { displayPath, listFolder } from '../../../util/files.ts';
+import { displayPath, isFolder, listFolder } from '../../../util/files.ts';
 import { slug } from '../../../util/names.ts';
 import { videoOf } from '../../tasks/dataset/index.ts';
 import { datasetInfoSchema, type Dataset, type Task } from '../../tasks/task.ts';
@@ -12,7 +12,7 @@ import { agentRewardBench } from './agentRewardBench.ts';
 import { browserUse } from './browserUse.ts';
 import { ConflictError, contentHash, ImportedProject } from './importedProject.ts';
 import { onlineMind2Web } from './onlineMind2Web.ts';
-import { isFolder, type TrajectoryFormat } from './trajectory.ts';
+import type { TrajectoryFormat } from './trajectory.ts';
 import { webVoyager } from './webVoyager.ts';
 
 const FORMATS = [agentRewardBench, browserUse, webVoyager, onlineMind2Web];

@@ -1,7 +1,7 @@
 import { InputError } from '../../../util/errors.ts';
 import { displayPath, FORMAT_VERSION } from '../../../util/files.ts';
 import { hashOf } from '../../../util/names.ts';
-import { plannedProjects, setupDifferences, type PlannedProject } from '../projects.ts';
+import { plannedProject, setupDifferences, type PlannedProject } from '../projects.ts';
 import type { Setup } from '../records.ts';
 import type { RunFolder } from '../runFolder.ts';
 import { taskKey, type DatasetInfo, type Task } from '../../tasks/task.ts';
@@ -36,7 +36,7 @@ export class ImportedProject {
     this.run = run;
     this.name = name;
     this.setup = { agent: name, details: { 'recorded by': 'another tool' } };
-    this.earlier = plannedProjects([run]).find(({ project }) => project === name);
+    this.earlier = plannedProject(run, name);
     if (this.earlier && setupDifferences(this.earlier.setup, this.setup).length > 0) {
       throw new InputError(`${displayPath(run.dir)} already has a project "${name}". Give another name with --agent.`);
     }

@@ -1,9 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { isFolder } from '../../../util/files.ts';
 import type { Episode, Step } from '../records.ts';
 import type { TaskResult } from '../results.ts';
-import { isFolder, numberedImages, OPENING, optionalText, readImageFile, readJson } from './trajectory.ts';
+import { numberedImages, OPENING, optionalText, readImageFile, readJson } from './trajectory.ts';
 import type { ExportedFiles, TrajectoryFormat } from './trajectory.ts';
 
 const RESULT_FILE = 'result.json';

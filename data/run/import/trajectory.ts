@@ -93,7 +93,3 @@ export function numberedImages(dir: string): { number: number; file: string }[] 
     })
     .sort((a, b) => a.number - b.number);
 }
-
-export function isFolder(source: string): boolean {
-  return fs.existsSync(source) && fs.statSync(source).isDirectory();
-}

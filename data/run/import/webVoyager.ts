@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { isFolder, NO_ACTION, numberedImages, OPENING, readImageFile, readJson } from './trajectory.ts';
+import { isFolder } from '../../../util/files.ts';
+import { NO_ACTION, numberedImages, OPENING, readImageFile, readJson } from './trajectory.ts';
 import type { ImportedStep, TrajectoryFormat } from './trajectory.ts';
 
 const MESSAGES_FILE = 'interact_messages.json';

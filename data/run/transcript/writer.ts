@@ -10,7 +10,7 @@ import type { JudgeIdentity } from '../records.ts';
 import type { RunFolder } from '../runFolder.ts';
 import type { Task } from '../../tasks/task.ts';
 import { isDiskFull, messageOf } from '../../../util/errors.ts';
-import { appendRecord, FORMAT_VERSION, storedForm, writeAtomically, writeRecord } from '../../../util/files.ts';
+import { appendRecord, FORMAT_VERSION, writeRecord, writeRecordLines } from '../../../util/files.ts';
 import { LOG_FILE, replyFactsSchema, TRANSCRIPT_DIR, type Call } from './format.ts';
 import { Packer, type Clean } from './packing.ts';
 import { Pictures, replyPieces, requestPieces, SMALL_COPY, THUMBNAIL } from './pieces.ts';
@@ -62,7 +62,7 @@ export class TranscriptWriter {
   /** The last step that was recorded. */
   afterStep: number | undefined;
   /** Masks the passwords that are known so far. `maskPasswords` replaces it. */
-  scrub: Clean | undefined;
+  scrub: Clean;
   readonly #options: TranscriptOptions;
   readonly #pictures: Pictures;
   /** Unmasked, and only in memory. */
@@ -76,7 +76,7 @@ export class TranscriptWriter {
   constructor(options: TranscriptOptions) {
     this.#options = options;
     this.#pictures = new Pictures(options.run, options.task, options.attempt.dir);
-    this.scrub = options.scrub;
+    this.scrub = options.scrub ?? ((text) => text);
   }
 
   /** Put it inside the meter, so that a call which a cap refused is not shown as sent. */
@@ -176,11 +176,9 @@ export class TranscriptWriter {
     const [isCurrent, packer] = [Boolean(this.#packer), this.#packer ?? new Packer()];
     this.#packer = undefined;
     this.#orWarn(() => {
-      if (isCurrent) appendRecord(file, packer.pack(last, clean));
-      else {
-        const lines = this.#calls.map((call) => `\n${JSON.stringify(storedForm(packer.pack(call, clean)))}`);
-        writeAtomically(file, Buffer.from(lines.join('')));
-      }
+      const pack = (call: Call): unknown => packer.pack(call, clean);
+      if (isCurrent) appendRecord(file, pack(last));
+      else writeRecordLines(file, this.#calls.map(pack));
       this.#packer = packer;
     });
   }
@@ -196,7 +194,7 @@ export class TranscriptWriter {
 
   #cleaner(): Clean {
     const [redact, scrub] = [redactor(), this.scrub];
-    return scrub ? (text) => scrub(redact(text)) : redact;
+    return (text) => scrub(redact(text));
   }
 
   #file(name: string): string {

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listFolder } from '../../../util/files.ts';
+import { isFolder, listFolder } from '../../../util/files.ts';
 import { columnKey } from '../table/index.ts';
 import type { Task } from '../task.ts';
 
@@ -41,8 +41,7 @@ export function rootOf(source: string): string {
 function tablesUnder(dir: string, depth = MAX_DEPTH): string[] {
   return listFolder(dir).flatMap((entry) => {
     if (TABLE.test(entry)) return [entry];
-    const isFolder = fs.statSync(entry, { throwIfNoEntry: false })?.isDirectory();
-    return isFolder && depth > 0 && path.basename(entry) !== 'node_modules' ? tablesUnder(entry, depth - 1) : [];
+    return isFolder(entry) && depth > 0 && path.basename(entry) !== 'node_modules' ? tablesUnder(entry, depth - 1) : [];
   });
 }
 
