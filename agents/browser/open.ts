@@ -109,7 +109,8 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
   const rule = addressRule(reachable);
   const notices = new Notices();
   const passwords = new Passwords(options.onPasswords);
-  const tabs = new Tabs(page, notices);
+  const navigationTimeoutMs = 6 * pageTimeoutMs;
+  const tabs = new Tabs(page, notices, navigationTimeoutMs);
   const inputMonitor = new InputMonitor(passwords, notices);
   const waitForNotices = watchEvents(context, { notices, passwords, pageTimeoutMs }, allowPurchases);
 
@@ -136,7 +137,7 @@ async function startSession(options: BrowserOptions): Promise<BrowserSession> {
     passwords,
     addressRule: rule,
     pageTimeoutMs,
-    navigationTimeoutMs: 6 * pageTimeoutMs,
+    navigationTimeoutMs,
     signal,
   };
 }

@@ -1,4 +1,4 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { crossSiteFrame, launch, named, visit } from './support.ts';
 
 const PDF = `%PDF-1.4
@@ -171,6 +171,15 @@ describe('a page that', () => {
     const seen = await browser.observe();
     expect(seen).toMatchObject({ url: `${origin}/`, notices: [expect.stringContaining('crashed')] });
     expect((await browser.act({ type: 'click', target: named(seen, 'Here') })).error).toBeUndefined();
+  });
+
+  test("crashes is the machine's fault if no new tab opens", async () => {
+    const { page, browser } = await visit('<button>Here</button>', { pageTimeoutMs: 2000 });
+    vi.spyOn(page.context(), 'newPage').mockReturnValue(new Promise(() => {}));
+    const session = await page.context().newCDPSession(page);
+    session.send('Page.crash').catch(never);
+    await page.waitForEvent('crash');
+    await expect(browser.act({ type: 'press', keys: 'Tab' })).rejects.toMatchObject({ fault: { owner: 'machine' } });
   });
 });
 

@@ -1,5 +1,6 @@
 import type { BrowserContext, CDPSession, Page, Request } from '@playwright/test';
-import { ignore } from '../../../util/timeouts.ts';
+import { machineFault } from '../../../data/run/faults.ts';
+import { ignore, LATE, within } from '../../../util/timeouts.ts';
 import { frameOf } from './requests.ts';
 import { closeTab, Tab } from './tab.ts';
 import type { Notices } from './notices.ts';
@@ -15,6 +16,7 @@ export class Tabs {
   contextId: string | undefined;
   readonly #context: BrowserContext;
   readonly #notices: Notices;
+  readonly #openingTimeoutMs: number;
   readonly #byPage = new WeakMap<Page, Tab>();
   /** The tabs that the agent has been on, the current one last. */
   #visited: Tab[];
@@ -23,7 +25,8 @@ export class Tabs {
   readonly #targets = new Set<string>();
   #isOpeningOwn = false;
 
-  constructor(page: Page, notices: Notices) {
+  constructor(page: Page, notices: Notices, openingTimeoutMs: number) {
+    this.#openingTimeoutMs = openingTimeoutMs;
     this.#context = page.context();
     this.#notices = notices;
     this.#visited = [this.of(page)];
@@ -92,10 +95,13 @@ export class Tabs {
   async #openOwn(): Promise<Page> {
     this.#isOpeningOwn = true;
     try {
-      return await this.#context.newPage();
-    } catch (cause) {
-      // Who closed it is decided once the episode has ended.
-      throw new ActionError('The browser has been closed.', { cause });
+      // Playwright waits for ever if the new tab's process is killed while it starts.
+      const page = await within(this.#openingTimeoutMs, this.#context.newPage()).catch((cause: unknown) => {
+        // Who closed it is decided once the episode has ended.
+        throw new ActionError('The browser has been closed.', { cause });
+      });
+      if (page === LATE) throw machineFault('The browser could not open a new tab during the task.');
+      return page;
     } finally {
       this.#isOpeningOwn = false;
     }
