@@ -146,7 +146,8 @@ async function soak({ kills, disturb }: { kills: NodeJS.Signals[]; disturb?: (ca
   for (let start = 0; start <= kills.length; start++) await (running = project.test(['--project=gemini'], env));
   await provider.close();
   site.close();
-  expect(await running).toMatchObject({ code: 0 });
+  const { code, output } = (await running)!;
+  expect(code, output.slice(-6000)).toBe(0);
   expect([...pending, ...mishaps]).toEqual([]);
   return { project, memory, faults, answers, billed: provider.tally() };
 }
