@@ -5,7 +5,7 @@ import { appendFileSync, existsSync, writeFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-async function kill(page, type) {
+export async function kill(page, type) {
   const cdp = await page.context().browser().newBrowserCDPSession();
   const { processInfo } = await cdp.send('SystemInfo.getProcessInfo');
   for (const { id } of processInfo.filter((each) => each.type === type)) process.kill(id, 'SIGKILL');

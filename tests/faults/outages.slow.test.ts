@@ -173,3 +173,37 @@ test("the sample's cart is checked although the agent closed its browser, which 
   expect([tidy.passed > 0, output.includes('try 2')]).toEqual([true, false]);
   expect(await filesHolding(path.join(project.run, 'attempts/tidy'), 'The cart holds')).not.toEqual([]);
 });
+
+test("a tab or a browser that is killed before the agent starts is the machine's fault, and the task is tried again", async () => {
+  const ids = ['renderer-early', 'renderer-late', 'browser-early', 'browser-late'];
+  const project = projectOf(ids.map((id) => ({ id, start: 'up-SITE.test', steps: ['pass'] })));
+  writeFileSync(
+    path.join(project.dir, 'tests/ego2web.spec.ts'),
+    `import { ego2webTasks, expect, test } from 'playwright-ego2web';
+    import { kill } from '../agents.mjs';
+    for (const task of ego2webTasks()) {
+      const [type, when] = task.id.split('-');
+      const killOnce = async (page, moment) => {
+        if (moment !== when || test.info().retry > 0) return;
+        const gone = new Promise((resolve) => page.on('crash', resolve).on('close', resolve));
+        await Promise.all([kill(page, type), gone]);
+        if (moment === 'early') await page.evaluate('document.title');
+      };
+      test.describe(() => {
+        test.beforeEach(({ page }) => killOnce(page, 'early'));
+        test(task.title, task.details, async ({ agent, video, page }) => {
+          await killOnce(page, 'late');
+          await expect(await agent.run(task.instruction, video)).toPassEgo2WebJudge();
+        });
+      });
+    }`,
+  );
+  const { output, code } = await project.test();
+  expect(
+    ids.map((id) => triesIn(output, id).at(-1)),
+    output,
+  ).toEqual(ids.map(() => 'passed'));
+  expect(ids.map((id) => triesIn(output, id).length)).toEqual([2, 2, 2, 2]);
+  expect(idsIn(project, 'starts').toSorted()).toEqual(ids.toSorted());
+  expect(code).toBe(0);
+});
