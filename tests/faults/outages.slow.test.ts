@@ -207,3 +207,29 @@ test("a tab or a browser that is killed before the agent starts is the machine's
   expect(idsIn(project, 'starts').toSorted()).toEqual(ids.toSorted());
   expect(code).toBe(0);
 });
+
+test('a page that never opens is given up long before the time of an agent is over, and the task is tried again', async () => {
+  const project = scriptedProject(
+    [{ id: 'a', start: 'up-SITE.test', steps: ['pass'] }],
+    sites.use,
+    `[{ ...project('mine', { webAgent: page }), timeout: 1000 }]`,
+  );
+  writeFileSync(
+    path.join(project.dir, 'tests/ego2web.spec.ts'),
+    `import { ego2webTasks, expect, test as base } from 'playwright-ego2web';
+    const test = base.extend({
+      context({ context }, use, { retry }) {
+        if (retry === 0) context.newPage = () => new Promise(() => {});
+        return use(context);
+      },
+    });
+    for (const task of ego2webTasks())
+      test(task.title, task.details, async ({ agent, video }) => {
+        expect(test.info().timeout).toBe(3_600_000);
+        await expect(await agent.run(task.instruction, video)).toPassEgo2WebJudge();
+      });`,
+  );
+  const { output, code } = await project.test();
+  expect(triesIn(output, 'a'), output).toEqual(['error', 'passed']);
+  expect(code).toBe(0);
+});
