@@ -220,6 +220,7 @@ test('a page that never opens is given up long before the time of an agent is ov
     const test = base.extend({
       context({ context }, use, { retry }) {
         if (retry === 0) context.newPage = () => new Promise(() => {});
+        else expect(test.info().timeout).toBe(3_600_000);
         return use(context);
       },
     });
