@@ -38,6 +38,11 @@ async function follow(instruction, page, worker, ways) {
       await Promise.race([session.send(method).catch(() => {}), sleep(1000)]);
       await sleep(500);
     },
+    async quit() {
+      const session = await page.context().newCDPSession(page);
+      session.send('Browser.close').catch(() => {});
+      await once(page, 'close');
+    },
     exit: () => process.exit(1),
     abort: () => process.kill(process.pid, 'SIGUSR2'),
     die: () => process.kill(process.pid, 'SIGKILL'),

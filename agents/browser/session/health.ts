@@ -75,9 +75,9 @@ export class Health {
     }
     if (this.#hasTabCrashed && this.#wasRendererKilled) return "The agent's tab crashed, as its process was killed.";
     if (this.#problem || this.#tabs.pages.length > 0) return this.#problem;
-    if (this.agentHasCdp && this.#tabs.haveAllEnded) return undefined;
     const session = await this.#browser.newBrowserCDPSession().catch(ignore);
     session?.detach().catch(ignore);
-    return session ? undefined : BROWSER_LOST;
+    // The tabs are counted last, because a browser that is still closing has yet to report their end.
+    return session || (this.agentHasCdp && this.#tabs.haveAllEnded) ? undefined : BROWSER_LOST;
   }
 }
