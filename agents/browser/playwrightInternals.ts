@@ -97,7 +97,7 @@ export function leadsToErrorPage(error: unknown): boolean {
 }
 
 // Playwright exports none of its classes, so its objects are told apart by their methods.
-const DRIVING_METHODS = ['locator', 'newPage', 'newContext', 'asElement', 'insertText', 'wheel', 'tap'];
+const DRIVING_METHODS = ['locator', 'newPage', 'newContext', 'asElement', 'insertText', 'wheel', 'tap', 'detach'];
 
 /** Whether a value is a Playwright object that can act on a page, or that leads to one that can. */
 export function canDrive(value: unknown): value is object {

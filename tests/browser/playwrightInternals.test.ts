@@ -157,6 +157,7 @@ it('has objects that can be told apart by their methods', async () => {
   expect(those(internals.canDrive)).toHaveLength(actors.length);
   const leads = [page.context(), page.context().browser(), page.frameLocator('iframe')];
   expect(leads.map(internals.canDrive)).toEqual([true, true, true]);
+  expect(internals.canDrive(await page.context().newCDPSession(page))).toBe(true);
   expect([page.request, page.clock, page.viewportSize()].some(internals.canDrive)).toBe(false);
 });
 

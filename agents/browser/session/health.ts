@@ -19,8 +19,9 @@ const STOP_SIGNALS = ['SIGTERM', 'SIGHUP'];
 /** Watches for what keeps an agent from working and is not its doing: a dead site, a killed tab, a standstill. */
 export class Health {
   readonly visits: Visits;
-  /** An agent that speaks to the browser over CDP can close it. */
+  /** An agent with its own connection to the browser can close it unseen. */
   agentHasCdp = false;
+  didAgentCloseBrowser = false;
   readonly #tabs: Tabs;
   readonly #browser: Browser;
   readonly #probe: Probe;
@@ -74,7 +75,7 @@ export class Health {
       return 'The machine slept, or the run was stopped, during the task.';
     }
     if (this.#hasTabCrashed && this.#wasRendererKilled) return "The agent's tab crashed, as its process was killed.";
-    if (this.#problem || this.#tabs.pages.length > 0) return this.#problem;
+    if (this.#problem || this.didAgentCloseBrowser || this.#tabs.pages.length > 0) return this.#problem;
     const session = await this.#browser.newBrowserCDPSession().catch(ignore);
     session?.detach().catch(ignore);
     // The tabs are counted last, because a browser that is still closing has yet to report their end.
