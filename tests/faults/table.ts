@@ -106,6 +106,7 @@ export const LINES: Record<string, Row[]> = {
     failed('agent', 'it closes its context, and clicks', { ...start('close context', 'click Next'), by: PAGE }),
     failed('agent', 'it closes its browser over CDP', { ...start('cdp Browser.close'), by: ['page', 'command'] }),
     failed('agent', 'it closes its browser over CDP, and ends as its tab closes', { ...start('quit'), by: ['page', 'command'] }),
+    failed('agent', 'it crashes its browser over CDP', { ...start('cdp Browser.crash'), by: PAGE }),
     failed('agent', 'it goes offline', { site: 'up-SITE.test', steps: ['offline', 'goto up-SITE.test/'], by: ['page', 'command'] }),
     failed('agent', 'it refuses its own requests', { site: 'up-SITE.test', steps: ['fake connectionrefused', 'goto up-SITE.test/'], by: PAGE }),
     failed('agent', 'it refuses its own request for a page that had loaded', { ...start('fake connectionrefused', 'goto up-SITE.test/'), by: PAGE }),

@@ -90,7 +90,7 @@ export function pageProxy(session: BrowserSession, recorder: Recorder, onUse: ()
       const args = given.map((arg) => fromAgent(arg, key, page));
       const run = (): unknown => (member as Method).apply(target, args);
       const call: PlaywrightCall = { target, method: key, args };
-      if (key === 'send' && args[0] === 'Browser.close') health.didAgentCloseBrowser = true;
+      if (key === 'send' && /^Browser\.(close|crash)$/.test(String(args[0]))) health.didAgentCloseBrowser = true;
       if (key === 'close') return close(target, page, run);
       if (SCRIPT_METHODS.has(key)) return toAgent(runScript(page, run), page);
       const intent = describeCall(call)?.({ ...UNTRIED, scrub: passwords.scrub });
